@@ -1,0 +1,1 @@
+"""The gate: whatever the caller passes becomes checked arrays here, once."""

@@ -1,0 +1,1 @@
+"""Results as text, plots, HTML and JSON."""

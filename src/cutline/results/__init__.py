@@ -1,0 +1,1 @@
+"""What users hold: evaluations, curves, cuts, confusion matrices and comparisons."""

@@ -1,0 +1,1 @@
+"""Formulas over counts: metrics, areas, intervals and the threshold search."""
