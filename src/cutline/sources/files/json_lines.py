@@ -1,0 +1,80 @@
+"""JSON Lines: one object a line. The columns are the keys of the first lines."""
+
+import json
+from array import array
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from typing import Any
+
+import polars as pl
+
+from cutline.errors import InputError
+from cutline.sources.files import stored
+from cutline.sources.files.limits import HEAD_ROWS
+from cutline.sources.files.names import PADDING, column_names
+from cutline.sources.files.source import Piece, Source
+from cutline.sources.files.stored import HEAD_BYTES, Stored, encoding_name, split_lines
+
+# Numbers stay as they were written. Python's NaN is not JSON, but it is common, and it means missing.
+_DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=lambda word: None if word == "NaN" else word)
+
+
+class JsonLines(Source):
+    def __init__(self, file: Stored, encoding: str) -> None:
+        self.name, self._file, self._encoding = file.name, file, encoding
+        with file.text(encoding) as text:
+            head = text.block(HEAD_BYTES // 4)
+            text.as_utf8(head, 1)
+        lines = split_lines(head)
+        objects = [found for _, found in self._objects(lines[:HEAD_ROWS], 1)]
+        self._keys = list({key: None for found in objects for key in found})
+        self.columns = column_names(self._keys, self.name)
+        self.sample = [[_as_text(found.get(key)) or "" for key in self._keys] for found in objects]
+        self.estimated_rows = round(file.size * len(lines) / len(head.encode(encoding)))
+        self.details = [("gzipped " if file.gzipped else "") + "JSON Lines"]
+        if encoding != "utf_8":
+            self.details.append(encoding_name(encoding))
+
+    def pieces(self, columns: Sequence[int], numbers: Collection[int]) -> Iterator[Piece]:
+        keys = {column: self._keys[column] for column in columns}
+        line = 1
+        with self._file.text(self._encoding) as text:
+            while block := text.block(stored.BLOCK):
+                lines = range(line, line + block.count("\n"))
+                yield _quickly(text.as_utf8(block, line), lines, keys) or self._carefully(block, line, keys)
+                line = lines.stop
+
+    def _carefully(self, block: str, first: int, keys: dict[int, str]) -> Piece:
+        objects = dict(self._objects(split_lines(block), first))
+        columns = {
+            column: pl.Series([_as_text(found.get(key)) for found in objects.values()], dtype=pl.String)
+            for column, key in keys.items()
+        }
+        return Piece(columns, array("q", objects))
+
+    def _objects(self, lines: Sequence[str], first: int) -> Iterator[tuple[int, dict[str, Any]]]:
+        for number, line in enumerate(lines, first):
+            if not (line := line.strip(PADDING)):
+                continue
+            found = None
+            with suppress(ValueError, RecursionError):
+                found = _DECODER.decode(line)
+            if not isinstance(found, dict):
+                raise InputError(
+                    f"Line {number} of {self.name} is not one JSON object: {line[:60]!r}. "
+                    'JSON Lines has one whole row on each line, such as {"label": 1, "score": 0.9}.'
+                )
+            yield number, found
+
+
+def _quickly(block: bytes, lines: range, keys: dict[int, str]) -> Piece | None:
+    """None if Polars fails, which does not say where, or skips empty lines, which moves every place after them."""
+    with suppress(pl.exceptions.PolarsError):
+        frame = pl.read_ndjson(block, schema=dict.fromkeys(keys.values(), pl.String))
+        if len(frame) == len(lines):
+            return Piece(dict(zip(keys, frame.get_columns())), lines)
+    return None
+
+
+def _as_text(value: object) -> str | None:
+    return value if value is None or isinstance(value, str) else json.dumps(value)

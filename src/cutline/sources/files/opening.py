@@ -1,0 +1,68 @@
+"""From what the user typed to files, and from a file's first bytes to its format. Extensions are not trusted."""
+
+import glob
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from cutline.errors import InputError, suggestion
+from cutline.sources.files.delimited import Delimited
+from cutline.sources.files.json_lines import JsonLines
+from cutline.sources.files.names import natural_order
+from cutline.sources.files.parquet import Parquet
+from cutline.sources.files.source import Form, Source
+from cutline.sources.files.stored import Stored
+
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_OTHER_FORMATS = {
+    b"BZh9": "a bzip2 file",
+    b"\xfd7zXZ": "an xz file",
+    b"\x28\xb5\x2f\xfd": "a Zstandard file",
+    b"ARROW1": "an Arrow file",
+    b"\x93NUMPY": "a NumPy file",
+    b"%PDF-": "a PDF file",
+}
+
+
+def find_paths(typed: str) -> list[Path]:
+    """The file of that name, or else those that the glob matches, in natural order."""
+    name = os.path.expanduser(typed)
+    if os.path.isdir(name):
+        raise InputError(f"{typed} is a folder. Name a file, or several as in '{os.path.join(typed, '*.parquet')}'.")
+    if os.path.exists(name):
+        return [Path(name)]
+    if matches := [match for match in glob.glob(name, recursive=True) if os.path.isfile(match)]:
+        return [Path(match) for match in sorted(matches, key=natural_order)]
+    if "*" in name:
+        raise InputError(f"No file matches {typed}.")
+    beside = glob.glob(os.path.join(glob.escape(os.path.dirname(name)), "*"))
+    advice = suggestion(name, beside) if 0 < len(beside) < 10_000 else ""
+    raise InputError(f"There is no file {typed}. {advice if advice.endswith('?') else 'Check its name and folder.'}")
+
+
+def open_source(path: Path | None, wanted: Sequence[str], form: Form) -> Source:
+    file = Stored(path)
+    if file.head.startswith((b"PAR1\x15", *_WORKBOOKS)) or file.head[:4] == file.head[-4:] == b"PAR1":
+        if file.gzipped:
+            raise InputError(f"{file.name} is gzipped, but it is not text. Unpack it first.")
+        if file.head.startswith(b"PAR1"):
+            return Parquet(file)
+        from cutline.sources.files.workbook import Workbook
+
+        return Workbook(file, wanted, form)
+    for start, kind in _OTHER_FORMATS.items():
+        if file.head.startswith(start):
+            raise InputError(f"{file.name} is {kind}. Save the table as CSV, Parquet, Excel or JSON Lines.")
+    encoding = form.encoding or file.encoding()
+    with file.text(encoding) as text:
+        start_of_text = text.block(1024)
+    if not form.separator and re.match(r'[\s\ufeff]*(\[\s*)?\{\s*("|\})', start_of_text) and _is_json(start_of_text):
+        return JsonLines(file, encoding)
+    return Delimited(file, encoding, wanted, form)
+
+
+def _is_json(start: str) -> bool:
+    """Not so if a line of JSON is only a note above a CSV header."""
+    lines = start.strip().split("\n")
+    return len(lines) < 2 or not lines[1].lstrip()[:1].isalnum()

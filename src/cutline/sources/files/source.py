@@ -1,0 +1,71 @@
+"""What every file format delivers: column names, a few sample rows, and then pieces of raw columns."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+import polars as pl
+
+from cutline.errors import InputError, option
+
+Role = Literal["label", "text", "number"]
+SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "pipes", ",": "commas", " ": "spaces"}
+DECIMALS = {".": "points", ",": "commas"}
+
+
+@dataclass(frozen=True)
+class Form:
+    """What the user says about a file's form. Whatever is None is worked out from the file."""
+
+    sheet: str | int | None = None  # a name, or a number from 1
+    encoding: str | None = None
+    separator: str | None = None  # a character or its name: ";", "semicolon", "tab"
+    decimal: str | None = None  # ".", ",", "point" or "comma"
+
+    def __post_init__(self) -> None:
+        if self.separator is not None:
+            separator = _character(self.separator.replace("\\t", "\t"), SEPARATORS)
+            if len(separator) != 1 or not separator.isascii() or separator in '"\r\n':
+                raise InputError(f"{option('separator', self.separator)} is not one ASCII character, or 'tab'.")
+            object.__setattr__(self, "separator", separator)
+        if self.decimal is not None:
+            decimal = _character(self.decimal, DECIMALS)
+            if decimal not in DECIMALS:
+                raise InputError(f"{option('decimal', self.decimal)} is neither '.' nor ','.")
+            object.__setattr__(self, "decimal", decimal)
+        if self.encoding is not None:
+            try:
+                "".encode(self.encoding)
+            except LookupError:
+                raise InputError(f"{option('encoding', self.encoding)} is unknown. Try utf-8 or cp1252.") from None
+
+
+def _character(typed: str, names: dict[str, str]) -> str:
+    return next((mark for mark, name in names.items() if typed.lower() in (name, name[:-1])), typed)
+
+
+class Piece(NamedTuple):
+    """Some rows of a file: the columns asked for, by their position in it."""
+
+    columns: dict[int, pl.Series]
+    lines: Sequence[int]  # the line or row that each starts on, from 1
+
+
+class Source(ABC):
+    """One open file."""
+
+    name: str  # as messages spell it
+    columns: list[str]
+    sample: list[list[str]]  # the first rows, as text
+    estimated_rows: int
+    details: list[str]  # how it is read: ["CSV", "semicolons"]
+    decimal: str | None = "."  # the mark that its numbers seem to have, if anything shows it
+    empty_rows = 0  # skipped in the latest reading
+
+    @abstractmethod
+    def pieces(self, columns: Sequence[int], numbers: Collection[int]) -> Iterator[Piece]:
+        """Read `columns`. Those in `numbers` will be wanted as numbers, and may come parsed already."""
+
+    def place(self, line: int, column: int) -> str:
+        return f"line {line} of {self.name}"
