@@ -10,14 +10,21 @@ from typing import NamedTuple
 import polars as pl
 
 from cutline.errors import InputError, option, plural
-from cutline.sources.files import stored
-from cutline.sources.files.header import Header, filled_width, find_header, is_empty, is_underline, require_names
+from cutline.sources.files.header import (
+    Header,
+    filled_width,
+    find_header,
+    is_empty,
+    is_underline,
+    refuse_total,
+    require_names,
+)
 from cutline.sources.files.limits import HEAD_ROWS
 from cutline.sources.files.names import PADDING, column_names
-from cutline.sources.files.numbers import EXACT_BELOW, decimal_mark
+from cutline.sources.files.numbers import decimal_mark, may_be_rounded
 from cutline.sources.files.records import OpenQuoteError, records, regular_lines
 from cutline.sources.files.source import SEPARATORS, Form, Piece, Source
-from cutline.sources.files.stored import HEAD_BYTES, Stored, Text, encoding_name, split_lines
+from cutline.sources.files.stored import HEAD_BYTES, Stored, Text, block_size, encoding_name, split_lines
 
 _END_MARKS = (["```"], ["\x1a"])  # what is left after pasting from a chat, and after copying under DOS
 _SAMPLE_CELLS = 2_000  # enough to see the decimal mark
@@ -35,7 +42,8 @@ class _Split(NamedTuple):
         if self.header is None:
             return ()
         rank = self.header.rank
-        return rank.wanted, rank.fits, rank.wide and self.separator != " ", rank.familiar, self.header.support
+        splits = rank.wide and (1 if self.separator == " " else 2)  # spaces split any prose, so they come last
+        return rank.wanted, rank.fits, splits, rank.familiar, self.header.support
 
 
 class Delimited(Source):
@@ -92,12 +100,22 @@ class Delimited(Source):
         typed = numbers if self.decimal == "." else ()
         with self._file.text(self._encoding) as text:
             line = 1 + sum(1 for _ in islice(text.lines(), self._first_line - 1))
-            while block := text.block(stored.BLOCK):
+            last: list[str] = []
+            last_line = 0
+            while block := text.block(block_size(len(columns))):
                 if '"' in block and block.count('"') % 2:
                     block += _rest_of_quote(text)
                 data = text.as_utf8(block, line)
                 piece, line = self._quickly(data, line, columns, typed) or self._carefully(block, line, columns, text)
+                if piece.lines:
+                    last, last_line = self._last_cells(block), piece.lines[-1]
                 yield piece
+        refuse_total(last[: len(self.columns)], self.sample, self.place(last_line, 0))
+
+    def _last_cells(self, block: str) -> list[str]:
+        """Split roughly: only the first word matters."""
+        line = block[-4096:].rstrip(PADDING + self._separator).rpartition("\n")[2]
+        return line.replace('"', "").split(self._separator)
 
     def _quickly(
         self, block: bytes, line: int, columns: Sequence[int], numbers: Collection[int]
@@ -108,7 +126,7 @@ class Delimited(Source):
         starts, line_count = regular
         padding = range(len(self.columns), self._usual_width)
         read = self._parse(block, [*columns, *padding], numbers) if numbers else None
-        if read is None or any((read[column].abs() >= EXACT_BELOW).any() for column in numbers):
+        if read is None or any(may_be_rounded(read[column]) for column in numbers):
             read = self._parse(block, [*columns, *padding], ())
         if read is None or len(read[columns[0]]) != len(starts):
             return None

@@ -22,7 +22,8 @@ class Profile(NamedTuple):
     serial: bool  # row numbers, or codes with leading zeros
 
 
-def profile(name: str, cells: Sequence[str]) -> Profile:
+def profile(name: str, cells: Sequence[str], whole: bool) -> Profile:
+    """`whole` says that the cells are the entire column. Otherwise more classes may come below them."""
     values = [value for value in map(tidy, cells) if value.casefold() not in MISSING]
     numbers = [value for value in values if looks_numeric(value)]
     numeric = 2 * len(numbers) > len(values)
@@ -34,7 +35,7 @@ def profile(name: str, cells: Sequence[str]) -> Profile:
         name,
         hint(name),
         classes,
-        repeats=classes < len(values) or 0 < classes <= 2,
+        repeats=(classes < len(values) or classes <= 2) and (classes > 1 or not whole),
         numeric=numeric,
         fractional=numeric and bool(fractions),
         probability=bool(fractions) and all(re.match(r"0?[.,]|[01]$|.*%|.*[eE]-", value) for value in numbers),
@@ -65,13 +66,17 @@ def _score_tiers(columns: Sequence[Profile]) -> list[list[Profile]]:
     named = [
         column
         for column in columns
-        if column.hint == "score" or (column.hint == "predicted" and column.numeric and column.fractional)
+        if (column.hint == "score" and (column.numeric or not column.classes))
+        or (column.hint == "predicted" and column.fractional)
     ]
     # A second model's column may have any name, so probabilities rival the columns that are named as scores.
     rivals = [column for column in columns if column in named or (column.numeric and column.probability)]
+    measures = [column for column in graded if column.hint != "label" or column.fractional]
+    if not any(column.probability for column in measures):  # then an age is no likelier than a hard prediction
+        measures = [column for column in numeric if column in measures or column.hint == "predicted"]
     return [
         rivals if named else [],
-        [column for column in graded if column.hint != "label" or column.fractional],
+        measures,
         [column for column in numeric if column.hint != "label"],
         numeric,
     ]

@@ -3,13 +3,16 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 from cutline.errors import InputError, listing
 from cutline.sources.files.names import PADDING, fold, hint, pattern
 from cutline.sources.files.numbers import MISSING, looks_numeric
 
-_UNIT_OR_RULE = re.compile(r"\(\D*\)|\[\D*\]|:?[-=]{3,}:?|")
+_UNIT_OR_RULE = re.compile(r"\(\D*\)|\[\D*\]|:?[-=]+:?|%|")
+_FRACTION = re.compile(r"-?\d*[.,]\d")
+_TOTALS = {"total", "totals", "grandtotal", "gesamt", "summe", "합계", "총계"}
 
 
 class Rank(NamedTuple):
@@ -46,29 +49,37 @@ def is_underline(row: Sequence[str]) -> bool:
 
 def find_header(rows: Sequence[Sequence[str]], wanted: Sequence[str]) -> Header | None:
     """The first of the rows with the best signs, or None if all are empty."""
-    filled = [(number, row) for number, row in enumerate(rows) if not is_empty(row)]
-    widths = Counter(len(row) for _, row in filled)
+    numbers = [number for number, row in enumerate(rows) if not is_empty(row)]
+    filled = [rows[number] for number in numbers]
+    widths = Counter(map(len, filled))
     patterns = [pattern(name) for name in wanted if "*" in name]
-    names = {fold(name) for name in wanted}
+    names = {fold(name) for name in wanted if "*" not in name}
+
+    @cache
+    def column(at: int) -> Counter[str]:
+        return Counter(row[at].strip(PADDING) for row in filled if at < len(row))
+
     best: Header | None = None
     data_rows = 0
-    for number, row in filled:
+    for index, (number, row) in enumerate(zip(numbers, filled)):
+        below = filled[index + 1 :]
         widths[len(row)] -= 1
         width, support = widths.most_common(1)[0]
-        cells = [cell.strip(PADDING) for cell in row[: filled_width(row)]]
-        hits = len(names.intersection(map(fold, cells))) if names else 0
-        hits += sum(any(map(each.fullmatch, cells)) for each in patterns)
-        in_data = data_rows >= 3
-        if in_data and best and hits <= best.rank.wanted and _has_values(cells):
+        wordy = not _has_values(row, below)
+        if data_rows >= 3 and not wordy:
             continue
-        fits = len(row) == width or len(cells) <= width <= len(row) or _only_padded(rows[number + 1 :], len(row), width)
-        wordy = not _has_values(cells)
+        cells = [cell.strip(PADDING) for cell in row[: filled_width(row)]]
+        # A word that comes again in its column is a value, even if it is `target` or was asked for.
+        lone = [cell for at, cell in enumerate(cells) if column(at)[cell] == 1]
+        hits = len(names.intersection(map(fold, lone))) + sum(any(map(each.fullmatch, lone)) for each in patterns)
+        fits = len(cells) <= width <= len(row) or _only_padded(below, len(row), width)
         full = len(cells) > 1 and all(cells[1:]) and not cells[0].endswith(":")
-        familiar = wordy and (full or len(cells) == width) and _has_familiar_names(cells, rows[number + 1 :])
-        rank = Rank(hits, familiar, fits, wordy and not in_data, full, len(row) > 1)
+        known = sum(map(_is_familiar, lone)) if wordy and (full or len(cells) == width) else 0
+        familiar = known > 1 or (known == 1 and any(_has_values(each, []) for each in below[:2]))
+        rank = Rank(hits, familiar, fits, wordy and data_rows < 3, full, len(row) > 1)
         if best is None or rank > best.rank:
             best = Header(number, rank, width if support else len(row), support + (len(row) == width))
-        if rank.familiar and rank.fits and hits >= len(names):
+        if familiar and fits and wanted and hits == len(names) + len(patterns):
             break
         data_rows += fits and not wordy
     return best
@@ -78,29 +89,30 @@ def require_names(rows: Sequence[Sequence[str]], header: Header | None, file: st
     """Refuse a file with no header, rather than take its first row of data for one."""
     if header is None:
         raise InputError(f"{file} is empty.")
-    cells = [cell.strip(PADDING) for cell in rows[header.row]]
-    if not header.rank.wanted and _has_values(cells) and not any(map(_is_familiar, cells)):
+    cells = rows[header.row]
+    if not header.rank.wanted and _has_values(cells, rows[header.row + 1 :]) and not any(map(_is_familiar, cells)):
         raise InputError(f"{file} has no header: it starts with {listing(cells)}. Add a first line of column names.")
     return header
 
 
-def _has_values(cells: Sequence[str]) -> bool:
-    """Whether it holds numbers, other than the 0, 1, 2 that name the columns of class scores."""
+def refuse_total(last: Sequence[str], sample: Sequence[Sequence[str]], place: str) -> None:
+    """A spreadsheet's last row may hold sums, which must not count as a case. A word that other rows have is data."""
+    at, word = next(((at, cell.strip()) for at, cell in enumerate(last) if cell.strip()), (0, ""))
+    if fold(word).rstrip(":") in _TOTALS and not any(row[at].strip() == word for row in sample[:-1]):
+        raise InputError(f"The last row, at {place}, starts with {word!r} and seems to hold totals. Remove it.")
+
+
+def _has_values(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
+    """Whether it holds numbers, other than the 0, 1, 2 that name columns of class probabilities."""
+    cells = (cell.strip(PADDING) for cell in row)
     numbers = [cell for cell in cells if looks_numeric(cell) or (cell and cell.casefold() in MISSING)]
-    counting = numbers == [str(number) for number in range(len(numbers))] and 1 < len(numbers) < len(cells)
-    return bool(numbers) and not (counting and any(map(_is_familiar, cells)))
+    counting = len(numbers) > 1 and all(cell == str(number) for number, cell in enumerate(numbers))
+    fractions = (_FRACTION.match(cell.strip()) for each in below[:1] for cell in each)
+    return bool(numbers) and not (counting and any(fractions))
 
 
 def _is_familiar(cell: str) -> bool:
     return len(cell.split()) <= 2 and cell.casefold() != "true" and hint(cell) is not None
-
-
-def _has_familiar_names(cells: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
-    """A class may be called `target` too, but then it is the only such word in its row, and it comes again."""
-    found = [(column, cell) for column, cell in enumerate(cells) if _is_familiar(cell)]
-    if len({cell for _, cell in found}) > 1:
-        return True
-    return any(all(row[column : column + 1] != [cell] for row in below) for column, cell in found)
 
 
 def _only_padded(below: Sequence[Sequence[str]], named: int, width: int) -> bool:

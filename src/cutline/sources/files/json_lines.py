@@ -1,6 +1,7 @@
 """JSON Lines: one object a line. The columns are the keys of the first lines."""
 
 import json
+import re
 from array import array
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
@@ -9,14 +10,23 @@ from typing import Any
 import polars as pl
 
 from cutline.errors import InputError
-from cutline.sources.files import stored
 from cutline.sources.files.limits import HEAD_ROWS
 from cutline.sources.files.names import PADDING, column_names
 from cutline.sources.files.source import Piece, Source
-from cutline.sources.files.stored import HEAD_BYTES, Stored, encoding_name, split_lines
+from cutline.sources.files.stored import HEAD_BYTES, Stored, block_size, encoding_name, split_lines
 
 # Numbers stay as they were written. Python's NaN is not JSON, but it is common, and it means missing.
 _DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=lambda word: None if word == "NaN" else word)
+
+
+def is_json(start: str) -> bool:
+    """Whether a text starts like JSON. One line of JSON above a CSV header is only a note."""
+    lines = [line for line in (line.strip(PADDING) for line in split_lines(start)) if _holds_data(line)]
+    return bool(re.match(r'\[?\{\s*["}]', "".join(lines[:3]))) and not (len(lines) > 1 and lines[1][0].isalnum())
+
+
+def _holds_data(line: str) -> bool:
+    return bool(line) and not line.startswith(("#", "//", "```"))
 
 
 class JsonLines(Source):
@@ -39,7 +49,7 @@ class JsonLines(Source):
         keys = {column: self._keys[column] for column in columns}
         line = 1
         with self._file.text(self._encoding) as text:
-            while block := text.block(stored.BLOCK):
+            while block := text.block(block_size(len(columns))):
                 lines = range(line, line + block.count("\n"))
                 yield _quickly(text.as_utf8(block, line), lines, keys) or self._carefully(block, line, keys)
                 line = lines.stop
@@ -54,7 +64,7 @@ class JsonLines(Source):
 
     def _objects(self, lines: Sequence[str], first: int) -> Iterator[tuple[int, dict[str, Any]]]:
         for number, line in enumerate(lines, first):
-            if not (line := line.strip(PADDING)):
+            if not _holds_data(line := line.strip(PADDING)):
                 continue
             found = None
             with suppress(ValueError, RecursionError):

@@ -1,5 +1,6 @@
 """Columns of numbers, from the ways in which people write them."""
 
+import math
 import re
 from collections.abc import Callable, Iterable, Sequence
 
@@ -10,7 +11,6 @@ from cutline.sources.files.names import PADDING
 from cutline.sources.files.source import DECIMALS
 
 MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "none")  # in any letter case
-EXACT_BELOW = 2**53  # from here on, a float cannot hold every whole number
 AMBIGUOUS = r"^[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}$"  # 1,234 is a thousand and more, or one and a bit
 
 _PLAIN = dict(zip("０１２３４５６７８９．，％＋－−–\xa0\u202f\u2009’", "0123456789.,%+---   '"))
@@ -36,6 +36,11 @@ def decimal_mark(cells: Iterable[str]) -> str | None:
     return proved.pop() if len(proved) == 1 else None
 
 
+def may_be_rounded(values: pl.Series) -> bool:
+    """From 2**53 on, a float cannot hold every whole number."""
+    return any(isinstance(end, float) and abs(end) >= 2**53 for end in (values.min(), values.max()))
+
+
 class Numbers:
     """Reads one column of one file, piece by piece, and remembers its decimal mark."""
 
@@ -45,18 +50,22 @@ class Numbers:
         self._likely = likely  # serves until the column itself proves a mark
 
     def read(self, raw: pl.Series, place: Callable[[int], str]) -> pl.Series:
-        if raw.dtype.is_float():
-            return raw.fill_nan(None) if raw.is_nan().any() else raw
         if raw.dtype.is_integer() or raw.dtype == pl.Boolean:
             return raw
+        values = _without_nan(raw) if raw.dtype.is_float() else self._parse(raw, place)
+        if self.mark is None and (values != values.cast(pl.Float64).floor()).any():
+            self.mark = self._likely  # decimals have been read with it, so later pieces must agree
+        return values
+
+    def _parse(self, raw: pl.Series, place: Callable[[int], str]) -> pl.Series:
         text = raw.cast(pl.String)
         values = text.cast(pl.Float64, strict=False)
         plain = raw.dtype.is_decimal() or (self.mark or self._likely) == "."
-        if not plain or values.null_count() > text.null_count():
+        if not plain or not text.filter(values.is_null()).str.to_lowercase().is_in(MISSING).all():
             text = self._rewrite(text, place)
             values = text.cast(pl.Float64, strict=False)
-        values = values.fill_nan(None)
-        if (values.abs() >= EXACT_BELOW).any():
+        values = _without_nan(values)
+        if may_be_rounded(values):
             digits = text.str.replace(r"\.0*$", "")
             for dtype in (pl.Int64, pl.UInt64):
                 if (whole := digits.cast(dtype, strict=False)).null_count() == values.null_count():
@@ -66,17 +75,17 @@ class Numbers:
     def _rewrite(self, raw: pl.Series, place: Callable[[int], str]) -> pl.Series:
         """The same numbers as a program would write them. Working on the text keeps the rounding exact."""
         text = raw.str.strip_chars(PADDING)
-        if text.str.contains(r"[^0-9.,eE+-]|-$").any():
-            text = _undecorated(text)
+        if len(decorated := text.str.contains(r"[^0-9.,eE%+-]|-$|[eE].*%").arg_true()):
+            text = text.scatter(decorated, _undecorated(text.gather(decorated)))
         text = text.set(text == "", None)
-        fits = {mark: text.str.contains(_grammar(mark) + r"|^(?i)[+-]?(?:inf|infinity|nan)$") for mark in DECIMALS}
         if self.mark is None:
-            only = {".": (fits["."] & ~fits[","]).sum(), ",": (fits[","] & ~fits["."]).sum()}
+            point, comma = _fits(text, "."), _fits(text, ",")
+            only = {".": (point & ~comma).sum(), ",": (comma & ~point).sum()}
             self.mark = max(only, key=only.__getitem__) if any(only.values()) else None
         mark = self.mark or self._likely or "."
-        if len(bad := (~fits[mark]).arg_true()):
+        if len(bad := (~_fits(text, mark)).arg_true()):
             fix = "Correct it, or leave it blank if it is missing."
-            if (fits["."] | fits[","])[bad[0]]:
+            if any(_fits(text, other)[bad[0]] for other in DECIMALS):
                 fix = f"The column is read with decimal {DECIMALS[mark]}. Correct it, or pass {option('decimal')}."
             others = f" ({len(bad) - 1:,} more below it)" if len(bad) > 1 else ""
             found = listing([raw[bad[0]]])
@@ -99,6 +108,14 @@ class Numbers:
                 f"{self.name} holds {raw[row]!r} at {place(row)}, which may have decimals or thousands. "
                 f"Say which mark is the decimal one: {option('decimal', '.')} or {option('decimal', ',')}."
             )
+
+
+def _fits(text: pl.Series, mark: str) -> pl.Series:
+    return text.str.contains(_grammar(mark) + r"|^(?i)[+-]?(?:inf|infinity|nan)$")
+
+
+def _without_nan(values: pl.Series) -> pl.Series:
+    return values.fill_nan(None) if math.isnan(values.sum()) else values
 
 
 def _undecorated(text: pl.Series) -> pl.Series:

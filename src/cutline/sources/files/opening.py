@@ -2,13 +2,12 @@
 
 import glob
 import os
-import re
 from collections.abc import Sequence
 from pathlib import Path
 
 from cutline.errors import InputError, suggestion
 from cutline.sources.files.delimited import Delimited
-from cutline.sources.files.json_lines import JsonLines
+from cutline.sources.files.json_lines import JsonLines, is_json
 from cutline.sources.files.names import natural_order
 from cutline.sources.files.parquet import Parquet
 from cutline.sources.files.source import Form, Source
@@ -51,18 +50,12 @@ def open_source(path: Path | None, wanted: Sequence[str], form: Form) -> Source:
         from cutline.sources.files.workbook import Workbook
 
         return Workbook(file, wanted, form)
-    for start, kind in _OTHER_FORMATS.items():
-        if file.head.startswith(start):
+    for magic, kind in _OTHER_FORMATS.items():
+        if file.head.startswith(magic):
             raise InputError(f"{file.name} is {kind}. Save the table as CSV, Parquet, Excel or JSON Lines.")
     encoding = form.encoding or file.encoding()
     with file.text(encoding) as text:
-        start_of_text = text.block(1024)
-    if not form.separator and re.match(r'[\s\ufeff]*(\[\s*)?\{\s*("|\})', start_of_text) and _is_json(start_of_text):
+        start = text.block(4096)
+    if not form.separator and is_json(start):
         return JsonLines(file, encoding)
     return Delimited(file, encoding, wanted, form)
-
-
-def _is_json(start: str) -> bool:
-    """Not so if a line of JSON is only a note above a CSV header."""
-    lines = start.strip().split("\n")
-    return len(lines) < 2 or not lines[1].lstrip()[:1].isalnum()

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import math
 import shutil
 import sys
 import tempfile
@@ -17,19 +18,13 @@ from cutline.sources.files.limits import LONGEST_LINE
 HEAD_BYTES = 2**20
 BLOCK = 2**22  # characters of text that are parsed at a time
 
-# Those that spreadsheets and editors save in. The library's full list is slower, and often picks a rarity.
-ENCODINGS = {
+# Bytes that are valid in one of these are seldom valid in another. Any other encoding has to be named.
+_ENCODINGS = {
     "utf_8": "UTF-8",
     "utf_16": "UTF-16",
-    "utf_16_le": "UTF-16",
-    "utf_16_be": "UTF-16",
     "utf_32": "UTF-32",
     "cp1252": "Windows-1252",
-    "cp1251": "Windows-1251",
     "cp949": "Windows-949",
-    "cp932": "Windows-932",
-    "gb18030": "GB18030",
-    "cp950": "Windows-950",
 }
 
 
@@ -63,11 +58,16 @@ class Stored:
         head = self.head
         if len(head) == HEAD_BYTES and (end := max(head.rfind(b"\n"), head.rfind(b"\r"))) > 0:
             head = head[: end + end % 2]  # ends on a whole character, of whatever width
-        match = from_bytes(head, cp_isolation=list(ENCODINGS), preemptive_behaviour=False).best()
-        if match is None:
+        # The library rates chunks by how much they look like prose. Tables do not, and valid UTF-8 then loses to
+        # garbled readings. With one character rated and no pass mark, what counts is whether all the bytes decode.
+        match = from_bytes(
+            head, steps=1, chunk_size=1, threshold=math.inf, cp_isolation=list(_ENCODINGS), preemptive_behaviour=False
+        ).best()
+        if match is None or str(match)[:64].count("\0") > 3:
             raise InputError(
                 f"{self.name} is not CSV, JSON Lines, Parquet or Excel, or its encoding is unusual. "
-                f"If it is text, name the encoding, such as {option('encoding', 'cp1250')}."
+                f"If it is text, name the encoding, such as {option('encoding', 'utf-16-le')} or "
+                f"{option('encoding', 'cp932')}."
             )
         return match.encoding
 
@@ -119,8 +119,13 @@ class Text:
             ) from None
 
 
+def block_size(columns: int) -> int:
+    """Each column costs a few calls a block, so many columns take larger blocks."""
+    return BLOCK * min(1 + columns // 16, 16)
+
+
 def encoding_name(encoding: str) -> str:
-    return ENCODINGS.get(encoding, encoding)
+    return _ENCODINGS.get(encoding, encoding)
 
 
 def split_lines(block: str) -> list[str]:

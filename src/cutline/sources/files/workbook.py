@@ -10,7 +10,7 @@ import fastexcel
 import polars as pl
 
 from cutline.errors import InputError, listing, option, suggestion
-from cutline.sources.files.header import Header, find_header, is_underline, require_names
+from cutline.sources.files.header import Header, find_header, is_underline, refuse_total, require_names
 from cutline.sources.files.limits import HEAD_ROWS, LARGEST_WORKBOOK, MOST_SHEET_CELLS
 from cutline.sources.files.names import PADDING, column_names, fold
 from cutline.sources.files.numbers import AMBIGUOUS
@@ -82,6 +82,9 @@ class Workbook(Source):
         return _Sheet(name, sheet.visible == "visible", first_column, cells, head, find_header(head, wanted))
 
     def pieces(self, columns: Sequence[int], numbers: Collection[int]) -> Iterator[Piece]:
+        if len(self._rows):
+            last = self._sheet.cells[self._rows[-1]].fill_null("").row(0)
+            refuse_total(last, self.sample, f"row {self._rows[-1] + 1} of {self._where}")
         read = {column: self._sheet.cells.to_series(column) for column in columns}
         if numbers:
             with self._explained():
