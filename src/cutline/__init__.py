@@ -1,6 +1,75 @@
 """Evaluate classifiers and choose their thresholds."""
 
-from cutline.errors import InputError
+from importlib import import_module
+from typing import TYPE_CHECKING
 
 __version__ = "0.1.0"
-__all__ = ["InputError"]
+
+# Each name loads its module on first use, so a program pays only for what it calls.
+_HOMES = {
+    "Accumulator": "results.accumulator",
+    "Comparison": "results.comparison",
+    "Confusion": "results.confusion",
+    "Counts": "stats.counts",
+    "Curve": "results.curve",
+    "Cut": "results.cut",
+    "Estimate": "stats.estimate",
+    "Evaluation": "results.evaluation",
+    "Groups": "results.groups",
+    "InputError": "errors",
+    "Multiclass": "results.multiclass",
+    "Multilabel": "results.multilabel",
+    "Point": "results.point",
+    "Rule": "results.rule",
+    "compare": "results.comparison",
+    "confusion": "results.confusion",
+    "cost": "stats.costs",
+    "evaluate": "results.evaluation",
+    "evaluate_groups": "results.groups",
+    "evaluate_multiclass": "results.multiclass",
+    "evaluate_multilabel": "results.multilabel",
+    "fbeta": "stats.counts",
+    "load_cut": "results.rule",
+    "net_benefit": "stats.costs",
+    "partial_auc": "stats.areas",
+}
+__all__ = [*_HOMES]
+
+if TYPE_CHECKING:
+    from cutline.errors import InputError as InputError
+    from cutline.results.accumulator import Accumulator as Accumulator
+    from cutline.results.comparison import Comparison as Comparison
+    from cutline.results.comparison import compare as compare
+    from cutline.results.confusion import Confusion as Confusion
+    from cutline.results.confusion import confusion as confusion
+    from cutline.results.curve import Curve as Curve
+    from cutline.results.cut import Cut as Cut
+    from cutline.results.evaluation import Evaluation as Evaluation
+    from cutline.results.evaluation import evaluate as evaluate
+    from cutline.results.groups import Groups as Groups
+    from cutline.results.groups import evaluate_groups as evaluate_groups
+    from cutline.results.multiclass import Multiclass as Multiclass
+    from cutline.results.multiclass import evaluate_multiclass as evaluate_multiclass
+    from cutline.results.multilabel import Multilabel as Multilabel
+    from cutline.results.multilabel import evaluate_multilabel as evaluate_multilabel
+    from cutline.results.point import Point as Point
+    from cutline.results.rule import Rule as Rule
+    from cutline.results.rule import load_cut as load_cut
+    from cutline.stats.areas import partial_auc as partial_auc
+    from cutline.stats.costs import cost as cost
+    from cutline.stats.costs import net_benefit as net_benefit
+    from cutline.stats.counts import Counts as Counts
+    from cutline.stats.counts import fbeta as fbeta
+    from cutline.stats.estimate import Estimate as Estimate
+else:
+
+    def __getattr__(name: str) -> object:
+        if name == "metrics":
+            return import_module("cutline.metrics")
+        if name not in _HOMES:
+            raise AttributeError(f"module 'cutline' has no attribute {name!r}")
+        globals()[name] = found = getattr(import_module(f"cutline.{_HOMES[name]}"), name)
+        return found
+
+    def __dir__() -> list[str]:
+        return [*__all__, "metrics"]

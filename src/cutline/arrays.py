@@ -1,0 +1,113 @@
+"""The few operations that differ between NumPy and the arrays of torch, CuPy and the Array API."""
+
+from collections.abc import Callable
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from cutline.threads import SPAN_ROWS, map_threads, spans
+
+Array: TypeAlias = Any
+Values: TypeAlias = Any  # a number, or an array of them
+
+
+def namespace(array: Array) -> Any:
+    """The Array API namespace of `array`."""
+    if isinstance(array, np.ndarray):
+        return np  # its own namespace; the compatible wrapper takes 200 ms to import
+    from array_api_compat import array_namespace
+
+    return array_namespace(array)
+
+
+def to_host(array: Array) -> Array:
+    """`array` as a NumPy array."""
+    if isinstance(array, np.ndarray | np.generic):
+        return array
+    from array_api_compat import is_cupy_array, is_torch_array
+
+    if is_torch_array(array):
+        return array.cpu().numpy()
+    return array.get() if is_cupy_array(array) else np.from_dlpack(array)
+
+
+def to_number(scalar: Array) -> Any:
+    """An array of no dimensions as a Python number of the same kind."""
+    return to_host(scalar).item()
+
+
+def beside(array: Array, values: Any) -> Array:
+    """`values` in the library and on the device of `array`."""
+    xp = namespace(array)
+    return xp.asarray(values if xp is np or not isinstance(values, np.ndarray) else values.copy(), device=array.device)
+
+
+def type_name(array: Array) -> str:
+    """`float32`, in whichever library."""
+    return str(array.dtype).rpartition(".")[2]
+
+
+def owned(array: Array | None) -> Array | None:
+    """A copy, which the caller's later changes cannot reach."""
+    return None if array is None else namespace(array).asarray(array, copy=True)
+
+
+def as_float(array: Array) -> Array:
+    if isinstance(array, np.ndarray):
+        return array.astype(np.float64, copy=False)
+    xp = namespace(array)
+    return xp.astype(array, xp.float64, copy=False)
+
+
+def dot(left: Array, right: Array) -> Array:
+    """The sum of products along the last axis."""
+    if isinstance(left, np.ndarray):  # on floats vecdot would call BLAS, whose sums depend on its threads
+        return np.vecdot(left, right) if left.dtype.kind == "i" else np.einsum("...i,...i->...", left, right)
+    return namespace(left).sum(left * right, axis=-1)
+
+
+def steps(running: Array) -> Array:
+    """What each entry adds to a running sum."""
+    return running[..., 1:] - running[..., :-1]
+
+
+def running_sum(values: Array) -> Array:
+    """The sum before each entry, and the total."""
+    return namespace(values).cumulative_sum(values, axis=-1, include_initial=True)
+
+
+def highest(array: Array) -> Any:
+    """The largest entry of a non-empty array, or NaN if it holds one."""
+    if not isinstance(array, np.ndarray):
+        return to_number(namespace(array).max(array))
+    if array.size <= 4096:
+        return array.item(array.argmax())  # a microsecond quicker to start than max
+    return np.max(map_threads(lambda span: array[span].max(), _row_spans(array))).item()
+
+
+def lowest(array: Array) -> Any:
+    """The smallest entry of a non-empty array, or NaN if it holds one."""
+    if not isinstance(array, np.ndarray):
+        return to_number(namespace(array).min(array))
+    if array.size <= 4096:
+        return array.item(array.argmin())
+    return np.min(map_threads(lambda span: array[span].min(), _row_spans(array))).item()
+
+
+def _row_spans(array: Array) -> list[slice]:
+    return spans(len(array), max(1, 4 * SPAN_ROWS * len(array) // array.size))
+
+
+def by_spans(function: Callable[[slice], Array], rows: int, dtype: Any, length: int = SPAN_ROWS) -> Array:
+    """A NumPy array of `rows` values, filled span by span on all threads."""
+    filled = np.empty(rows, dtype)
+    map_threads(lambda span: filled.__setitem__(span, function(span)), spans(rows, length))
+    return filled
+
+
+def first_true(mask: Array) -> int:
+    return int(namespace(mask).nonzero(mask)[0][0])
+
+
+def count_true(mask: Array) -> int:
+    return int(namespace(mask).count_nonzero(mask))

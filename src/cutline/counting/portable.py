@@ -1,0 +1,98 @@
+"""The builder that needs no compiler. It uses only the Array API, so it counts on the scores' own device."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from cutline.arrays import Array, namespace, running_sum, steps, to_number
+from cutline.counting.tally import Rows, Slice
+from cutline.inputs.gate import Direction, row_squares, row_weights
+
+
+def count_rows(rows: Rows, direction: Direction, extra_cost: Array | None = None) -> Slice:
+    """The whole tally as one slice. `extra_cost`, what flagging each row adds, is summed into `spent`."""
+    weights = row_weights(rows.counts, rows.sample_weight)
+    if weights is None and extra_cost is None:
+        return _count_unweighted(rows.positive, rows.scores, direction)
+    xp = namespace(rows.scores)
+    order, starts, threshold = _runs(rows.scores, direction)
+    positive = xp.take(rows.positive, order)
+
+    def by_class(values: Array) -> tuple[Array, Array]:
+        values = xp.take(values, order)
+        of_positives = values * xp.astype(positive, values.dtype)
+        return _run_sums(of_positives, starts), _run_sums(values - of_positives, starts)
+
+    whole = from_steps(threshold, *by_class(xp.ones_like(order, dtype=xp.int64) if weights is None else weights))
+    if rows.sample_weight is not None:
+        whole.squares = by_class(row_squares(rows.counts, rows.sample_weight))
+    if extra_cost is not None:
+        whole.spent = running_sum(_run_sums(xp.take(extra_cost, order), starts))
+    return whole
+
+
+def merge_steps(scores: Array, columns: Sequence[Array], direction: Direction) -> tuple[Array, list[Array]]:
+    """The distinct scores in order, and each column summed over equal scores."""
+    order, starts, threshold = _runs(scores, direction)
+    return threshold, [_run_sums(namespace(scores).take(column, order), starts) for column in columns]
+
+
+def from_steps(threshold: Array, positives: Array, negatives: Array, *squares: Array) -> Slice:
+    """A whole tally from what each score holds."""
+    whole = _slice(threshold, running_sum(positives), running_sum(negatives))
+    if squares:
+        whole.squares = squares[0], squares[1]
+    return whole
+
+
+def _slice(threshold: Array, tp: Array, fp: Array) -> Slice:
+    whole = Slice(tp, fp, to_number(tp[-1]), to_number(fp[-1]))
+    whole.threshold = threshold + 0  # -0.0 ties with 0.0, and is shown as it
+    return whole
+
+
+def _count_unweighted(positive: Array, scores: Array, direction: Direction) -> Slice:
+    """Sort all the scores and the positives' scores, and look up the one in the other: far quicker than argsort."""
+    xp = namespace(scores)
+    everyone = xp.sort(scores, stable=False)
+    positives = xp.sort(xp.take(scores, xp.nonzero(positive)[0]), stable=False)
+    below = _run_starts(everyone)
+    threshold = everyone if below.shape[0] > everyone.shape[0] else xp.take(everyone, below[:-1])
+    positives_below = running_sum(_occurrences(positives, threshold))
+    if direction == "lower":
+        return _slice(threshold, positives_below, below - positives_below)
+    tp = positives.shape[0] - xp.flip(positives_below)
+    fp = scores.shape[0] - xp.flip(below)
+    fp -= tp
+    return _slice(xp.flip(threshold), tp, fp)
+
+
+def _occurrences(values: Array, distinct: Array) -> Array:
+    """How often each of the sorted `distinct` occurs in the sorted `values`."""
+    xp = namespace(values)
+    if xp is np:
+        return np.bincount(np.searchsorted(distinct, values), minlength=len(distinct))
+    return xp.searchsorted(values, distinct, side="right") - xp.searchsorted(values, distinct)
+
+
+def _runs(scores: Array, direction: Direction) -> tuple[Array, Array, Array]:
+    xp = namespace(scores)
+    order = xp.argsort(scores, stable=False)
+    order = xp.flip(order) if direction == "higher" else order
+    ordered = xp.take(scores, order)
+    starts = _run_starts(ordered)
+    return order, starts, xp.take(ordered, starts[:-1])
+
+
+def _run_starts(ordered: Array) -> Array:
+    """Where each run of equal scores starts, and where the last one ends."""
+    xp = namespace(ordered)
+    border = xp.ones(ordered.shape[0] + 1, dtype=xp.bool, device=ordered.device)
+    border[1:-1] = ordered[1:] != ordered[:-1]
+    return xp.nonzero(border)[0]
+
+
+def _run_sums(values: Array, starts: Array) -> Array:
+    if isinstance(values, np.ndarray):
+        return values if len(starts) > len(values) else np.add.reduceat(values, starts[:-1])
+    return steps(namespace(values).take(running_sum(values), starts))

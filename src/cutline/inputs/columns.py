@@ -1,0 +1,173 @@
+"""Lists, arrays, tensors and the columns of pandas, Polars and Arrow, brought to one shape."""
+
+import os
+import sys
+from collections.abc import Callable, Iterator, Mapping, Set
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from cutline.arrays import Array, count_true, first_true, highest, namespace, to_host, type_name
+from cutline.errors import InputError, plural
+from cutline.inputs.sourced import Sourced, position
+
+
+class Column:
+    """One input. If `classes` is set, `values` are positions in it. Entries marked `missing` hold anything."""
+
+    classes: list[Any] | None = None
+    ordered = False  # whether the order of `classes` was the user's choice
+    missing: Array | None = None
+    index: Any = None  # of a pandas object
+    headers: list[Any] | None = None  # of a table
+    score_type: str | None = None  # set where `values` were widened from a type that NumPy lacks
+    place: Callable[[int], str] = staticmethod(position)
+
+    def __init__(self, values: Array, name: str) -> None:
+        self.values = values
+        self.name = name
+
+    @property
+    def type_name(self) -> str:
+        """The dtype that the caller's values had."""
+        return self.score_type or type_name(self.values)
+
+    def mark_missing(self, mask: Array) -> None:
+        if count_true(mask):
+            self.missing = mask if self.missing is None else self.missing | mask
+
+    def where(self, mask: Array, noun: str) -> str:
+        """`2 negative values, first at position 7`."""
+        count = count_true(mask)
+        return f"{plural(count, noun)}, {'first ' if count > 1 else ''}at {self.place(first_true(mask))}"
+
+    def keep(self, kept: Array) -> None:
+        """Leave out the other rows. Places still refer to the input."""
+        place = self.place
+        self.place = lambda row: place(int(np.flatnonzero(to_host(kept))[row]))
+        self.values, self.missing = self.values[kept], None
+
+
+def read_column(given: Any, name: str) -> Column:
+    """One value a row, of any kind."""
+    column = unwrap(given, name)
+    shape = column.values.shape
+    if len(shape) != 1:
+        if len(shape) != 2 or shape[1] != 1:
+            found = f"has shape {tuple(shape)}" if shape else f"is a single {type(given).__name__}"
+            raise InputError(f"{column.name} {found}, but must hold one value a row.{_shape_advice(given, shape)}")
+        column.values = column.values[:, 0]
+        column.missing = None if column.missing is None else column.missing[:, 0]
+    return column
+
+
+def _shape_advice(given: Any, shape: tuple[int, ...]) -> str:
+    if isinstance(given, str):
+        return " To name a column, pass its frame or file as data=."
+    if len(shape) == 2:
+        return " Pass the positive class's column, such as [:, 1], or use evaluate_multiclass or evaluate_multilabel."
+    return ""
+
+
+def read_numbers(given: Any, name: str) -> Column:
+    """One number a row, in its own dtype."""
+    return as_numbers(read_column(given, name))
+
+
+def as_numbers(column: Column) -> Column:
+    values = column.values
+    if isinstance(values, np.ndarray):
+        if column.classes is not None or values.dtype.kind not in "fiub":
+            values = column.values = _numbers_from_objects(column)
+        if values.dtype.kind == "b":
+            column.values = values.view(np.uint8)
+        if values.dtype.kind != "f":
+            return column
+    elif values.dtype == namespace(values).bool:
+        column.values = namespace(values).astype(values, namespace(values).uint8)
+        return column
+    if values.shape[0] and (top := highest(values)) != top:
+        column.mark_missing(namespace(values).isnan(values))
+    return column
+
+
+def _numbers_from_objects(column: Column) -> Array:
+    from decimal import Decimal
+
+    values = column.values if column.classes is None else np.array([*column.classes, None], object)[column.values]
+    if values.dtype.kind not in "OUST":
+        raise InputError(f"{column.name} holds {values.dtype} values, but must hold real numbers.")
+    column.classes = None
+    column.mark_missing(np.vectorize(is_missing, otypes=[bool])(values))
+    values = values.astype(object)
+    if column.missing is not None:
+        values[column.missing] = 0
+    strange = np.vectorize(lambda value: not isinstance(value, Real | Decimal | np.bool_), otypes=[bool])(values)
+    if strange.any():
+        rows = strange.reshape(len(values), -1).any(axis=1)
+        found = column.where(rows, "non-numeric value")
+        raise InputError(f"{column.name} has {found}: {values[strange][0]!r}. Convert it to numbers first.")
+    numbers = np.array(values.tolist())
+    if numbers.dtype.kind in "iub":
+        return numbers
+    numbers = numbers.astype(np.float64)
+    if any(isinstance(value, int) and value != float(value) for value in values[abs(numbers) >= 2**53]):
+        raise InputError(f"{column.name} holds whole numbers that no one dtype can keep apart; pass their ranks.")
+    return numbers
+
+
+def is_missing(value: Any) -> bool:
+    """None, NaN, and pandas' NA and NaT."""
+    return value is None or value is np.ma.masked or type(value).__name__ == "NAType" or bool(value != value)
+
+
+def library_of(given: Any) -> str:
+    return type(given).__module__.partition(".")[0]
+
+
+def unwrap(given: Any, name: str) -> Column:
+    if type(given) is np.ndarray and given.dtype.isnative:
+        return Column(given, name)
+    if isinstance(given, Sourced):
+        column = unwrap(given.values, given.name)
+        column.place = given.place
+        return column
+    if (torch := sys.modules.get("torch")) and isinstance(given, torch.Tensor):
+        return _from_torch(given, name, torch)
+    if library_of(given) in ("pandas", "polars", "pyarrow"):
+        from cutline.inputs.series import from_series
+
+        return from_series(given, name, library_of(given))
+    if library_of(given) in ("cupy", "array_api_strict"):
+        return Column(given, name)
+    if isinstance(given, Mapping | Set):
+        raise InputError(f"{name} is a {type(given).__name__}, which has no order of rows; pass a list or an array.")
+    column = Column(_from_sequence(list(given) if isinstance(given, Iterator) else given, name), name)
+    if isinstance(given, getattr(sys.modules.get("numpy.ma"), "MaskedArray", ())):
+        column.mark_missing(np.ma.getmaskarray(np.asanyarray(given)))
+    return column
+
+
+def _from_sequence(given: Any, name: str) -> Array:
+    listed = isinstance(given, list | tuple) and len(given) > 0
+    if listed and isinstance(given[0], str):
+        return np.fromiter(given, object, len(given))
+    try:
+        values = np.asarray(given)
+    except ValueError:
+        raise InputError(f"the rows of {name} have different lengths.") from None
+    # From a list, NumPy would turn NaN beside text into 'nan', and round a huge integer beside a float.
+    kind = values.dtype.kind
+    if listed and (kind in "US" or (kind == "f" and values.size and highest(abs(values)) >= np.float64(2**53))):
+        return np.array(given, dtype=object)
+    return values.astype(values.dtype.newbyteorder("="), copy=False) if kind in "fiu" else values
+
+
+def _from_torch(tensor: Any, name: str, torch: Any) -> Column:
+    column = Column(tensor.detach(), name)
+    if tensor.dtype == torch.bfloat16:
+        column.values, column.score_type = column.values.float(), "bfloat16"  # exact, and keeps every tie
+    if tensor.device.type == "cpu" and os.environ.get("CUTLINE_COMPILED") != "0":
+        column.values = column.values.numpy()
+    return column

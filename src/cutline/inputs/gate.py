@@ -1,0 +1,193 @@
+"""The checks that concern whole rows: lengths, indexes, weights and missing values."""
+
+from typing import Any, Literal
+
+import numpy as np
+
+from cutline.arrays import Array, as_float, beside, count_true, first_true, highest, lowest, namespace, owned, to_host
+from cutline.errors import InputError, option, plural
+from cutline.inputs.columns import Column, read_numbers
+from cutline.inputs.labels import distinct, read_labels
+
+Missing = Literal["raise", "drop"]
+Direction = Literal["higher", "lower"]
+WEIGHT_RANGE = (1e-50, 1e50)  # of the largest weight, so that a product of four totals stays finite
+MOST_COUNTED = 2**53  # up to here a count is exact as a float too
+
+
+class Intake:
+    """What came through the gate beside the labels and scores."""
+
+    counts: Array | None = None  # int64, all above zero
+    sample_weight: Array | None = None  # float64, all above zero
+    cluster: Array | None = None  # codes from 0, on the host
+    kept: Array | None = None  # which of the given rows were used, if not all
+
+    def __init__(self, rows: int, dropped: int = 0) -> None:
+        self.rows = rows  # those used, each as often as `counts` says
+        self.dropped = dropped  # those with a missing value
+
+    @property
+    def weights(self) -> Array | None:
+        """What each row adds to a count."""
+        return row_weights(self.counts, self.sample_weight)
+
+    def own(self) -> "Intake":
+        """Let go of the caller's arrays, for a result that keeps this."""
+        self.counts, self.sample_weight = owned(self.counts), owned(self.sample_weight)
+        return self
+
+
+def dropped_notes(dropped: int) -> list[str]:
+    return [f"Dropped {plural(dropped, 'row')} with a missing value."] if dropped else []
+
+
+def row_weights(counts: Array | None, sample_weight: Array | None) -> Array | None:
+    if counts is None or sample_weight is None:
+        return counts if sample_weight is None else sample_weight
+    return as_float(counts) * sample_weight
+
+
+def row_squares(counts: Array | None, sample_weight: Array | None) -> Array | None:
+    """What each row adds to a sum of squared weights, from which sampling weights get their variances."""
+    return None if sample_weight is None else row_weights(counts, sample_weight * sample_weight)
+
+
+def check_direction(direction: str) -> None:
+    if direction not in ("higher", "lower"):
+        raise InputError(f"direction is {direction!r}; say which scores mean positive: 'higher' or 'lower'.")
+
+
+def admit(
+    columns: list[Column], sample_weight: Any = None, counts: Any = None, cluster: Any = None, missing: str = "raise"
+) -> Intake:
+    """Check that the columns describe the same rows, and take the dropped and weightless rows out of each."""
+    if missing not in ("raise", "drop"):
+        raise InputError(f"missing is {missing!r}; choose 'raise' or 'drop'.")
+    weighing = None if sample_weight is None else read_numbers(sample_weight, "sample_weight")
+    repeating = None if counts is None else read_numbers(counts, "counts")
+    clustering = None if cluster is None else read_labels(cluster, "cluster")
+    if weighing or repeating or clustering:
+        columns = columns + [column for column in (weighing, repeating, clustering) if column]
+    intake = Intake(columns[0].values.shape[0])
+    gaps = _line_up(columns, intake.rows)
+    if gaps or weighing or repeating:
+        _leave_out(columns, [column for column in (weighing, repeating) if column], missing, intake)
+    if weighing:
+        intake.sample_weight = _sampling_weights(weighing)
+    if repeating:
+        intake.counts = _whole_counts(repeating)
+        intake.rows = int(namespace(intake.counts).sum(intake.counts))
+    if clustering:
+        intake.cluster = to_host(distinct(clustering)[1]).astype(np.int64)
+    return intake
+
+
+def _line_up(columns: list[Column], rows: int) -> bool:
+    """Refuse columns that do not pair up, and bring all to one device. Returns whether any value is missing."""
+    gaps, indexed, away = False, None, None
+    for column in columns:
+        if column.values.shape[0] != rows:
+            raise InputError(
+                f"{columns[0].name} has {plural(rows, 'row')} but {column.name} has {column.values.shape[0]:,}; "
+                "pass one value of each for every row."
+            )
+        if column.index is not None:
+            indexed = indexed or column
+            _refuse_reordered(indexed, column)
+        if not isinstance(column.values, np.ndarray):
+            away = column.values if away is None or str(away.device) == "cpu" else away
+        gaps = gaps or column.missing is not None
+    if not rows:
+        raise InputError(f"{columns[0].name} has no rows.")
+    if away is not None:
+        for column in columns:
+            column.values = beside(away, column.values)
+            column.missing = None if column.missing is None else beside(away, column.missing)
+    return gaps
+
+
+def _refuse_reordered(first: Column, second: Column) -> None:
+    one, other = first.index, second.index
+    if not one.equals(other) and one.isin(other).all() and other.isin(one).all():
+        raise InputError(
+            f"the indexes of {first.name} and {second.name} hold the same keys in another order "
+            f"({second.where(np.asarray(one != other), 'row')}). To pair them by index, pass "
+            f"{second.name}.reindex({first.name}.index); to pair them by position, pass {second.name}.to_numpy()."
+        )
+
+
+def _leave_out(columns: list[Column], weights: list[Column], missing: str, intake: Intake) -> None:
+    weightless = _either([_weightless(column) for column in weights])
+    gaps = [
+        (column, column.missing if weightless is None else column.missing & ~weightless)
+        for column in columns
+        if column.missing is not None
+    ]
+    gaps = [(column, mask) for column, mask in gaps if count_true(mask)]
+    if gaps and missing == "raise":
+        found = "; ".join(f"{column.name} has {column.where(mask, 'missing value')}" for column, mask in gaps[:3])
+        raise InputError(f"{found}. Fill them in, or leave those rows out with {option('missing', 'drop')}.")
+    dropped = _either([mask for _, mask in gaps])
+    absent = _either([weightless, dropped])
+    if absent is None:
+        return
+    intake.kept = ~absent
+    intake.rows = count_true(intake.kept)
+    intake.dropped = 0 if dropped is None else count_true(dropped)
+    if not intake.rows:
+        raise NoRowsLeft(intake.dropped)
+    for column in columns:
+        column.keep(intake.kept)
+
+
+class NoRowsLeft(InputError):
+    """Every row was dropped or weightless. A source of many batches carries on after this."""
+
+    def __init__(self, dropped: int) -> None:
+        super().__init__(dropped)
+        self.dropped = dropped
+
+    def __str__(self) -> str:
+        return f"no rows are left: each has {'a missing value or ' if self.dropped else ''}a weight of zero."
+
+
+def _either(masks: list[Array | None]) -> Array | None:
+    joined = None
+    for mask in masks:
+        if mask is not None:
+            joined = mask if joined is None else joined | mask
+    return joined
+
+
+def _weightless(column: Column) -> Array | None:
+    values = column.values
+    if column.missing is None and lowest(values) > 0:
+        return None
+    given = True if column.missing is None else ~column.missing
+    _refuse_values(column, (values < 0) & given, "negative value", "A weight must be zero or more.")
+    zero = (values == 0) & given
+    return zero if count_true(zero) else None
+
+
+def _refuse_values(column: Column, wrong: Array, noun: str, advice: str) -> None:
+    if count_true(wrong):
+        value = to_host(column.values[first_true(wrong)]).item()
+        raise InputError(f"{column.name} has {column.where(wrong, noun)}: {value!r}. {advice}")
+
+
+def _sampling_weights(column: Column) -> Array:
+    weights = as_float(column.values)
+    least, most = WEIGHT_RANGE
+    if not least <= (top := highest(weights)) <= most:
+        _refuse_values(column, weights == top, "extreme value", f"The largest weight must be from {least} to {most}.")
+    return weights
+
+
+def _whole_counts(column: Column) -> Array:
+    xp, counts = namespace(column.values), as_float(column.values)
+    advice = f"Counts repeat rows; for sampling weights use {option('sample_weight')}."
+    _refuse_values(column, counts != xp.floor(counts), "fractional value", advice)
+    if xp.sum(counts) >= MOST_COUNTED:
+        raise InputError(f"{column.name} adds up to more than the limit of 2**53 rows. {advice}")
+    return xp.astype(column.values, xp.int64, copy=False)

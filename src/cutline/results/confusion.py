@@ -1,0 +1,223 @@
+"""Hard predictions against the truth, for any number of classes."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from cutline.arrays import Array, to_host
+from cutline.counting.pairs import Pairs, count_pairs
+from cutline.errors import InputError, listing, option
+from cutline.inputs.columns import Column
+from cutline.inputs.gate import Intake, Missing, admit, dropped_notes, row_squares
+from cutline.inputs.labels import in_order, positions, read_labels, read_order, refuse_unlisted
+from cutline.objects import lazy
+from cutline.results.collection import Tables
+from cutline.stats.agreement import OVERALL
+from cutline.stats.counts import Counts
+from cutline.stats.metric import MetricLike, resolve_counted
+from cutline.threads import SPAN_ROWS, map_threads
+
+MOST_CLASSES = 1_000_000
+MOST_DENSE_CLASSES = 20_000  # a matrix of 3.2 GB
+
+
+class Confused(NamedTuple):
+    true: Any
+    predicted: Any
+    count: Any
+
+
+def confusion(
+    y_true: Any,
+    y_pred: Any,
+    labels: Any = None,
+    sample_weight: Any = None,
+    counts: Any = None,
+    cluster: Any = None,
+    missing: Missing = "raise",
+    *,
+    data: Any = None,
+) -> "Confusion":
+    """Count predicted against true classes. `labels` lists every class, in the order wanted.
+
+    >>> confusion(["cat", "dog", "dog"], ["cat", "dog", "cat"])["dog"].recall
+    0.5
+    """
+    if data is not None:
+        from cutline.sources.frames import fetch_weighted
+
+        y_true, y_pred, sample_weight, counts, cluster = fetch_weighted(
+            data, [(y_true, "label"), (y_pred, "label")], sample_weight, counts, cluster
+        )
+    true, predicted = read_label_pair(y_true, y_pred)
+    return count_confusion(true, predicted, labels, admit([true, predicted], sample_weight, counts, cluster, missing))
+
+
+def read_label_pair(y_true: Any, y_pred: Any) -> list[Column]:
+    """Long columns of text are coded side by side."""
+    given = [(y_true, "y_true"), (y_pred, "y_pred")]
+    if isinstance(y_true, np.ndarray) or getattr(y_true, "shape", (0,))[:1] < (SPAN_ROWS,):
+        return [read_labels(*one) for one in given]
+    return map_threads(lambda one: read_labels(*one), given)
+
+
+def count_confusion(true: Column, predicted: Column, labels: Any, intake: Intake) -> "Confusion":
+    """The confusion of two columns that came through the gate."""
+    pairs = count_pairs(true.values, predicted.values, intake.weights)
+    (true_classes, rows), (predicted_classes, columns) = (
+        _classes(true, pairs.true),
+        _classes(predicted, pairs.predicted),
+    )
+    order = _class_order(true, true_classes, predicted, predicted_classes) if labels is None else read_order(labels)
+    places = []
+    for column, classes, codes in ((true, true_classes, rows), (predicted, predicted_classes, columns)):
+        found = np.arange(len(order)) if classes == order else positions(classes, order)
+        if found.min() < 0:
+            refuse_unlisted(column, order, option("labels"))
+        places.append(found[codes])
+    squared = row_squares(intake.counts, intake.sample_weight)
+    squares = None if squared is None else count_pairs(true.values, predicted.values, squared).counts
+    cells = Pairs(places[0], places[1], pairs.counts)
+    if intake.cluster is None:
+        return Confusion(order, cells, squares, Intake(intake.rows, intake.dropped))
+    row_cells = _row_cells(to_host(true.values), to_host(predicted.values), pairs)
+    return Confusion(order, cells, squares, intake.own(), row_cells)
+
+
+def _row_cells(true: Array, predicted: Array, pairs: Pairs) -> Array:
+    rows, columns = np.unique(pairs.true), np.unique(pairs.predicted)
+    cells = [rows.searchsorted(t) * len(columns) + columns.searchsorted(p) for t, p in (pairs[:2], (true, predicted))]
+    return np.searchsorted(cells[0], cells[1])
+
+
+def _classes(column: Column, values: Array) -> tuple[list[Any], Array]:
+    """The classes among a column's distinct `values`, and each value's position among them."""
+    found = np.unique(values)
+    if len(found) > MOST_CLASSES:
+        raise InputError(f"{column.name} has {len(found):,} classes, past the limit of {MOST_CLASSES:,}. Is it an id?")
+    if column.classes is None:
+        is_boolean = column.type_name == "bool"
+        return found.astype(bool if is_boolean else found.dtype).tolist(), found.searchsorted(values)
+    return [column.classes[code] for code in found.tolist()], found.searchsorted(values)
+
+
+def _class_order(true: Column, true_classes: list[Any], predicted: Column, predicted_classes: list[Any]) -> list[Any]:
+    fractions = {label for label in predicted_classes if isinstance(label, float) and not label.is_integer()}
+    if not fractions <= set(true_classes):
+        raise InputError(
+            f"{predicted.name} holds {listing(sorted(fractions), 3)}, which look like scores and not like classes. "
+            "Evaluate them as scores, or apply a threshold first."
+        )
+    present = dict.fromkeys(true_classes + predicted_classes)
+    if true.ordered and present.keys() <= set(true.classes or ()):
+        return [label for label in true.classes or () if label in present]
+    return in_order(present, f"{true.name} and {predicted.name}")
+
+
+class Confusion(Tables):
+    """A confusion matrix. `cm[label]` is that class against the rest.
+
+    `cells` holds the filled cells: positions in `labels`, and counts. `cell_squares` holds their squared sampling
+    weights, if there are any.
+    """
+
+    cells: Pairs
+    cell_squares: Array | None
+    _row_cells: Array | None  # with clusters: each row's position in `cells`
+
+    def __init__(
+        self,
+        labels: list[Any],
+        cells: Pairs,
+        cell_squares: Array | None,
+        intake: Intake,
+        row_cells: Array | None = None,
+    ) -> None:
+        super().__init__(labels, intake, cells=cells, cell_squares=cell_squares, _row_cells=row_cells)
+
+    @lazy
+    def matrix(self) -> Array:
+        """The dense matrix. Rows are true classes and columns predicted ones, in the order of `labels`."""
+        if len(self) > MOST_DENSE_CLASSES:
+            raise InputError(
+                f"a matrix of {len(self):,} classes is past the limit of {MOST_DENSE_CLASSES:,}; "
+                "read `cells` or `most_confused()` instead."
+            )
+        matrix = np.zeros((len(self), len(self)), self.cells.counts.dtype)
+        matrix[self.cells.true, self.cells.predicted] = self.cells.counts
+        return matrix
+
+    @lazy
+    def counts(self) -> Counts:
+        counts = self._against_rest(self.cells.counts)
+        if self.cell_squares is not None:
+            vars(counts)["squares"] = self._against_rest(self.cell_squares)
+        return counts
+
+    def _against_rest(self, weights: Array) -> Counts:
+        true, predicted, _ = self.cells
+        right = true == predicted
+
+        def total(classes: Array, kept: Array) -> Array:
+            return np.bincount(classes, weights * kept, len(self)).astype(weights.dtype)
+
+        tp, fp, fn = total(true, right), total(predicted, ~right), total(true, ~right)
+        positives = tp + fn
+        return Counts._of(tp, fp, positives, np.maximum(positives.sum() - positives, fp), fn=fn)
+
+    @property
+    def support(self) -> Array:
+        return self.counts.positives
+
+    def value(self, metric: MetricLike) -> float:
+        """A metric of the whole matrix: accuracy, error rate, balanced accuracy, kappa or MCC."""
+        found = resolve_counted(metric)
+        if found not in OVERALL:
+            raise InputError(f"{found.name} belongs to one class: read it from cm[label], or take its average.")
+        return OVERALL[found](self.counts)
+
+    @property
+    def accuracy(self) -> float:
+        return self.value("accuracy")
+
+    @property
+    def error_rate(self) -> float:
+        return self.value("error_rate")
+
+    @property
+    def balanced_accuracy(self) -> float:
+        return self.value("balanced_accuracy")
+
+    @property
+    def kappa(self) -> float:
+        return self.value("kappa")
+
+    @property
+    def mcc(self) -> float:
+        return self.value("mcc")
+
+    def most_confused(self, most: int = 10) -> list[Confused]:
+        """The largest cells off the diagonal, as (true, predicted, count)."""
+        true, predicted, counts = (column[self.cells.true != self.cells.predicted] for column in self.cells)
+        largest = np.lexsort((predicted, true, -counts))[:most]
+        return [Confused(self.labels[true[i]], self.labels[predicted[i]], counts[i].item()) for i in largest]
+
+    @lazy
+    def notes(self) -> list[str]:
+        notes = dropped_notes(self.dropped) + self._left_out_notes()
+        if self.mcc != self.mcc:
+            side = "true" if np.count_nonzero(self.support) == 1 else "predicted"
+            notes.append(f"MCC is undefined: every row has the same {side} class.")
+        return notes
+
+    def plot(self, **options: Any) -> Any:
+        """Draw the matrix on `ax`: counts, or with `normalize` the shares of each row or column."""
+        from cutline.render.plots import plot_confusion
+
+        return plot_confusion(self, **options)
+
+    def to_html(self, path: Any = None) -> str:
+        """The report as one HTML page that works offline. It is written to `path` if one is given."""
+        from cutline.render.html import to_html
+
+        return to_html(self, path)

@@ -1,0 +1,76 @@
+"""A threshold apart from the rows that chose it, and the small JSON file that keeps it."""
+
+import math
+import os
+from dataclasses import dataclass
+from typing import Any
+
+from cutline.arrays import Array
+from cutline.errors import InputError
+from cutline.inputs.columns import read_numbers
+from cutline.inputs.gate import Direction
+from cutline.stats.thresholds import Threshold, flags
+
+FORMAT = 1
+LARGEST_FILE = 1 << 20
+
+
+@dataclass(frozen=True)
+class Rule:
+    """Flag a row as `pos_label` when its score is at or beyond `threshold`. A threshold of None flags nobody."""
+
+    threshold: Threshold
+    direction: Direction
+    pos_label: Any
+
+    def predict(self, scores: Any) -> Array:
+        """Whether each score is flagged, as booleans."""
+        column = read_numbers(scores, "scores")
+        if column.missing is not None:
+            raise InputError(f"{column.name} has {column.where(column.missing, 'missing value')}. Fill them in.")
+        return flags(column.values, self.threshold, column.type_name, self.direction)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the rule for `load_cut`, whole or not at all."""
+        import json
+
+        from cutline.sources.output import write_whole
+
+        threshold = self.threshold
+        if threshold is not None and not isinstance(threshold, int):
+            if float(threshold) != threshold:
+                raise InputError(f"the threshold {threshold!r} has more digits than a cut file holds.")
+            threshold = float(threshold) if math.isfinite(threshold) else str(float(threshold))
+        label = self.pos_label if isinstance(self.pos_label, str | int | float) else str(self.pos_label)
+        fields = {"format": FORMAT, "threshold": threshold, "direction": self.direction, "pos_label": label}
+        text = json.dumps(fields, indent=2, ensure_ascii=False) + "\n"
+        write_whole(path, lambda draft: draft.write_text(text, encoding="utf-8"))
+
+
+def load_cut(path: str | os.PathLike[str]) -> Rule:
+    """Read a saved cut, to `predict` with it or to recheck it with `Evaluation.at`."""
+    import json
+
+    def damaged(cause: str) -> InputError:
+        return InputError(f"{path} is damaged or is not a cut file: {cause}. Choose the cut and save it again.")
+
+    try:
+        with open(os.path.expanduser(path), "rb") as file:
+            fields = json.loads(file.read(LARGEST_FILE))
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from None
+    except (ValueError, RecursionError):
+        raise damaged("it is not JSON") from None
+    if not isinstance(fields, dict) or type(fields.get("format")) is not int or fields["format"] < 1:
+        raise damaged("it has no format number")
+    if fields["format"] > FORMAT:
+        raise InputError(f"{path} has format {fields['format']}, but this cutline reads up to {FORMAT}. Upgrade it.")
+    threshold = fields.get("threshold", math.nan)
+    threshold = float(threshold) if threshold in ("inf", "-inf") else threshold
+    if threshold is not None and (type(threshold) not in (int, float) or threshold != threshold):
+        raise damaged("its threshold is not a number")
+    if fields.get("direction") not in ("higher", "lower"):
+        raise damaged("its direction is not 'higher' or 'lower'")
+    if not isinstance(fields.get("pos_label"), str | int | float):
+        raise damaged("it names no positive class")
+    return Rule(threshold, fields["direction"], fields["pos_label"])

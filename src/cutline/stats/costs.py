@@ -1,0 +1,95 @@
+"""Metrics that put a price on each kind of decision."""
+
+import math
+from functools import partial
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from cutline.arrays import Array, Values, to_host
+from cutline.counting.tally import Rows
+from cutline.errors import InputError, plural
+from cutline.inputs.columns import Column, read_numbers
+from cutline.inputs.gate import row_weights
+from cutline.stats.arithmetic import ratio
+from cutline.stats.counts import CELLS, Counts
+from cutline.stats.metric import UNBOUNDED, CountMetric
+
+
+class Cost(CountMetric):
+    """The total cost of a cut. `prices` maps each cell to a number, or to a column of one value a row."""
+
+    def __init__(self, prices: dict[str, Any]) -> None:
+        super().__init__(self._total, "Cost", best="low", bounds=UNBOUNDED, name="cost")
+        self.prices = prices
+        self.by_row = any(isinstance(price, Column) for price in prices.values())
+        self.exact = not self.by_row
+
+    def _total(self, counts: Counts) -> Values:
+        """Total cost of the decisions made."""
+        if not self.by_row:
+            return sum(counts.constant(price) * getattr(counts, cell) for cell, price in self.prices.items())
+        if counts.spent is None:
+            raise InputError("a cost with one value a row needs the rows: use it on a cut of the same evaluation.")
+        return counts.spent
+
+    def of_rows(self, rows: Rows, kept: Array | None) -> tuple[Array, Array]:
+        """What each row costs if it is flagged, and if not, times its weight. `kept` are the rows that were used."""
+        positive, weights = to_host(rows.positive), row_weights(rows.counts, rows.sample_weight)
+        tp, fp, fn, tn = (self._prices(cell, positive, None if kept is None else to_host(kept)) for cell in CELLS)
+        weight = 1.0 if weights is None else to_host(weights)
+        return np.where(positive, tp, fp) * weight, np.where(positive, fn, tn) * weight
+
+    def _prices(self, cell: str, positive: Array, kept: Array | None) -> Values:
+        column = self.prices[cell]
+        if not isinstance(column, Column):
+            return column
+        kept = np.ones(len(positive), bool) if kept is None else kept
+        if len(column.values) != len(kept):
+            raise InputError(f"{column.name} has {plural(len(column.values), 'row')}, but the labels {len(kept):,}.")
+        unpriced = np.zeros(len(kept), bool)  # a price matters only in the class that can pay it
+        unpriced[kept] = ~np.isfinite(column.values[kept]) & (positive == (cell in ("tp", "fn")))
+        if unpriced.any():
+            raise InputError(f"{column.name} has {column.where(unpriced, 'missing or infinite value')}; fill it in.")
+        return column.values[kept]
+
+
+def cost(*, tp: Any = 0, fp: Any = 0, fn: Any = 0, tn: Any = 0) -> Cost:
+    """The metric: the total cost of a cut, to be minimized. Each price is a number, or one value a row.
+
+    A gain is a negative cost. With `sample_weight` or `counts`, a row's cost is multiplied by its weight.
+    """
+    prices = {cell: _read_price(cell, price) for cell, price in zip(CELLS, (tp, fp, fn, tn))}
+    if not any(prices.values()):
+        raise InputError("every cost is 0; give at least one, as in cost(fp=1, fn=20).")
+    return Cost(prices)
+
+
+def _read_price(cell: str, price: Any) -> Any:
+    if isinstance(price, Real):
+        if not math.isfinite(price):
+            raise InputError(f"the cost of {cell} is {price!r}, but must be finite.")
+        return float(price)
+    if isinstance(price, str):
+        raise InputError(f"the cost of {cell} is the text {price!r}; pass a number, or the column itself.")
+    column = read_numbers(price, f"the cost of {cell}")
+    column.values = to_host(column.values).astype(np.float64)
+    if column.missing is not None:
+        column.values[to_host(column.missing)] = math.nan
+    return column
+
+
+def net_benefit(risk: float) -> CountMetric:
+    """The metric of decision curves (Vickers and Elkin, 2006), for someone who would act from a probability `risk`."""
+    if not (isinstance(risk, Real) and 0 <= risk < 1):
+        raise InputError(f"risk is {risk!r}, but must be a probability below 1.")
+    title = f"Net benefit at {risk:g}"
+    declared = CountMetric(partial(benefit_at, float(risk)), title, bounds=(-math.inf, 1), name="net_benefit")
+    declared.description = "True positives a row, less false positives priced at the odds of the risk."
+    return declared
+
+
+def benefit_at(risk: Values, counts: Counts) -> Values:
+    risk = counts.constant(risk)
+    return ratio(counts.tp * (1 - risk) - counts.fp * risk, counts.total * (1 - risk))

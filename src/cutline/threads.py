@@ -1,0 +1,70 @@
+"""One pool of threads for the whole package. NumPy and the kernels release the GIL, so threads are enough."""
+
+import contextvars
+import os
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from cutline.errors import InputError
+
+if TYPE_CHECKING:
+    from concurrent.futures import ThreadPoolExecutor
+
+Item = TypeVar("Item")
+Answer = TypeVar("Answer")
+
+SPAN_ROWS = 1 << 17  # long enough to repay a call, short enough for the cache
+_in_task = contextvars.ContextVar("in_task", default=False)
+
+
+def thread_count() -> int:
+    """`CUTLINE_THREADS`, or else the cores that this process may use."""
+    if asked := os.environ.get("CUTLINE_THREADS"):
+        if not asked.isdecimal() or int(asked) < 1:
+            raise InputError(f"CUTLINE_THREADS is {asked!r}; set it to a whole number from 1.")
+        return int(asked)
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    share = os.environ.get("OMP_NUM_THREADS", "")  # how joblib and Dask tell each worker its share
+    return max(1, min(cores, int(share))) if share.isdecimal() else cores
+
+
+@cache
+def _pool(workers: int) -> "ThreadPoolExecutor":
+    from concurrent.futures import ThreadPoolExecutor
+
+    return ThreadPoolExecutor(workers, thread_name_prefix="cutline")
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_pool.cache_clear)  # a child inherits the pool but not its threads
+
+
+def map_threads(function: Callable[[Item], Answer], items: Sequence[Item]) -> list[Answer]:
+    """`function` of each item, in order. Inside another such call it runs on the calling thread."""
+    if len(items) < 2 or _in_task.get() or (threads := thread_count()) == 1:
+        return [function(item) for item in items]
+    answers: list[Any] = [None] * len(items)
+    waiting = iter(range(len(items)))
+
+    def work() -> None:
+        _in_task.set(True)
+        try:
+            for index in waiting:
+                answers[index] = function(items[index])
+        finally:
+            for _ in waiting:  # after an error or Ctrl-C, leave nothing for the other threads
+                pass
+
+    pool = _pool(threads - 1)
+    helpers = [pool.submit(contextvars.copy_context().run, work) for _ in range(min(threads, len(items)) - 1)]
+    contextvars.copy_context().run(work)  # the caller works too, so a busy pool cannot block it
+    for helper in helpers:
+        if not helper.cancel():
+            helper.result()
+    return answers
+
+
+def spans(rows: int, length: int = SPAN_ROWS) -> list[slice]:
+    """Consecutive ranges that cover `rows`. They do not depend on the threads, so neither do sums over them."""
+    return [slice(start, min(start + length, rows)) for start in range(0, rows, length)]
