@@ -1,0 +1,72 @@
+"""How numbers are written, wherever a person reads them."""
+
+import math
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from cutline.stats.estimate import Estimate
+
+UNDEFINED = "undefined"
+MOST_DECIMALS = 6
+
+
+def count(value: float) -> str:
+    """Rows, or a sum of weights: `12,345,678`, `41.25`. Every whole digit is shown."""
+    if isinstance(value, int) or 1 <= abs(value) < 1e18:
+        return f"{value:,}" if isinstance(value, int) else f"{value:,.2f}".rstrip("0").removesuffix(".")
+    return UNDEFINED if value != value else f"{value:.3g}"
+
+
+def decimals(value: float) -> int:
+    """Three for a rate; fewer for a large number; more for one that would else pass for 0 or 1."""
+    size = abs(value)
+    if size >= 10:
+        return 0 if size >= 1000 or size == math.floor(size) else 1 if size >= 100 else 2
+    if not 0 < size < 1:
+        return 3
+    needed = 1 - math.floor(math.log10(size)) if size < 0.5 else -math.floor(math.log10(2 * (1 - size)))
+    return min(max(needed, 3), MOST_DECIMALS)
+
+
+def number(value: float, places: int | None = None) -> str:
+    """A metric: `0.962`, `0.0021`, `12,400`, `inf` or `undefined`."""
+    if not abs(value) < 1e15:
+        return UNDEFINED if value != value else f"{value:.3g}"
+    places = decimals(value) if places is None else places
+    if places == MOST_DECIMALS and 0 < abs(value) < 1e-5:
+        return f"{value:.1e}"
+    return f"{value + 0:z,.{places}f}"
+
+
+def _places(estimate: "Estimate") -> int | None:
+    """The decimals that a value shares with its bounds: enough to tell those apart."""
+    if not math.isfinite(estimate.value):
+        return None
+    width = estimate.high - estimate.low
+    apart = min(-math.floor(math.log10(width)), MOST_DECIMALS) if 0 < width < math.inf else 0
+    return max(decimals(estimate.value), apart)
+
+
+def value(estimate: "Estimate") -> str:
+    return number(estimate.value, _places(estimate))
+
+
+def bounds(estimate: "Estimate") -> str:
+    """`[0.927, 0.981]`, or nothing where there is no interval."""
+    if estimate.low != estimate.low and estimate.high != estimate.high:
+        return ""
+    return f"[{number(estimate.low, _places(estimate))}, {number(estimate.high, _places(estimate))}]"
+
+
+def with_bounds(estimate: "Estimate") -> str:
+    """`0.962 [0.927, 0.981]`."""
+    return f"{value(estimate)} {bounds(estimate)}".rstrip()
+
+
+def percent(share: float) -> str:
+    """`37.3%`, `0.21%`, `95%`."""
+    return f"{100 * share:.{decimals(share) - 2}f}".rstrip("0").removesuffix(".") + "%"
+
+
+def p_value(p: float) -> str:
+    return "<0.0001" if p < 0.0001 else number(p)

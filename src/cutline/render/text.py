@@ -1,0 +1,145 @@
+"""A summary as plain text, 80 columns wide."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from itertools import pairwise
+
+from cutline.render.blocks import Block, Facts, Notes, Table
+from cutline.render.summary import summarize
+
+WIDTH = 80
+GAP = "  "
+LONGEST_NAME = 40
+SHORTEST_NAME = 12
+Emphasis = Callable[[str], str]
+
+
+def as_text(result: object) -> str:
+    """What printing a result shows."""
+    return lay_out(summarize(result))
+
+
+def lay_out(blocks: Iterable[Block], emphasis: Emphasis = str) -> str:
+    """Blocks with an empty line between them, but facts and notes run on. `emphasis` marks labels and headers."""
+    shown = _facts_joined([block for block in blocks if block[0] or isinstance(block, Table)])
+    lines: list[str] = []
+    for before, block in pairwise([None, *shown]):
+        if before and not (isinstance(block, Notes) and isinstance(before, Facts | Notes)):
+            lines.append("")
+        lines += _lines(block, emphasis)
+    return "\n".join(lines)
+
+
+def _facts_joined(blocks: list[Block]) -> list[Block]:
+    joined: list[Block] = []
+    for block in blocks:
+        if isinstance(block, Facts) and joined and isinstance(last := joined[-1], Facts):
+            joined[-1] = Facts(last.rows + block.rows)
+        else:
+            joined.append(block)
+    return joined
+
+
+def _lines(block: Block, emphasis: Emphasis) -> list[str]:
+    if isinstance(block, Table):
+        return _table(block, emphasis) + wrap(block.footnote)
+    if isinstance(block, Facts):
+        indent = max(width(label) for label, _ in block.rows) + len(GAP)
+        return [line for label, text in block.rows for line in _hanging(label, text, indent, emphasis)]
+    if isinstance(block, Notes):
+        return [line for note in block.notes for line in _hanging("Note:", note, len("Note: "), emphasis)]
+    return wrap(block.text)
+
+
+def _hanging(label: str, text: str, indent: int, emphasis: Emphasis) -> list[str]:
+    first, *rest = wrap(text, WIDTH - indent) or [""]
+    return [emphasis(label) + " " * (indent - width(label)) + first, *(" " * indent + line for line in rest)]
+
+
+def visible(text: str) -> str:
+    """Text with its control codes spelled out, so that a terminal shows them and does not obey them."""
+    return text if text.isprintable() else "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+
+
+def width(text: str) -> int:
+    """The columns that a terminal gives to text: two to a Korean letter, and none to an accent."""
+    if text.isascii():
+        return len(text)
+    from rich.cells import cell_len
+
+    return cell_len(text)
+
+
+def _fitting(text: str, room: int) -> str:
+    """The longest start of `text` that fits."""
+    start = text[:room]
+    while width(start) > room:
+        start = start[:-1]
+    return start
+
+
+def shorten(text: str, room: int) -> str:
+    """Without its middle, since similar names mostly differ at an end."""
+    if width(text) <= room:
+        return text
+    end = _fitting(text[::-1], (room - 2) // 2)[::-1]
+    return f"{_fitting(text, room - 2 - width(end))}..{end}"
+
+
+def wrap(text: str, room: int = WIDTH) -> list[str]:
+    """Lines broken at spaces, but not inside an interval or after a comparison sign."""
+    lines: list[str] = []
+    for word in re.findall(r"\[[^ \]]+ [^ \]]+\]\S*|[<>]= \S+|\S+", visible(text)):
+        if lines and width(lines[-1]) + 1 + width(word) <= room:
+            lines[-1] += " " + word
+            continue
+        while word:
+            lines.append(_fitting(word, room))
+            word = word[len(lines[-1]) :]
+    return lines
+
+
+def _table(table: Table, emphasis: Emphasis) -> list[str]:
+    """A table that is too wide gives up its intervals' leading zeros, then long names, and at last is folded."""
+    columns = [[shorten(visible(cell), LONGEST_NAME) for cell in column] for column in zip(table.header, *table.rows)]
+    names, numbers = columns[: table.names], columns[table.names :]
+    if _span(columns) > WIDTH:
+        numbers = [[header, *map(_without_zeros, cells)] for header, *cells in numbers]
+    room = (WIDTH - _span(numbers) - len(GAP) * len(names)) // max(len(names), 1)
+    if _span(names + numbers) > WIDTH:
+        room = room if room >= SHORTEST_NAME else LONGEST_NAME // len(names) - len(GAP)
+        names = [[shorten(cell, room) for cell in column] for column in names]
+    names, numbers = [_padded(column, left=True) for column in names], [_aligned(column) for column in numbers]
+    lines: list[str] = []
+    for part in _folded(numbers, WIDTH - _span(names) - len(GAP)):
+        header, *rows = (GAP.join(cells).rstrip() for cells in zip(*names, *part))
+        lines += [""] * bool(lines) + [emphasis(header)] * bool(header) + rows
+    return lines
+
+
+def _without_zeros(cell: str) -> str:
+    value, bracket, interval = cell.partition("[")
+    return value + bracket + re.sub(r"(?<![\d,])0\.", ".", interval)
+
+
+def _span(columns: Sequence[Sequence[str]]) -> int:
+    return sum(max(map(width, column)) + len(GAP) for column in columns) - len(GAP)
+
+
+def _padded(column: Sequence[str], left: bool) -> list[str]:
+    room = max(map(width, column))
+    return [cell + " " * (room - width(cell)) if left else " " * (room - width(cell)) + cell for cell in column]
+
+
+def _aligned(column: Sequence[str]) -> list[str]:
+    """Numbers end together, but those with intervals start together."""
+    return _padded(column, left=any("[" in cell for cell in column[1:]))
+
+
+def _folded(columns: list[list[str]], room: int) -> list[list[list[str]]]:
+    parts: list[list[list[str]]] = [[]]
+    for column in columns:
+        if parts[-1] and _span([*parts[-1], column]) > room:
+            parts.append([])
+        parts[-1].append(column)
+    return parts
