@@ -1,4 +1,5 @@
 import json
+import os
 from pathlib import Path
 
 import pytest
@@ -24,3 +25,21 @@ def reference(shared):
 def builder(request, monkeypatch):
     monkeypatch.setenv("CUTLINE_COMPILED", str(int(request.param == "compiled")))
     return request.param
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    return report if item.get_closest_marker("gpu") else fail_skips_in_ci(report)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    return fail_skips_in_ci((yield))
+
+
+def fail_skips_in_ci(report):
+    """CI installs everything that the tests need, so a skip there would hide a missing part."""
+    if report.skipped and not hasattr(report, "wasxfail") and os.environ.get("CUTLINE_TEST_EVERYTHING"):
+        report.outcome, report.longrepr = "failed", f"only GPU tests may skip: {report.longrepr[2]}"
+    return report

@@ -83,10 +83,12 @@ def plan_buckets(sample: Array, rows: int) -> Plan:
     buckets = min(max(rows // BUCKET_ROWS, 4), MOST_BUCKETS)
     inner = sample[np.arange(1, buckets - 1) * len(sample) // (buckets - 1)]
     shift = max((int(inner[-1]) - int(inner[0])).bit_length() - CELL_BITS, 0)
-    inner = np.unique(inner)
-    crowd = int(np.unique_counts(inner >> shift).counts.max())
-    reach = 0 if crowd <= 3 else 1 << (crowd.bit_length() - 1)
     ends = np.iinfo(np.int64)
+    inner, repeats = np.unique(inner, return_counts=True)
+    common = inner[(repeats > 2) & (inner < ends.max)]  # such a score gets a bucket to itself, which needs no sorting
+    inner = np.union1d(inner, common + 1)
+    crowd = int(np.unique_counts(inner >> shift).counts.max())
+    reach = 0 if crowd <= 3 and not len(common) else 1 << (crowd.bit_length() - 1)
     borders = np.unique(np.concatenate([[ends.min, 0], inner if reach else inner >> shift << shift]))
     low, high = max((int(inner[0]) >> shift) - 1, ends.min >> shift), int(inner[-1]) >> shift
     # A border at a cell's start applies from that cell, and any other from the next.
