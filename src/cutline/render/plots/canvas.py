@@ -1,0 +1,98 @@
+"""Figures, colours and the look that all plots share."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Any, Literal
+
+import matplotlib as mpl
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+# Okabe and Ito's (2008) colours, which colour-blind readers can tell apart. Their yellow is too pale for a line.
+BLUE, VERMILION, GREEN, PURPLE, ORANGE, SKY, INK = "#0072b2 #d55e00 #009e73 #cc79a7 #e69f00 #56b4e9 #1c2530".split()  # noqa: SIM905
+COLOURS = (BLUE, VERMILION, GREEN, PURPLE, ORANGE, SKY, INK)
+GREY, PALE = "#7a838c", "#e6e9ec"
+TEXT, SMALL = 9.0, 8.0  # points
+PANEL = (3.6, 3.5)  # inches: one column of a journal
+SINGLE = (4.6, 4.3)
+
+Target = Literal["screen", "file", "browser"]
+TARGET: ContextVar[Target] = ContextVar("target", default="screen")
+
+
+@contextmanager
+def drawing_for(target: Target) -> Iterator[None]:
+    """Only figures for the screen are handed to pyplot, which needs a display and keeps them until they are closed."""
+    token = TARGET.set(target)
+    try:
+        yield
+    finally:
+        TARGET.reset(token)
+
+
+class JournalFigure(Figure):
+    """A figure that is saved with TrueType fonts. Matplotlib's default is Type 3, which journals refuse."""
+
+    def savefig(self, fname: Any, **options: Any) -> None:  # type: ignore[override]
+        from matplotlib.backends.backend_pdf import PdfPages
+
+        # A PdfPages embeds its fonts when it closes, and their type must be the one that the pages were drawn with.
+        with mpl.rc_context({} if isinstance(fname, PdfPages) else {"pdf.fonttype": 42, "ps.fonttype": 42}):
+            super().savefig(fname, **options)
+
+
+def new_figure(size: tuple[float, float]) -> Figure:
+    if TARGET.get() != "screen":
+        return JournalFigure(size, layout="constrained")
+    from matplotlib import pyplot
+
+    return pyplot.figure(figsize=size, layout="constrained", FigureClass=JournalFigure)
+
+
+def axes_for(ax: Axes | None, size: tuple[float, float] = SINGLE) -> Axes:
+    return new_figure(size).add_subplot() if ax is None else ax
+
+
+def panels(count: int, columns: int) -> tuple[Figure, list[Axes]]:
+    rows = -(-count // columns)
+    figure = new_figure((PANEL[0] * columns, PANEL[1] * rows))
+    return figure, [figure.add_subplot(rows, columns, index + 1) for index in range(count)]
+
+
+def dress(ax: Axes, title: str, x: str, y: str) -> None:
+    """Title and label the axes, in words of our own."""
+    ax.set_title(title, loc="left", fontsize=TEXT + 1, fontweight="bold")
+    ax.set_xlabel(x, fontsize=TEXT)
+    ax.set_ylabel(y, fontsize=TEXT)
+    ax.tick_params(labelsize=SMALL, length=3, color=GREY)
+    ax.spines[["top", "right"]].set_visible(False)
+    ax.spines[["left", "bottom"]].set_color(GREY)
+    ax.grid(color=PALE, linewidth=0.6)
+    ax.set_axisbelow(True)
+
+
+def next_colour(ax: Axes) -> str:
+    """The first colour that no line here has, so that plots drawn one after another on the same axes differ."""
+    used = [str(line.get_color()) for line in ax.lines]
+    return min(COLOURS, key=used.count)
+
+
+def reference(ax: Axes, x: Any, y: Any, label: str | None, style: str = "--") -> None:
+    """A grey line to judge the others by, unless it is there already."""
+    if not any(list(line.get_ydata()) == list(y) for line in ax.lines if line.get_color() == GREY):  # type: ignore[arg-type]
+        ax.plot(x, y, style, color=GREY, linewidth=0.9, label=label, zorder=1.5)
+
+
+def labelled(ax: Axes) -> list[Any]:
+    """What belongs in the legend. Matplotlib's own choice drops every label that starts with an underscore."""
+    drawn = [*ax.lines, *ax.patches, *ax.collections]
+    named = [one for one in drawn if not re.fullmatch(r"(_child\d+|_nolegend_)?", str(one.get_label()))]
+    return sorted(named, key=lambda one: one.get_zorder() < 2)  # references last
+
+
+def say(ax: Axes, message: str) -> None:
+    """Explain an empty plot."""
+    box = {"facecolor": "white", "edgecolor": "none"}
+    ax.text(0.5, 0.5, message, transform=ax.transAxes, ha="center", va="center", fontsize=TEXT, color=INK, bbox=box)

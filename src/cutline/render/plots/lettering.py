@@ -1,0 +1,114 @@
+"""Users' text in a plot: drawn literally, in a font that has its letters, at a length that fits."""
+
+import unicodedata
+import warnings
+from collections.abc import Iterable, Sequence
+from functools import cache
+from typing import Any
+
+import matplotlib as mpl
+from matplotlib import font_manager
+from matplotlib.axes import Axes
+from matplotlib.ft2font import FT2Font
+from matplotlib.text import Text
+from rich.cells import cell_len
+
+from cutline.render.plots.canvas import SMALL, TARGET, labelled
+
+LONGEST = 26  # columns; a Korean or Chinese letter takes two
+_PLAIN_FACES = ("Noto Sans", "Malgun Gothic", "Apple SD Gothic", "NanumGothic", "Sans", "Gothic")
+
+
+def short(label: Any, columns: int = LONGEST) -> str:
+    """A label on one line. A long one loses its middle, since names that are alike tend to differ at an end."""
+    text = "".join(" " if unicodedata.category(letter) in ("Cc", "Cs", "Cn") else letter for letter in str(label))
+    text = unicodedata.normalize("NFC", text)
+    if cell_len(text) <= columns:
+        return text
+    head, tail = text[:columns], text[-columns:]
+    while cell_len(head) > columns * 3 // 5:
+        head = head[:-1]
+    while cell_len(head + tail) >= columns:
+        tail = tail[1:]
+    return f"{head.rstrip()}…{tail.lstrip()}"
+
+
+def short_names(labels: Sequence[Any], columns: int = LONGEST) -> list[str]:
+    """Shortened labels, numbered by their places if shortening made two alike."""
+    names = [short(label, columns) for label in labels]
+    if len(set(names)) < len(set(map(str, labels))):
+        return [f"{name} #{place}" for place, name in enumerate(names, 1)]
+    return names
+
+
+def literal(texts: Iterable[Text]) -> list[str]:
+    """Make these texts draw as they are written, whenever the figure is drawn. Returns what they now say."""
+    texts = list(texts)
+    families, missing = _fonts_for("".join(text.get_text() for text in texts))
+    spelled = {}
+    if missing and TARGET.get() != "browser":  # a browser brings fonts of its own
+        spelled = {ord(letter): f"<U+{ord(letter):04X}>" for letter in missing}
+        scripts = sorted({unicodedata.name(letter, "private").split()[0].title() for letter in missing})
+        warnings.warn(
+            f"No installed font has the {', '.join(scripts)} letters in these labels, so the plot shows their code "
+            f"points. Install one, such as Noto Sans CJK, and delete the font list in {mpl.get_cachedir()}.",
+            stacklevel=1,  # one place, so that Python shows it once
+        )
+    for text in texts:
+        text.set(text=text.get_text().translate(spelled), fontfamily=families, parse_math=False, usetex=False)
+    return [text.get_text() for text in texts]
+
+
+def name_ticks(axis: Any, places: Sequence[int], names: Sequence[str], **style: Any) -> None:
+    axis.set_ticks(places, names, **style)
+    axis.set_ticklabels(literal(axis.get_ticklabels()))
+
+
+def legend(ax: Axes, place: str, **layout: Any) -> None:
+    if handles := labelled(ax):
+        look = {"fontsize": SMALL, "framealpha": 0.85, "edgecolor": "none", "handlelength": 1.6, "labelspacing": 0.3}
+        drawn = ax.legend(handles, [" "] * len(handles), loc=place, **look | layout)  # type: ignore[call-overload]
+        drawn.set_in_layout("bbox_to_anchor" in layout)
+        for text, handle in zip(drawn.get_texts(), handles):
+            text.set_text(handle.get_label())
+        literal(drawn.get_texts())
+
+
+def legend_above(ax: Axes, columns: int) -> None:
+    """One row between the title and the plot, for plots that leave no corner free."""
+    legend(ax, "lower left", bbox_to_anchor=(0, 1), ncols=columns, borderaxespad=0, borderpad=0.2, columnspacing=1)
+    ax.set_title(ax.get_title("left"), loc="left", fontsize=SMALL + 2, fontweight="bold", pad=18)
+
+
+def _fonts_for(text: str) -> tuple[list[str], set[str]]:
+    """The user's font families, then installed ones for the letters that they lack; and the letters that none has."""
+    families = list(mpl.rcParams["font.family"])
+    missing = {letter for letter in text if not letter.isascii() and unicodedata.category(letter) != "Cf"}
+    for family in families if missing else ():
+        missing -= _letters_of(font_manager.findfont(font_manager.FontProperties(family=[family])))
+    for font in _installed() if missing else ():
+        if found := missing & _letters_of(font.fname):
+            families.append(font.name)
+            missing -= found
+        if not missing:
+            break
+    return families, missing
+
+
+def _installed() -> list[font_manager.FontEntry]:
+    """Upright fonts of ordinary weight, the plainest first. Last Resort has every letter, but as a box."""
+
+    def plainness(font: font_manager.FontEntry) -> tuple[list[bool], int, str]:
+        return [face not in font.name for face in _PLAIN_FACES], len(font.name), font.name
+
+    fonts = font_manager.fontManager.ttflist
+    usable = [font for font in fonts if font.style == "normal" and font.weight in (400, "normal", "regular")]
+    return sorted((font for font in usable if "LastResort" not in font.name.replace(" ", "")), key=plainness)
+
+
+@cache
+def _letters_of(path: str) -> frozenset[str]:
+    try:
+        return frozenset(map(chr, FT2Font(str(path)).get_charmap()))
+    except (OSError, RuntimeError):  # removed since Matplotlib listed it
+        return frozenset()

@@ -1,0 +1,152 @@
+"""The confusion matrix."""
+
+import math
+from collections.abc import Sequence
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.image import AxesImage
+from rich.cells import cell_len
+
+from cutline.arrays import Array
+from cutline.errors import InputError
+from cutline.render.plots.canvas import INK, SMALL, TEXT, axes_for, dress
+from cutline.render.plots.lettering import name_ticks, short_names
+from cutline.render.plots.series import spread
+from cutline.results.confusion import Confusion
+from cutline.stats.arithmetic import ratio
+
+MOST_CLASSES = 24  # past this, a native plot keeps the classes that are most confused
+MOST_NAMED = 50  # past this, a plain matrix has no room for every name or for any number
+DIGIT = 0.64  # the width of a digit, as a share of the font size
+Normalize = Literal["true", "predicted", "all"] | None
+_SHARES = {"true": (1, "Share of the true class"), "predicted": (0, "Share of the predicted class")}
+_ALIASES = {"row": "true", "column": "predicted", "pred": "predicted"}
+
+
+class DrawnMatrix(NamedTuple):
+    ax: Axes
+    image: AxesImage
+    texts: Array | None
+
+
+def plot_confusion(confusion: Confusion, normalize: Normalize = None, ax: Axes | None = None, **options: Any) -> Axes:
+    """Counts, or their shares of each `"true"` class, each `"predicted"` class or `"all"` rows."""
+    if len(confusion) <= MOST_CLASSES:
+        return draw_counts(confusion.matrix, confusion.labels, "Confusion matrix", normalize, ax, **options)
+    matrix, labels = most_confused_part(confusion)
+    title = f"The {len(labels) - 1} most confused of {len(confusion):,} classes"
+    return draw_counts(matrix, labels, title, normalize, ax, **options)
+
+
+def most_confused_part(confusion: Confusion, most: int = MOST_CLASSES - 4) -> tuple[Array, list[Any]]:
+    """The matrix of the classes in the largest confusions, with all the others as one last class."""
+    worst = [label for cell in confusion.most_confused(most * most) for label in (cell.true, cell.predicted)]
+    labels = list(dict.fromkeys([*worst, *confusion.labels[:most]]))[:most]
+    places = np.full(len(confusion), most)
+    places[[confusion._index[label] for label in labels]] = np.arange(most)
+    true, predicted, counts = confusion.cells
+    matrix = np.zeros((most + 1, most + 1), counts.dtype)
+    np.add.at(matrix, (places[true], places[predicted]), counts)
+    return matrix, [*labels, "(all others)"]
+
+
+def draw_counts(
+    matrix: Array,
+    labels: Sequence[Any],
+    title: str,
+    normalize: Normalize = None,
+    ax: Axes | None = None,
+    **options: Any,
+) -> Axes:
+    """Counts are shaded by their share of the true class: shaded by size, a rare class would be all white."""
+    by = _ALIASES.get(normalize or "", normalize)
+    if by not in (None, "all", *_SHARES):
+        raise InputError(f"normalize is {normalize!r}; choose 'true', 'predicted' or 'all'.")
+    axis, meaning = _SHARES.get(by or "true", (None, "Share of all rows"))
+    shares = ratio(matrix.astype(float), matrix.sum(axis, keepdims=True) + np.zeros(matrix.shape))
+    look = {"vmin": 0, "vmax": None if by == "all" else 1, "colorbar": by is not None or len(labels) > 2}
+    percent = {"values_format": ".1%" if len(labels) <= 8 else ".0%"} if by else {}
+    drawn = draw_matrix(shares if by else matrix, labels, ax=ax, shades=shares, **look | percent | options)
+    drawn.ax.set_title(title, loc="left", fontsize=TEXT + 1, fontweight="bold")
+    if drawn.image.colorbar:
+        drawn.image.colorbar.set_label(meaning, fontsize=SMALL)
+    return drawn.ax
+
+
+def draw_matrix(
+    matrix: Array,
+    labels: Sequence[Any],
+    *,
+    ax: Axes | None = None,
+    values_format: str | None = None,
+    include_values: bool = True,
+    cmap: Any = "Blues",
+    colorbar: bool = True,
+    xticks_rotation: str | float | None = None,
+    shades: Array | None = None,
+    **image_style: Any,
+) -> DrawnMatrix:
+    """Any square matrix, with true classes down the side. Its cells are coloured by `shades`, or by their values."""
+    size, names = len(matrix), short_names(list(labels), 22)
+    if len(names) != size:
+        raise InputError(f"the matrix has {size} classes, but {len(names)} labels were given to show.")
+    cells = _cell_texts(matrix, values_format) if include_values and size <= MOST_NAMED else None
+    digits, letters = max(map(len, cells.flat)) if cells is not None else 0, max(map(cell_len, names))
+    margin = 0.6 + 0.065 * letters  # inches
+    side = min(max(2.6, size * max(0.3, 0.085 * (digits + 1))), 9)
+    ax = axes_for(ax, (side + margin + 0.8 * colorbar, side + 0.5 + 0.7 * margin))
+    dress(ax, "", "Predicted class", "True class")
+    ax.grid(False)
+    ax.spines[:].set_visible(False)
+    ax.tick_params(length=0)
+    image = ax.imshow(matrix if shades is None else shades, **{"cmap": cmap, "interpolation": "auto"} | image_style)
+    if colorbar:
+        bar = ax.figure.colorbar(image, cax=ax.inset_axes((1.04, 0, 0.04, 1)))
+        bar.ax.tick_params(labelsize=SMALL, length=2)
+        bar.ax.spines[:].set_visible(False)
+
+    cell = _cell_points(ax, margin + 0.8 * colorbar) / size
+    places = spread(range(size), MOST_NAMED if size <= MOST_NAMED else 20)
+    font = min(SMALL + 0.5, 0.9 * cell * size / len(places))
+    if xticks_rotation is None:
+        xticks_rotation = 0 if letters * font * 0.58 < cell * size / len(places) else 40 if size <= 12 else 90
+    slanted = xticks_rotation not in (0, 90, "horizontal", "vertical")
+    turn = {"rotation": xticks_rotation} | ({"ha": "right", "rotation_mode": "anchor"} if slanted else {})
+    name_ticks(ax.xaxis, places, [names[place] for place in places], fontsize=font, **turn)
+    name_ticks(ax.yaxis, places, [names[place] for place in places], fontsize=font)
+    return DrawnMatrix(ax, image, None if cells is None else _write_cells(ax, image, cells, cell))
+
+
+def _cell_points(ax: Axes, margin: float) -> float:
+    """About how long the matrix's side will be, in points, once the names have their room."""
+    figure, spec = ax.figure, ax.get_subplotspec()
+    if spec is None or figure.get_layout_engine() is None:
+        return min(ax.bbox.size) * 72 / figure.dpi
+    rows, columns = spec.get_geometry()[:2]
+    room = figure.bbox.size / figure.dpi * (len(spec.colspan) / columns, len(spec.rowspan) / rows)
+    return 72 * max(min(room[0] - margin, room[1] - 0.8), 0.5)
+
+
+def _cell_texts(matrix: Array, values_format: str | None) -> Array:
+    """Every digit of a count is shown, also where weights made it a float."""
+    if values_format is None:
+        largest = np.nanmax(matrix, initial=0)
+        whole = np.array_equal(matrix, np.round(matrix))
+        values_format = ",.0f" if whole else f",.{max(1, 2 - math.floor(math.log10(largest or 1)))}f"
+        values_format = ",d" if matrix.dtype.kind in "iu" else values_format
+    texts = [[format(value, values_format) if value == value else "–" for value in row] for row in matrix.tolist()]
+    return np.array(texts, object)
+
+
+def _write_cells(ax: Axes, image: AxesImage, cells: Array, cell: float) -> Array:
+    colours = image.to_rgba(image.get_array())  # type: ignore[arg-type]
+    dark = (colours[..., :3] @ (0.299, 0.587, 0.114) < 0.53) & (colours[..., 3] > 0.5)
+    texts = np.empty(cells.shape, object)
+    for (row, column), text in np.ndenumerate(cells):
+        font = min(TEXT + 3, 0.42 * cell, 0.88 * cell / (DIGIT * len(text)))
+        faint = len(cells) > 4 and not text.strip("0.%")
+        look = {"color": "white" if dark[row, column] else INK, "alpha": 0.3 if faint else 1, "fontsize": font}
+        texts[row, column] = ax.text(column, row, text, ha="center", va="center", in_layout=False, **look)
+    return texts

@@ -1,0 +1,148 @@
+"""Plots of one rate against another: ROC, precision-recall, gain, lift and DET."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+from matplotlib.ticker import NullLocator
+
+from cutline.render.plots.canvas import axes_for, dress, reference, say
+from cutline.render.plots.lettering import legend
+from cutline.render.plots.series import Series, draw_line
+from cutline.stats.counts import Counts
+
+UNIT = (-0.02, 1.02)  # so that a line along an edge is not hidden by the frame
+DET_TICKS = (0.001, 0.01, 0.05, 0.2, 0.5, 0.8, 0.95, 0.99)
+DET_RANGE = (0.0005, 0.995)
+
+
+@dataclass(frozen=True)
+class RatePlot:
+    """`x` and `y` name metrics. `chance` gives the heights, at 0 and at 1, of a random ranking at a prevalence."""
+
+    title: str
+    x: str
+    y: str
+    x_label: str
+    y_label: str
+    corner: str  # where the legend is least in the way
+    chance: Callable[[float], tuple[float, float]]
+    summary: tuple[str, str] | None = None  # the legend's word, and the metric
+    drawstyle: str = "default"
+
+    def place(self, counts: Counts) -> tuple[Any, Any]:
+        return counts.value(self.x), counts.value(self.y)
+
+    def frame(self, ax: Axes) -> None:
+        dress(ax, self.title, self.x_label, self.y_label)
+        ax.set(xlim=UNIT, ylim=UNIT)
+
+    def __call__(self, ax: Axes, series: Sequence[Series]) -> None:
+        self.frame(ax)
+        drawn = [(one, line) for one in series if (line := self._draw(ax, one))]
+        levels = [self.chance(one.evaluation.prevalence) for one, _ in drawn]
+        if not drawn:
+            say(ax, "Undefined: every row is of one class")
+        elif np.ptp(levels, axis=0).max() < 0.005:
+            reference(ax, (0, 1), levels[0], "Chance")
+        else:  # each has a chance level of its own
+            for (one, line), level in zip(drawn, levels):
+                if not one.crowd:
+                    ax.plot((0, 1), level, "--", color=line.get_color(), linewidth=0.7, zorder=1.5)
+            reference(ax, (), (), "Chance")
+        legend(ax, self.corner)
+
+    def _draw(self, ax: Axes, one: Series) -> Line2D | None:
+        x, y = self.place(one.curve)
+        if not np.isfinite(x + y).any():
+            if one.name and not one.crowd:
+                one.draw(ax, [], [], "undefined")
+            return None
+        nobody = self.place(Counts._of(0, 0, one.evaluation.positives, one.evaluation.negatives))
+        x, y = np.append(nobody[0], x), np.append(nobody[1] if np.isfinite(nobody[1]) else y[0], y)
+        summary = f"{self.summary[0]} {one.evaluation.value(self.summary[1]):.3f}" if self.summary else ""
+        line = one.draw(ax, x, y, summary, drawstyle=self.drawstyle)
+        if one.cut is not None:
+            one.mark(ax, *self.place(one.cut), line)
+        return line
+
+
+class LiftPlot(RatePlot):
+    def __call__(self, ax: Axes, series: Sequence[Series]) -> None:
+        super().__call__(ax, series)
+        ax.set_ylim(0, 1.05 * max(1.0, ax.dataLim.y1))
+
+
+class DetPlot(RatePlot):
+    """Both error rates on the normal scale, where two normal classes give a straight line."""
+
+    def frame(self, ax: Axes) -> None:
+        dress(ax, self.title, self.x_label, self.y_label)
+        scale = {"value": "function", "functions": (_to_normal, _from_normal)}
+        ax.set_xscale(**scale)  # type: ignore[arg-type]
+        ax.set_yscale(**scale)  # type: ignore[arg-type]
+        for axis in (ax.xaxis, ax.yaxis):
+            axis.set_ticks(DET_TICKS, [f"{100 * tick:g}" for tick in DET_TICKS])
+            axis.set_minor_locator(NullLocator())
+        ax.set(xlim=DET_RANGE, ylim=DET_RANGE)
+
+    def place(self, counts: Counts) -> tuple[Any, Any]:
+        """A rate of 0 or 1 is infinitely far on this scale, and is drawn on the edge."""
+        x, y = super().place(counts)
+        return np.clip(x, *DET_RANGE), np.clip(y, *DET_RANGE)
+
+
+def _to_normal(rate: Any) -> Any:
+    from scipy.special import ndtri
+
+    return ndtri(np.clip(rate, 1e-9, 1 - 1e-9))
+
+
+def _from_normal(deviate: Any) -> Any:
+    from scipy.special import ndtr
+
+    return ndtr(deviate)
+
+
+FALLOUT, RECALL, FLAGGED = "Fall-out (false positive rate)", "Recall (true positive rate)", "Share of rows flagged"
+RATE_PLOTS = {
+    "roc": RatePlot("ROC curve", "fallout", "recall", FALLOUT, RECALL, "lower right", lambda _: (0, 1), ("AUC", "auc")),
+    "pr": RatePlot(
+        "Precision and recall",
+        "recall",
+        "precision",
+        RECALL,
+        "Precision",
+        "best",
+        lambda prevalence: (prevalence, prevalence),
+        ("AP", "average_precision"),
+        drawstyle="steps-pre",  # the area under these steps is the average precision
+    ),
+    "gain": RatePlot(
+        "Gain", "flagged_share", "recall", FLAGGED, "Share of positives found", "lower right", lambda _: (0, 1)
+    ),
+    "lift": LiftPlot(
+        "Lift", "flagged_share", "lift", FLAGGED, "Precision over prevalence", "upper right", lambda _: (1, 1)
+    ),
+    "det": DetPlot(
+        "Detection error trade-off",
+        "fallout",
+        "miss_rate",
+        "Fall-out (%)",
+        "Miss rate (%)",
+        "upper right",
+        lambda _: (1, 0),
+    ),
+}
+
+
+def draw_curve(kind: str, x: Any, y: Any, *, label: str | None = None, ax: Axes | None = None, **style: Any) -> Line2D:
+    """One line of rates that were worked out elsewhere, in the frame of the plot `kind`."""
+    plot, ax = RATE_PLOTS[kind], axes_for(ax)
+    plot.frame(ax)
+    line = draw_line(ax, x, y, label, **{"drawstyle": plot.drawstyle} | style)
+    legend(ax, plot.corner)
+    return line

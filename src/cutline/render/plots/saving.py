@@ -1,0 +1,28 @@
+"""A result's figure as a file that a journal accepts."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from cutline.errors import InputError
+from cutline.render.plots.canvas import drawing_for
+from cutline.results.point import Point
+from cutline.sources.output import PathLike, check_output, write_whole
+
+SUFFIXES = (".png", ".svg", ".pdf")
+DOTS_AN_INCH = 300
+
+
+def check_figure(path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
+    """Refuse a path that no figure can be written to. Call it before long work."""
+    if Path(path).suffix.lower() not in SUFFIXES:
+        raise InputError(f"Cannot tell what to draw to {path}. End its name in .png, .svg or .pdf.")
+    check_output(path, inputs)
+
+
+def save_figure(result: Any, path: PathLike, inputs: Iterable[PathLike] = (), **options: Any) -> None:
+    """Write `result.plot(**options)`, whole or not at all. A cut is marked on the overview of its evaluation."""
+    check_figure(path, inputs)
+    with drawing_for("file"):
+        figure = result.plot(**({"kind": None} if isinstance(result, Point) else {}) | options).figure
+    write_whole(path, lambda draft: figure.savefig(draft, dpi=DOTS_AN_INCH))
