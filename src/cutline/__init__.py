@@ -15,6 +15,7 @@ _HOMES = {
     "Cut": "results.cut",
     "Estimate": "stats.estimate",
     "Evaluation": "results.evaluation",
+    "Expected": "results.expected",
     "Groups": "results.groups",
     "InputError": "errors",
     "Multiclass": "results.multiclass",
@@ -46,6 +47,7 @@ if TYPE_CHECKING:
     from cutline.results.cut import Cut as Cut
     from cutline.results.evaluation import Evaluation as Evaluation
     from cutline.results.evaluation import evaluate as evaluate
+    from cutline.results.expected import Expected as Expected
     from cutline.results.groups import Groups as Groups
     from cutline.results.groups import evaluate_groups as evaluate_groups
     from cutline.results.multiclass import Multiclass as Multiclass

@@ -6,14 +6,19 @@ from cutline.arrays import Array, as_float, beside, namespace, running_sum, step
 from cutline.counting.tally import Slice, Tally
 
 
-def coarsen(tally: Tally, most: int) -> Slice:
+def coarsen(tally: Tally, most: int, near: tuple[float, float] | None = None) -> Slice:
     """At most `most` thresholds (from 16) as one slice on the host: all of them if they fit.
 
     The rest are passed over between marks that are set on each class's running count: evenly, and closer toward
     either end, where precision and the ratios move fastest. The choice does not depend on how the tally is sliced.
+    `near`, the true and false positives of a cut, keeps that cut and up to half as many again, closer toward it.
     """
     everything = tally.extent.distinct <= most
     marks = [_marks(total, most // 4 - 1, tally.weighted) for total in (tally.positives, tally.negatives)]
+    if near and not everything:
+        away = np.geomspace(1 / tally.extent.distinct, 1, most // 16 - 1)
+        for side, total in enumerate((tally.positives, tally.negatives)):
+            marks[side] = np.concatenate([marks[side], near[side] + total * np.concatenate([-away, [0], away])])
 
     def keep(tp: Array, fp: Array) -> Array:
         """The entries on either side of each mark, the first and the last."""

@@ -4,20 +4,22 @@ from collections.abc import Mapping
 from numbers import Real
 from typing import TYPE_CHECKING, Any
 
-from cutline.arrays import beside
-from cutline.counting.portable import count_rows
+import numpy as np
+
+from cutline.counting.ranks import rank_rows
 from cutline.counting.tally import Tally, Whole
 from cutline.errors import InputError, option
 from cutline.objects import lazy
 from cutline.results.point import Point
-from cutline.stats.costs import Cost
+from cutline.stats.costs import row_cost_among, total_at_each_cut
 from cutline.stats.counts import Counts
 from cutline.stats.metric import CountMetric, MetricLike, resolve_counted
-from cutline.stats.search import Floor, search
+from cutline.stats.search import Condition, Floor, search
 from cutline.stats.thresholds import Threshold, gap_around, shortest
 
 if TYPE_CHECKING:
     from cutline.results.evaluation import Evaluation
+    from cutline.results.expected import Expected, Resampling
 
 Floors = Mapping[Any, float] | None
 
@@ -30,6 +32,33 @@ class Cut(Point):
     confidence: float | None
     ties: tuple[Threshold, ...]  # the other optimal thresholds, up to 1,000 of the `tie_count`
     tie_count: int
+    _conditions: tuple[Condition, ...]  # the floors as they were searched, tightened by `confidence`
+
+    def expected(
+        self, metric: MetricLike | None = None, level: float = 0.95, *, resamples: int = 199, seed: int = 0
+    ) -> "Expected":
+        """What this cut will give on new data of the same size: `metric`, by default the objective.
+
+        The cut is chosen again on each resample and measured on the rows left out. All metrics share the resamples.
+        """
+        from cutline.results.expected import Resampling, check_resamples, undefined, why_too_few
+        from cutline.stats.estimate import check_level
+
+        found = self.objective if metric is None else resolve_counted(metric)
+        check_level(level)
+        check_resamples(resamples, seed)
+        if reason := why_too_few(self):
+            return undefined(level, reason)
+        metrics = (found, self.objective, *(floor.metric for floor in self.floors))
+        by_rows = self.evaluation._cluster is not None or any(row_cost_among([each]) for each in metrics)
+        key = by_rows, resamples, seed
+        if key not in self._resamplings:
+            self._resamplings[key] = Resampling(self, *key)
+        return self._resamplings[key].expected(found, level)
+
+    @lazy
+    def _resamplings(self) -> dict[tuple[bool, int, int], "Resampling"]:
+        return {}
 
     @lazy
     def threshold_text(self) -> str:
@@ -62,7 +91,7 @@ def choose_cut(
     tally, spent = priced(evaluation, [objective, *(floor.metric for floor in floors)])
     zero = type(tally.positives)(0)
     best = search(tally, objective, floors, Counts._of(zero, zero, tally.positives, tally.negatives, spent=spent))
-    chosen = {"objective": objective, "floors": floors, "confidence": confidence}
+    chosen = {"objective": objective, "floors": floors, "confidence": confidence, "_conditions": floors}
     counts = best.counts
     return Cut._on(evaluation, best.threshold, counts.tp, counts.fp, ties=best.ties, tie_count=best.tie_count, **chosen)
 
@@ -84,14 +113,11 @@ def _read_floors(given: Floors, name: str, sign: int) -> list[Floor]:
 def priced(evaluation: "Evaluation", metrics: list[CountMetric]) -> tuple[Tally, float | None]:
     """The tally to search, and the cost of flagging nobody. A cost with one value a row is summed into the tally."""
     tally = evaluation.tally
-    costs = {metric for metric in metrics if isinstance(metric, Cost) and metric.by_row}
-    if not costs:
+    cost = row_cost_among(metrics)
+    if cost is None:
         return tally, None
-    if len(costs) > 1:
-        raise InputError("a search can hold only one cost with a value a row; add the two up.")
     rows = tally.rows("a cost with one value a row")
-    if_flagged, if_not = costs.pop().of_rows(rows, evaluation._kept)
-    whole = count_rows(rows, tally.direction, beside(rows.scores, if_flagged - if_not))
-    nobody = float(if_not.sum())
-    whole.spent += nobody  # type: ignore[operator]
-    return Whole(whole, tally.direction, tally.score_type), nobody
+    prices = cost.of_rows(rows, evaluation._kept)
+    ranks, whole = rank_rows(rows, tally.direction)
+    whole.spent = total_at_each_cut(*(np.bincount(ranks, price, len(whole)) for price in prices))
+    return Whole(whole, tally.direction, tally.score_type), float(whole.spent[0])

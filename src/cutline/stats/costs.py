@@ -1,13 +1,14 @@
 """Metrics that put a price on each kind of decision."""
 
 import math
+from collections.abc import Iterable
 from functools import partial
 from numbers import Real
 from typing import Any
 
 import numpy as np
 
-from cutline.arrays import Array, Values, to_host
+from cutline.arrays import Array, Values, running_sum, to_host
 from cutline.counting.tally import Rows
 from cutline.errors import InputError, plural
 from cutline.inputs.columns import Column, read_numbers
@@ -78,6 +79,19 @@ def _read_price(cell: str, price: Any) -> Any:
     if column.missing is not None:
         column.values[to_host(column.missing)] = math.nan
     return column
+
+
+def row_cost_among(metrics: Iterable[CountMetric]) -> Cost | None:
+    """The cost with one value a row, if there is one."""
+    costs = {metric for metric in metrics if isinstance(metric, Cost) and metric.by_row}
+    if len(costs) > 1:
+        raise InputError("a search can hold only one cost with a value a row; add the two up.")
+    return costs.pop() if costs else None
+
+
+def total_at_each_cut(if_flagged: Array, if_not: Array) -> Array:
+    """From the costs at each score, the total at each cut, flagging nobody first. Nothing is subtracted."""
+    return running_sum(if_flagged) + running_sum(if_not[..., ::-1])[..., ::-1]
 
 
 def net_benefit(risk: float) -> CountMetric:

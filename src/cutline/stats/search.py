@@ -6,7 +6,7 @@ makes nor breaks a tie.
 
 import math
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -22,6 +22,15 @@ CLOSE = 1e-12  # sums of weights and users' functions cannot be redone in fracti
 FEW_ULPS = 5e-16
 
 
+class Condition(Protocol):
+    """What a threshold must meet to be considered."""
+
+    @property
+    def metric(self) -> CountMetric: ...
+
+    def holds(self, counts: Counts) -> Values: ...
+
+
 class Floor(NamedTuple):
     """`metric >= bound`, or with `sign` -1, `metric <= bound`."""
 
@@ -31,7 +40,7 @@ class Floor(NamedTuple):
 
     def holds(self, counts: Counts) -> Values:
         """A floor met exactly passes, and an undefined value does not."""
-        slack = CLOSE if isinstance(counts.positives, float) or not self.metric.exact else FEW_ULPS
+        slack = FEW_ULPS if isinstance(counts.positives, int) and self.metric.exact else CLOSE
         bound = self.bound - (self.sign * slack * abs(self.bound) if math.isfinite(self.bound) else 0)
         return self.metric(counts) >= bound if self.sign > 0 else self.metric(counts) <= bound
 
@@ -54,7 +63,7 @@ class Optimum(NamedTuple):
     tie_count: int = 0
 
 
-def gains(objective: CountMetric, floors: Sequence[Floor], counts: Counts, sign: int) -> Array:
+def gains(objective: CountMetric, floors: Sequence[Condition], counts: Counts, sign: int) -> Array:
     """What to maximize at each threshold: NaN where the objective is undefined or a floor fails."""
     gain = objective(counts) if sign > 0 else -objective(counts)
     for floor in floors:
