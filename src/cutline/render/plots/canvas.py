@@ -9,6 +9,7 @@ from typing import Any, Literal
 import matplotlib as mpl
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 # Okabe and Ito's (2008) colours, which colour-blind readers can tell apart. Their yellow is too pale for a line.
 BLUE, VERMILION, GREEN, PURPLE, ORANGE, SKY, INK = "#0072b2 #d55e00 #009e73 #cc79a7 #e69f00 #56b4e9 #1c2530".split()  # noqa: SIM905
@@ -44,11 +45,12 @@ class JournalFigure(Figure):
 
 
 def new_figure(size: tuple[float, float]) -> Figure:
+    layout = ConstrainedLayoutEngine(h_pad=0.06, w_pad=0.06, hspace=0.04, wspace=0.03)
     if TARGET.get() != "screen":
-        return JournalFigure(size, layout="constrained")
+        return JournalFigure(size, layout=layout)
     from matplotlib import pyplot
 
-    return pyplot.figure(figsize=size, layout="constrained", FigureClass=JournalFigure)
+    return pyplot.figure(figsize=size, layout=layout, FigureClass=JournalFigure)
 
 
 def axes_for(ax: Axes | None, size: tuple[float, float] = SINGLE) -> Axes:

@@ -7,6 +7,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.image import AxesImage
+from matplotlib.text import Text
 from rich.cells import cell_len
 
 from cutline.arrays import Array
@@ -116,7 +117,7 @@ def draw_matrix(
     turn = {"rotation": xticks_rotation} | ({"ha": "right", "rotation_mode": "anchor"} if slanted else {})
     name_ticks(ax.xaxis, places, [names[place] for place in places], fontsize=font, **turn)
     name_ticks(ax.yaxis, places, [names[place] for place in places], fontsize=font)
-    return DrawnMatrix(ax, image, None if cells is None else _write_cells(ax, image, cells, cell))
+    return DrawnMatrix(ax, image, None if cells is None else _write_cells(ax, image, cells, digits))
 
 
 def _cell_points(ax: Axes, margin: float) -> float:
@@ -140,13 +141,29 @@ def _cell_texts(matrix: Array, values_format: str | None) -> Array:
     return np.array(texts, object)
 
 
-def _write_cells(ax: Axes, image: AxesImage, cells: Array, cell: float) -> Array:
+class CellText(Text):
+    """Takes its size when it is drawn, since only then is the size of its cell known. A size set by hand stays."""
+
+    digits: int  # of the longest number in the matrix
+    fitted: float | str
+
+    def draw(self, renderer: Any) -> None:
+        if self.get_fontsize() == self.fitted:
+            corners = self.get_transform().transform([(0, 0), (1, 1)])
+            cell = abs(corners[1] - corners[0]).min() / renderer.points_to_pixels(1)
+            self.set_fontsize(min(TEXT + 3, 0.42 * cell, 0.9 * cell / (DIGIT * self.digits)))
+            self.fitted = self.get_fontsize()
+        super().draw(renderer)
+
+
+def _write_cells(ax: Axes, image: AxesImage, cells: Array, digits: int) -> Array:
     colours = image.to_rgba(image.get_array())  # type: ignore[arg-type]
     dark = (colours[..., :3] @ (0.299, 0.587, 0.114) < 0.53) & (colours[..., 3] > 0.5)
     texts = np.empty(cells.shape, object)
-    for (row, column), text in np.ndenumerate(cells):
-        font = min(TEXT + 3, 0.42 * cell, 0.88 * cell / (DIGIT * len(text)))
-        faint = len(cells) > 4 and not text.strip("0.%")
-        look = {"color": "white" if dark[row, column] else INK, "alpha": 0.3 if faint else 1, "fontsize": font}
-        texts[row, column] = ax.text(column, row, text, ha="center", va="center", in_layout=False, **look)
+    for (row, column), number in np.ndenumerate(cells):
+        faint = len(cells) > 4 and not number.strip("0.%")
+        look: Any = {"color": "white" if dark[row, column] else INK, "alpha": 0.3 if faint else 1, "in_layout": False}
+        texts[row, column] = text = CellText(column, row, number, ha="center", va="center", **look)
+        text.digits, text.fitted = digits, text.get_fontsize()
+        ax.add_artist(text)
     return texts

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from matplotlib.axes import Axes
 
+from cutline.render.numbers import number
 from cutline.render.plots.canvas import dress, reference
 from cutline.render.plots.lettering import legend
 from cutline.render.plots.rates import UNIT
@@ -23,7 +24,7 @@ def draw_calibration(ax: Axes, series: Sequence[Series]) -> None:
         table = one.evaluation.calibration()
         filled = table.rows > 0
         x, y, rows = table.predicted[filled], table.observed[filled], table.rows[filled]
-        line = one.draw(ax, x, y, "" if one.crowd else f"ECE {one.evaluation.ece:.3f}", linewidth=1.1)
+        line = one.draw(ax, x, y, "" if one.crowd else f"ECE {number(one.evaluation.ece)}", linewidth=1.1)
         if not one.crowd:
             ax.scatter(x, y, 6 + 70 * rows / rows.max(), color=line.get_color(), linewidths=0, zorder=3, clip_on=False)
     reference(ax, (0, 1), (0, 1), "Calibrated")

@@ -9,6 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.ticker import NullLocator
 
+from cutline.render.numbers import number
 from cutline.render.plots.canvas import axes_for, dress, reference, say
 from cutline.render.plots.lettering import legend
 from cutline.render.plots.series import Series, draw_line
@@ -63,7 +64,7 @@ class RatePlot:
             return None
         nobody = self.place(Counts._of(0, 0, one.evaluation.positives, one.evaluation.negatives))
         x, y = np.append(nobody[0], x), np.append(nobody[1] if np.isfinite(nobody[1]) else y[0], y)
-        summary = f"{self.summary[0]} {one.evaluation.value(self.summary[1]):.3f}" if self.summary else ""
+        summary = f"{self.summary[0]} {number(one.evaluation.value(self.summary[1]))}" if self.summary else ""
         line = one.draw(ax, x, y, summary, drawstyle=self.drawstyle)
         if one.cut is not None:
             one.mark(ax, *self.place(one.cut), line)

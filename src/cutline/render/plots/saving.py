@@ -20,9 +20,11 @@ def check_figure(path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
     check_output(path, inputs)
 
 
-def save_figure(result: Any, path: PathLike, inputs: Iterable[PathLike] = (), **options: Any) -> None:
-    """Write `result.plot(**options)`, whole or not at all. A cut is marked on the overview of its evaluation."""
+def save_figure(result: Any, path: PathLike, inputs: Iterable[PathLike] = (), at: Any = None, **options: Any) -> None:
+    """Write the result's overview, whole or not at all, with the threshold or saved cut `at` marked."""
     check_figure(path, inputs)
+    if isinstance(result, Point):
+        result, at = result.evaluation, result
     with drawing_for("file"):
-        figure = result.plot(**({"kind": None} if isinstance(result, Point) else {}) | options).figure
+        figure = result.plot(**options, **({} if at is None else {"cut": at})).figure
     write_whole(path, lambda draft: figure.savefig(draft, dpi=DOTS_AN_INCH))

@@ -77,7 +77,7 @@ class ScoreAxis:
             ax.xaxis.set_major_locator(MaxNLocator(6, integer=True))
             ax.xaxis.set_major_formatter(FuncFormatter(_power_of_ten))
         else:
-            ax.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10], integer=self.whole))
+            ax.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10], integer=self.whole))
         shift = f" {'−' if self.offset > 0 else '+'} {abs(self.offset)}" if self.offset else ""
         remarks = [f"in units of {self.unit:g}"] * (self.unit != 1) + ["log scale"] * self.logarithmic
         remarks += ["extremes at the ends"] * self.clipped

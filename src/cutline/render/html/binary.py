@@ -1,0 +1,78 @@
+"""The page of a binary evaluation, and of a cut that was chosen on one."""
+
+from typing import Any
+
+from cutline.render.blocks import Paragraph, Table
+from cutline.render.html.parts import Headline, Page, Pictures, Section, headline
+from cutline.render.html.pictures import pictures
+from cutline.render.html.slider import slider
+from cutline.render.numbers import number, with_bounds
+from cutline.render.summary import summarize
+from cutline.render.summary.cuts import cuts_table, goal, metrics_of
+from cutline.render.summary.evaluation import OF_PROBABILITIES, report_notes, reported_cuts
+from cutline.render.summary.words import reasons, sample_facts
+from cutline.results.cut import Cut
+from cutline.results.evaluation import Evaluation
+from cutline.results.point import Point
+from cutline.stats.metric import resolve, resolve_counted
+
+AT_A_STOP = ("recall", "specificity", "fallout", "precision", "npv", "f1", "youden", "accuracy")
+CUT_NAMES = {"youden": "Best Youden's J", "f1": "Best F1", "fixed": "Fixed"}
+EXPECTED = (
+    "Expected",
+    "What a chosen cut should give on new data. On the rows that chose it, it looks better than it is.",
+)
+
+
+def of_evaluation(evaluation: Evaluation, at: Any = None) -> Page:
+    rules = reported_cuts(evaluation, at)
+    first = [] if at is None else ["fixed"]
+    return _page(evaluation, rules, {CUT_NAMES[rule]: rules[rule] for rule in (*first, *rules)})
+
+
+def of_cut(cut: Cut) -> Page:
+    """The evaluation's page, which opens at the cut and says first what to expect of it."""
+    rules = reported_cuts(cut.evaluation)
+    others = {CUT_NAMES[rule]: point for rule, point in rules.items()}
+    page = _page(cut.evaluation, rules, {"Chosen": cut} | others)
+    side = "above" if cut.evaluation.direction == "higher" else "below"
+    flagged = "" if cut.threshold is None else f"Scores at or {side} this are flagged"
+    headlines = [Headline("Chosen threshold", "Flag nobody" if cut.threshold is None else cut.threshold_text, flagged)]
+    for metric in metrics_of(cut, ("recall", "specificity"))[:3]:
+        here = f"On these rows {with_bounds(cut.estimate(metric))}"
+        headlines.append(headline(f"{metric.title}, expected on new data", cut.expected(metric), here))
+    table = next(block for block in summarize(cut) if isinstance(block, Table))
+    explained = [Paragraph(text) for text in cut.explain().split("\n\n")]
+    return page._replace(
+        title="Threshold report",
+        facts=[*page.facts, ("Goal", goal(cut))],
+        notes=reasons(map(cut.expected, metrics_of(cut)), page.notes + cut.notes).notes,
+        headlines=headlines,
+        sections=[page.sections[0], Section("The chosen cut", [*explained, table]), *page.sections[1:]],
+        metrics=[*page.metrics, *metrics_of(cut)],
+    )
+
+
+def area_headlines(evaluation: Evaluation, of: str = "") -> list[Headline]:
+    chance = {"auc": 0.5, "average_precision": evaluation.prevalence}
+    return [
+        headline(resolve(name).title + of, evaluation.estimate(name), f"By chance {number(level)}")
+        for name, level in chance.items()
+    ]
+
+
+def _page(evaluation: Evaluation, rules: dict[str, Point], buttons: dict[str, Point]) -> Page:
+    metrics = ["auc", "average_precision", *AT_A_STOP]
+    headlines = area_headlines(evaluation)
+    sections = [Section("Try a threshold", [slider(evaluation, buttons, list(map(resolve_counted, AT_A_STOP)))])]
+    if rules:
+        sections.append(Section("The usual cuts, side by side", [cuts_table(list(rules.values()))]))
+    if evaluation.has_probabilities and evaluation.tally.extent.distinct > 2:
+        metrics += OF_PROBABILITIES
+        others = f"Log loss {number(evaluation.log_loss)}, calibration error {number(evaluation.ece)}"
+        headlines.append(headline("Brier score", evaluation.estimate("brier"), others))
+        plots = Pictures(pictures(evaluation, "calibration", "decision", cut=None))
+        sections.append(Section("The scores as probabilities", [plots]))
+    areas = [evaluation.estimate(name) for name in ("auc", "average_precision")]
+    notes = reasons([area for area in areas if area.value == area.value], report_notes(evaluation, rules)).notes
+    return Page("Evaluation report", sample_facts(evaluation), notes, headlines, sections, metrics, terms=[EXPECTED])
