@@ -168,6 +168,15 @@ class Dealt(Tally):
         part.source, part.weights = (self._coding, rows, bucket < self._negative_buckets), (counts, sample_weight)
         return part
 
+    @property
+    def ends(self) -> tuple[Any, Any]:
+        def score(bucket: int, extreme: Callable[..., Array]) -> Any:
+            row = extreme(self._bucket(bucket)[0], keepdims=True)
+            return self._coding.scores(row, bucket < self._negative_buckets).item()
+
+        filled = self._filled()
+        return score(filled[0], np.min), score(filled[-1], np.max)
+
     def rows(self, purpose: str) -> Rows:
         split = self._edges[self._negative_buckets]
         halves = (self._packed[:split], True), (self._packed[split:], False)

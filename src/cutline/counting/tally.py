@@ -121,6 +121,11 @@ class Tally:
         ends = self.map(lambda part: (len(part), to_number(part.threshold[0]), to_number(part.threshold[-1])))
         return Extent(sum(length for length, _, _ in ends), ends[0][1], ends[-1][2])
 
+    @property
+    def ends(self) -> tuple[Any, Any]:
+        """The most positive score and the least. A builder may know them without a fold."""
+        return self.extent[1:]
+
     @lazy
     def squares(self) -> tuple[Any, Any]:
         """The sums of squared weights of the positives and of the negatives."""
