@@ -1,0 +1,73 @@
+"""One score a row: which class is positive under each of scikit-learn's rules, and the tally."""
+
+from collections.abc import Callable
+from typing import Any
+
+from cutline.arrays import Array, namespace
+from cutline.counting.build import THREADED_ROWS, build_tally
+from cutline.counting.tally import Rows, Tally
+from cutline.errors import InputError, listing, option
+from cutline.inputs.columns import Column, read_numbers
+from cutline.inputs.labels import distinct, plain, split_classes
+from cutline.metrics.targets import line_up, read_classes, refuse_infinite, weigh
+
+Rule = Callable[[list[Any], Any], Any]  # the sorted classes and the caller's pos_label -> the positive class
+
+
+def greater_class(classes: list[Any], pos_label: Any) -> Any:
+    """As `roc_auc_score` has it: the greater of two classes."""
+    _require_two(classes)
+    return classes[-1]
+
+
+def named_of_two(classes: list[Any], pos_label: Any) -> Any:
+    """As `average_precision_score` has it: `pos_label`, among two classes."""
+    _require_two(classes)
+    return named_class(classes, pos_label)
+
+
+def named_or_greater(classes: list[Any], pos_label: Any) -> Any:
+    """As `brier_score_loss` has it: `pos_label`, or else the greater of two numbers."""
+    greater = pos_label is None and not isinstance(classes[0], str)
+    return (greater_class if greater else named_of_two)(classes, pos_label)
+
+
+def named_class(classes: list[Any], pos_label: Any) -> Any:
+    """As the curves have it: `pos_label`, against all other classes."""
+    if pos_label is None:
+        advice = f"say which class is positive, as in {option('pos_label', classes[-1])}"
+        raise InputError(f"y_true holds {listing(classes)}; {advice}.")
+    if len(classes) > 1 and pos_label not in classes:
+        raise InputError(f"{option('pos_label', plain(pos_label))} is not among the classes, {listing(classes)}.")
+    return pos_label
+
+
+def _require_two(classes: list[Any]) -> None:
+    if len(classes) > 2:
+        raise InputError(
+            f"y_true holds {len(classes):,} classes ({listing(classes)}), but one score a row needs two. "
+            "Give a column of scores for each class."
+        )
+
+
+def positive_rows(truth: Column, pos_label: Any, rule: Rule) -> Array:
+    if truth.classes is None and (pos_label is None or pos_label == 1):
+        try:
+            return split_classes(truth, None)[0]  # on 0/1 and -1/1 every rule agrees with the gate's quick one
+        except InputError:
+            pass
+    classes, codes = distinct(truth)
+    positive = rule(classes, pos_label)
+    if positive in classes:
+        return codes == classes.index(positive)
+    return namespace(codes).zeros_like(codes, dtype=namespace(codes).bool)
+
+
+def count_scores(y_true: Any, y_score: Any, sample_weight: Any, pos_label: Any, rule: Rule) -> Tally:
+    columns = truth, scores = [read_classes(y_true, "y_true"), read_numbers(y_score, "y_score")]
+    rows = line_up(columns).rows
+    truth.values = positive_rows(truth, pos_label, rule)
+    weights = weigh(columns, sample_weight)
+    tally = build_tally(Rows(truth.values, scores.values, None, weights), "higher")
+    refuse_infinite(scores, tally.ends if rows >= THREADED_ROWS else None)
+    return tally

@@ -1,0 +1,103 @@
+"""Hard predictions: one class a row, or several labels a row."""
+
+from copy import copy
+from typing import Any
+
+import numpy as np
+
+from cutline.arrays import Array, count_true
+from cutline.counting.pairs import Pairs
+from cutline.errors import InputError, listing
+from cutline.inputs.gate import Intake
+from cutline.metrics.indicators import Indicators
+from cutline.metrics.targets import is_table, line_up, read_classes, read_listed
+from cutline.results.confusion import Confusion, count_confusion
+from cutline.stats.counts import Counts
+from cutline.threads import SPAN_ROWS, map_threads
+
+
+def read_decisions(y_true: Any, y_pred: Any, sample_weight: Any) -> "Classes | Indicators":
+    several = is_table(y_true)
+    if several != is_table(y_pred):
+        table, column = ("y_true", "y_pred") if several else ("y_pred", "y_true")
+        raise InputError(
+            f"{table} has several values a row but {column} has one. Pass one class a row in both, as "
+            f"{table}.argmax(axis=1) gives, or a table of 0 and 1 in both."
+        )
+    return (Indicators if several else Classes)(y_true, y_pred, sample_weight)
+
+
+class Classes:
+    """One true and one predicted class a row."""
+
+    def __init__(self, y_true: Any, y_pred: Any, sample_weight: Any, names: tuple[str, str] = ("y_true", "y_pred")):
+        if type(y_true) is np.ndarray or getattr(y_true, "shape", (0,))[:1] < (SPAN_ROWS,):
+            columns = [read_classes(y_true, names[0]), read_classes(y_pred, names[1])]
+        else:  # long columns of text are coded side by side
+            columns = map_threads(lambda one: read_classes(*one), list(zip((y_true, y_pred), names)))
+        self.true, self.predicted = self._given = columns
+        self._intake = line_up(columns)
+        if sample_weight is not None:
+            self.true, self.predicted = weighed = [*map(copy, columns)]
+            self._intake = line_up(weighed, sample_weight)
+        self.weights = self._intake.sample_weight
+
+    def confusion(self) -> Confusion:
+        """Over all classes in sorted order, even those whose rows are all weightless."""
+        counted = count_confusion(self.true, self.predicted, None, self._intake)
+        if self._intake.kept is None:
+            return counted
+        true, predicted = self._given
+        return restrict(counted, count_confusion(true, predicted, None, Intake(len(self._intake.kept))).labels)
+
+    def listed_confusion(self, labels: Any) -> Confusion:
+        """Over the caller's `labels`, if any. Rows of other classes, true or predicted, are left out."""
+        whole = self.confusion()
+        if labels is None:
+            return whole
+        listed = read_listed(labels, whole.labels)
+        if not (_places(whole.labels, listed)[whole.cells.true] >= 0).any():
+            raise InputError(f"no row of {self.true.name} has any of the labels {listing(listed)}.")
+        return restrict(whole, listed)
+
+    def right_and_wrong(self) -> tuple[Any, Any]:
+        """The rows called right and wrong, or their weights."""
+        if self.weights is None and self.true.classes is None and self.predicted.classes is None:
+            wrong = count_true(self.true.values != self.predicted.values)
+            return self._intake.rows - wrong, wrong
+        true, predicted, counts = self.confusion().cells
+        return counts[true == predicted].sum().item(), counts[true != predicted].sum().item()
+
+
+def _places(classes: list[Any], order: list[Any]) -> Array:
+    """Where each class stands in `order`, or -1."""
+    known = {label: place for place, label in enumerate(order)}
+    return np.array([known.get(label, -1) for label in classes])
+
+
+def restrict(confusion: Confusion, order: list[Any]) -> Confusion:
+    places = _places(confusion.labels, order)
+    true, predicted = places[confusion.cells.true], places[confusion.cells.predicted]
+    kept = (true >= 0) & (predicted >= 0)
+    return Confusion(order, Pairs(true[kept], predicted[kept], confusion.cells.counts[kept]), None, confusion._intake)
+
+
+def by_class(decisions: Classes | Indicators, labels: Any) -> tuple[list[Any], list[Any], Counts]:
+    """The classes that occur, those asked for, and each of the latter against the rest. Every row counts."""
+    if isinstance(decisions, Indicators):
+        listed = decisions.listed(labels)
+        return decisions.labels, listed, decisions.by_class(listed)
+    confusion = decisions.confusion()
+    present, counts = confusion.labels, confusion.counts
+    listed = present if labels is None else read_listed(labels, present)
+    if listed != present:
+        places = _places(listed, present)  # -1 picks the entry added for a class that never occurs
+        absent = {"tp": 0, "fp": 0, "fn": 0, "positives": 0, "negatives": counts.positives.sum()}
+        counts = Counts._of(**{name: np.append(getattr(counts, name), n)[places] for name, n in absent.items()})
+    return present, listed, counts
+
+
+def by_row(decisions: Classes | Indicators, labels: Any, asked_by: str) -> Counts:
+    if not isinstance(decisions, Indicators):
+        raise InputError(f"{asked_by} needs several labels a row: tables of 0 and 1 in y_true and y_pred.")
+    return decisions.by_row(decisions.listed(labels))

@@ -1,0 +1,122 @@
+"""Labels, scores and weights, through the gate and then under scikit-learn's further rules.
+
+Rows pass the gate twice: `line_up` before the classes are found and `weigh` after, because for scikit-learn a class
+exists even if all its rows are weightless.
+"""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from cutline.arrays import Array, highest, lowest, namespace, to_host
+from cutline.errors import InputError, listing, option
+from cutline.inputs.columns import Column
+from cutline.inputs.gate import Intake, admit
+from cutline.inputs.labels import distinct, read_labels, read_order
+from cutline.metrics.conventions import warn
+
+
+def is_table(given: Any) -> bool:
+    """Whether `given` has several values a row."""
+    shape = getattr(given, "shape", None)
+    if shape is not None:
+        return len(shape) == 2 and shape[1] > 1
+    first = given[0] if isinstance(given, list | tuple) and given else None
+    return isinstance(first, list | tuple | np.ndarray) and len(first) > 1
+
+
+def read_classes(given: Any, name: str) -> Column:
+    """One class a row: a whole number, a boolean or text."""
+    column = read_labels(given, name)
+    if column.classes is not None:
+        column.ordered = False  # classes come sorted, whatever order a categorical column declares
+        for label in column.classes:
+            if isinstance(label, bytes):
+                raise TypeError(f"{name} holds bytes, such as {label!r}; decode them to text.")
+            if isinstance(label, float) and not (label.is_integer() or math.isnan(label)):
+                raise InputError(
+                    f"{name} holds {label!r}, which looks like a score: a class is a whole number or text. "
+                    "Apply a threshold first, or check the order of the arguments."
+                )
+    return column
+
+
+def line_up(columns: list[Column], sample_weight: Any = None) -> Intake:
+    try:
+        return admit(columns, sample_weight)
+    except InputError as error:
+        error.args = (str(error).replace(f" with {option('missing', 'drop')}", ""),)  # no function here has that option
+        raise
+
+
+def weigh(columns: list[Column], sample_weight: Any) -> Array | None:
+    """The weights, if there are any. Weightless rows are taken out of the columns."""
+    return None if sample_weight is None else line_up(columns, sample_weight).sample_weight
+
+
+def bring_to_host(columns: list[Column]) -> None:
+    for column in columns:
+        if not isinstance(column.values, np.ndarray):
+            column.values = to_host(column.values)
+
+
+def refuse_infinite(scores: Column, ends: tuple[Any, Any] | None = None) -> None:
+    """`ends`, the two extreme scores, spare a pass over the rows."""
+    values = scores.values
+    top, bottom = ends or (highest(values), lowest(values))
+    if top == math.inf or bottom == -math.inf:
+        infinite = to_host(namespace(values).isinf(values)).reshape(values.shape[0], -1).any(axis=1)
+        raise InputError(
+            f"{scores.name} has {scores.where(infinite, 'infinite value')}. Clip the scores, or use "
+            "cutline.evaluate, which ranks infinities like any other score."
+        )
+
+
+def read_listed(labels: Any, present: list[Any]) -> list[Any]:
+    """The caller's `labels`, which must be of the same kind as the classes that are `present`."""
+    listed = read_order(labels)
+    if {isinstance(label, str) for label in listed} != {isinstance(present[0], str)}:
+        raise InputError(f"labels holds {listing(listed)}, but the classes are {listing(present)}; use one type.")
+    return listed
+
+
+def code_by_column(truth: Column, scores: Column, labels: Any, sort_labels: bool = False) -> list[Any]:
+    """Replace each row's class by its column of `scores`, and return the columns' classes, which are sorted.
+
+    One score a row stands for two columns. `labels` in another order are refused, unless `sort_labels` is set.
+    """
+    present, codes = distinct(truth)
+    order = present
+    if labels is not None:
+        listed = read_listed(labels, present)
+        order = sorted(listed)
+        if order != listed:
+            problem = f"labels is not sorted, but the columns of {scores.name} are taken as {listing(order)}"
+            if not sort_labels:
+                raise InputError(f"{problem}. Put both in that order.")
+            warn(f"{problem}.")
+        places = {label: place for place, label in enumerate(order)}
+        if strangers := [label for label in present if label not in places]:
+            raise InputError(f"{truth.name} holds {listing(strangers)}, which labels lacks. List every class.")
+        codes = codes if order == present else np.array([places[label] for label in present])[codes]
+    width = scores.values.shape[1] if scores.values.ndim == 2 else 2
+    if len(order) != width:
+        raise InputError(
+            f"{scores.name} is for {width} classes, but {truth.name if labels is None else 'labels'} holds "
+            f"{len(order)} ({listing(order)}). Give a column for each class, and name in labels any that no row has."
+        )
+    refuse_reordered_columns(scores, order)
+    truth.values, truth.classes = codes, None
+    return order
+
+
+def refuse_reordered_columns(table: Column, order: list[Any] | None) -> None:
+    """Columns pair up by position. Headers that say otherwise are a mistake, like an index in another order."""
+    if table.headers and order:
+        headers, expected = [*map(str, table.headers)], [*map(str, order)]
+        if headers != expected and sorted(headers) == sorted(expected):
+            raise InputError(
+                f"the columns of {table.name} are named {listing(table.headers)}, but are taken by position as "
+                f"{listing(order)}. Put them in that order, or pass {table.name}.to_numpy()."
+            )
