@@ -82,7 +82,9 @@ def average_precision(y, s):
         "scikit-learn": lambda: sklearn.average_precision_score(y, s),
         "scors": lambda: scors.average_precision(y, s),
         "rapidstats": lambda: rapidstats.metrics.average_precision(*table()),
-        "polars-ds": lambda: table().select(pds.query_binary_metrics("y", "s")).item()["avg_precision"],
+        "polars-ds": lambda: (
+            table().select(pds.query_binary_metrics("y", pl.col("s").cast(float))).item()["avg_precision"]
+        ),
         "torchmetrics": lambda: torchmetrics.binary_average_precision(*tensor()),
     }
     return Race(ours, peers, 1e-5)

@@ -14,7 +14,7 @@ import cutline
 from cutline.counting import build, compiled, few, keys, tally
 
 DTYPES = ["float64", "float32", "float16", "int64", "uint64", "int32", "uint32", "int8", "uint16"]
-PATHS = ["portable", "one sort", "buckets", "hashed"]
+PATHS = ["portable", "small", "one sort", "buckets", "hashed"]
 seeded = settings(max_examples=60, derandomize=True, deadline=None, database=None)
 
 
@@ -30,6 +30,7 @@ def on_path(path, threads=1, tiny=True):
             patch.setattr(keys, "BUCKET_ROWS", 2)
             patch.setattr(few, "SPAN_ROWS", 5)
             patch.setattr(few, "ROWS_A_SCORE", 1 if path == "hashed" else 10**9)
+            patch.setattr(build, "SMALL_ROWS", 100 if path == "small" else 0)
             patch.setattr(build, "THREADED_ROWS", 10**9 if path == "one sort" else 1)
         yield
 
@@ -76,7 +77,7 @@ def test_counts_areas_and_optima_are_exact(path, sample):
         assert np.array_equal(rows.positive, y) and np.array_equal(rows.scores, scores)
 
 
-@pytest.mark.parametrize("path", PATHS[:3])
+@pytest.mark.parametrize("path", PATHS[:4])
 @seeded
 @given(samples(st.integers(0, 5)))
 def test_counts_repeat_rows(path, sample):
@@ -90,7 +91,7 @@ def test_counts_repeat_rows(path, sample):
             assert counted.estimate(metric) == repeated.estimate(metric)
 
 
-@pytest.mark.parametrize("path", PATHS[:3])
+@pytest.mark.parametrize("path", PATHS[:4])
 @seeded
 @given(samples(st.sampled_from([0, 0.1, 0.3, 1, 2.5, 1000])))
 def test_sampling_weights(path, sample):
@@ -111,7 +112,7 @@ def test_sampling_weights(path, sample):
             assert scaled.estimate(metric).low == pytest.approx(ev.estimate(metric).low, abs=1e-7)
 
 
-@pytest.mark.parametrize("path", ["portable", "buckets"])
+@pytest.mark.parametrize("path", ["portable", "small", "buckets"])
 @settings(seeded, max_examples=25)
 @given(samples())
 def test_variances(path, sample):
@@ -138,6 +139,7 @@ def shapes(rows):
         "clumps": np.round(logits) + rng.random(rows) * 1e-12,
         "outliers": np.where(rng.random(rows) < 1e-4, -1e300, probabilities),
         "sorted": np.sort(logits),
+        "reversed": np.sort(logits.round(4))[::-1],
         "equal": np.zeros(rows),
         "mostly equal": late,
         "half zeros": probabilities * (rng.random(rows) < 0.5),
@@ -196,3 +198,14 @@ def test_confusion_counts(builder, classes, offset, weighted):
         expected = np.zeros((classes + 1, classes + 1), int)
         np.add.at(expected, (true, predicted), 1 if weights is None else weights)
         assert np.array_equal(cm.matrix, expected)
+
+
+@pytest.mark.parametrize("rows", [1000, 20_000])
+@pytest.mark.parametrize("direction", ["higher", "lower"])
+def test_neighbouring_floats_among_far_ones(builder, rows, direction):
+    rng = np.random.default_rng(0)
+    y, ranks, weights = rng.random(rows) < 0.5, rng.integers(1, 300, rows), rng.random(rows)
+    ranks[0] = 0
+    scores = np.where(ranks == 0, 1e-300, 1 + ranks * 2.0**-52)
+    close, apart = (cutline.evaluate(y, s, direction=direction, sample_weight=weights) for s in (scores, ranks))
+    assert close.curve().tp == pytest.approx(apart.curve().tp)

@@ -106,10 +106,11 @@ def test_labels_that_imply_the_positive_class(pair):
     assert evaluate([pair[1]] * 5, SCORES).positives == 5
 
 
-def test_long_text_with_a_class_that_a_sample_misses():
+@pytest.mark.parametrize("make", [np.array, pl.Series])
+def test_long_text_with_a_class_that_a_sample_misses(make):
     labels = np.array(["a", "c"] * 10_000)
     labels[1] = "b"
-    assert confusion(labels, labels).support.tolist() == [10_000, 1, 9_999]
+    assert confusion(make(labels), make(labels)).support.tolist() == [10_000, 1, 9_999]
 
 
 def test_unused_categories_are_not_classes_and_an_order_is_kept():

@@ -11,6 +11,7 @@ from cutline.counting.portable import count_rows
 from cutline.counting.tally import Rows, Tally, Whole
 from cutline.inputs.gate import Direction
 
+SMALL_ROWS = 1 << 12  # as many as `kernels.SMALL_PLACE_BITS` can number
 THREADED_ROWS = 1 << 17  # below this, one thread and one sort are quickest
 
 
@@ -20,7 +21,9 @@ def build_tally(rows: Rows, direction: Direction, threaded: bool = True) -> Tall
     if not (isinstance(scores, np.ndarray) and scores.itemsize <= 8 and use_kernels(len(scores))):
         own = Rows(*map(owned, rows))
         return Whole(count_rows(own, direction), direction, type_name(scores), own)
-    compiled, few, keys = _compiled()
+    compiled, few, keys, small = _compiled()
+    if len(scores) <= SMALL_ROWS:
+        return small.count_small(rows, direction)
     if len(scores) < THREADED_ROWS:
         return compiled.Dealt(rows, direction)
     sample = keys.sample_keys(scores, direction)
@@ -32,6 +35,6 @@ def build_tally(rows: Rows, direction: Direction, threaded: bool = True) -> Tall
 @cache
 def _compiled() -> tuple[ModuleType, ...]:
     """Importing these loads Numba. An import statement would cost every later call a microsecond."""
-    from cutline.counting import compiled, few, keys
+    from cutline.counting import compiled, few, keys, small
 
-    return compiled, few, keys
+    return compiled, few, keys, small

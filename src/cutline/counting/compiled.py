@@ -4,7 +4,7 @@ The buckets keep their rows in the order given. So ten bytes a row hold both the
 of its rows, and a statistic that is asked once stores nothing more.
 """
 
-from collections.abc import Callable, Container
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -27,7 +27,6 @@ class Dealt(Tally):
 
     _counts: Array | None = None
     _sample_weight: Array | None = None
-    _of_one_score: Container[int] = ()
 
     def __init__(self, rows: Rows, direction: Direction, plan: Plan | None = None) -> None:
         positive, scores, counts, sample_weight = rows
@@ -69,7 +68,6 @@ class Dealt(Tally):
         self._shares = list(zip(shares, cursors))
         self._edges, self._above = above.sum(axis=1).tolist(), above[:, ::-1].tolist()
         self._negative_buckets = plan.negative_buckets
-        self._of_one_score = np.flatnonzero(np.diff(plan.borders) == 1).tolist()
 
     @lazy
     def _shares(self) -> list[tuple[slice, Array]]:
@@ -117,8 +115,8 @@ class Dealt(Tally):
 
     def _sort(self, bucket: int) -> tuple[Array, Array | None, Array | None]:
         rows, counts, weights = self._bucket(bucket)
-        if bucket in self._of_one_score:
-            return rows, counts, weights
+        if step := kernels.trend(rows):
+            return tuple(None if n is None else np.ascontiguousarray(n[::step]) for n in (rows, counts, weights))  # type: ignore[return-value]
         if counts is None and weights is None:
             rows = rows.copy()
             rows.sort()
@@ -145,10 +143,7 @@ class Dealt(Tally):
             answers.append(function(self._slice(bucket, rows, tp, fp)))
             return answers
 
-        size = len(self._packed)
-        if size < THREADED_FOLD_ROWS:
-            if len(self._edges) == 3 and self._edges[1] in (0, size):
-                return fold(0 if self._edges[1] else 1)
+        if len(self._packed) < THREADED_FOLD_ROWS:
             return [answer for bucket in self._filled() for answer in fold(bucket)]
         return [answer for answers in map_threads(fold, self._filled()) for answer in answers]
 

@@ -15,6 +15,7 @@ from cutline.counting.compiler import kernel
 U = np.uint64
 ONE = U(1)
 BLOCK = 512
+SMALL_PLACE_BITS = 12
 
 
 @kernel
@@ -133,6 +134,54 @@ def untag(rows: Array, place_bits: int, tagged: Array, ordered: Array) -> bool:
         in_order &= bool(U(row | ONE) >= last)
         last = U(row | ONE)
     return in_order
+
+
+@kernel
+def tag_scores(bits: Array, magnitude: int, flip: int, tagged: Array) -> None:
+    """`tag` for the scores of at most `2**SMALL_PLACE_BITS` rows."""
+    low = high = key_of(bits[0], magnitude, flip)
+    for i in range(len(bits)):
+        tagged[i] = key = key_of(bits[i], magnitude, flip)
+        low, high = min(low, key), max(high, key)
+    shift = U(0)
+    while U(high - low) >> shift >> U(63 - SMALL_PLACE_BITS):
+        shift += ONE
+    for i in range(len(bits)):
+        tagged[i] = (U(tagged[i] - low) >> shift) << U(SMALL_PLACE_BITS) | U(i)
+
+
+@kernel
+def count_ordered(
+    bits: Array, positive: Array, weights: Array | None, magnitude: int, flip: int, order: Array, tp: Array, fp: Array
+) -> int:
+    """`count_runs` for rows taken in `order`, which is left holding one row of each score. Returns 0 if it is wrong."""
+    tp[0] = fp[0] = 0
+    run, found, alarms, in_order = U(0), tp[0], fp[0], True
+    last = key_of(bits[order[0] & ((1 << SMALL_PLACE_BITS) - 1)], magnitude, flip)
+    for i in range(len(order)):
+        row = U(order[i] & ((1 << SMALL_PLACE_BITS) - 1))
+        key, weight = key_of(bits[row], magnitude, flip), 1 if weights is None else weights[row]
+        run += U(key != last)
+        in_order &= key >= last
+        last = key
+        found += weight * positive[row]
+        alarms += weight - weight * positive[row]
+        order[run], tp[run + ONE], fp[run + ONE] = row, found, alarms
+    return (np.int64(run) + 2) * in_order  # type: ignore[return-value]
+
+
+@kernel
+def trend(rows: Array) -> int:
+    """1 if packed rows are in order already, -1 if in reverse order, and otherwise, usually at once, 0."""
+    rises = falls = False
+    for start in range(0, len(rows) - 1, BLOCK):
+        block = rows[start : start + BLOCK + 1]
+        for i in range(len(block) - 1):
+            rises |= block[i] >> ONE < block[i + 1] >> ONE
+            falls |= block[i] >> ONE > block[i + 1] >> ONE
+        if rises and falls:
+            return 0
+    return -1 if falls else 1
 
 
 @kernel

@@ -23,6 +23,7 @@ class Coding(NamedTuple):
     unsigned: Any
     magnitude: int
     flip: int
+    descending: bool
     name: str
 
     def bits(self, scores: Array) -> Array:
@@ -42,7 +43,8 @@ def coding_of(dtype: Any, direction: Direction) -> Coding:
     sign_bit = 1 << (8 * size - 1)
     flip = (-1 if direction == "higher" else 0) ^ (-sign_bit if dtype.kind == "u" else 0)
     wide, signed, unsigned = (np.dtype(f"{kind}{size}") for kind in (dtype.kind, "i", "u"))
-    return Coding(dtype, wide, signed, unsigned, sign_bit - 1 if dtype.kind == "f" else 0, flip, dtype.name)
+    magnitude = sign_bit - 1 if dtype.kind == "f" else 0
+    return Coding(dtype, wide, signed, unsigned, magnitude, flip, direction == "higher", dtype.name)
 
 
 def sample_keys(scores: Array, direction: Direction) -> Array:

@@ -54,7 +54,11 @@ def _from_polars(series: Any, name: str) -> Column:
     nulls = series.is_null().to_numpy() if series.null_count() else None
     ordered = series.dtype == pl.Enum
     if series.dtype in (pl.String, pl.Categorical):
-        series = series.cast(pl.Enum(series.drop_nulls().unique().cast(pl.String)))
+        for among in (series.gather_every(len(series) // 2048 + 1), series):  # a sample usually shows every class
+            coded = series.cast(pl.Enum(among.drop_nulls().unique().cast(pl.String)), strict=False)
+            if coded.null_count() == series.null_count():
+                break
+        series = coded
     if series.dtype == pl.Enum:
         column = _coded(series.to_physical().fill_null(0).to_numpy(), series.dtype.categories.to_list(), name, ordered)
     elif series.dtype.is_decimal() or series.dtype == pl.Int128:

@@ -40,7 +40,7 @@ def gini(tally: Tally) -> float:
 def precision_terms(tp: Array, fp: Array) -> Array:
     """The positives at each score, times the precision there."""
     found = as_float(tp)
-    return steps(found) * (found[..., 1:] / as_float(tp[..., 1:] + fp[..., 1:]))
+    return steps(found) * (found[..., 1:] / as_float(tp + fp)[..., 1:])
 
 
 @score_metric("Average precision", aliases=("ap", "pr_auc", "auprc"))

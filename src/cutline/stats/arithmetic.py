@@ -39,11 +39,14 @@ class FixedPoint:
         self.scale = math.ldexp(1.0, 62 - math.frexp(bound)[1])
 
     def units(self, terms: Array) -> Array:
+        if isinstance(terms, np.ndarray):  # the same, without the Array API's wrappers and a second temporary
+            return np.rint(scaled := terms * self.scale, out=scaled).astype(np.int64)
         xp = namespace(terms)
         return xp.astype(xp.round(terms * self.scale), xp.int64)
 
     def sum(self, terms: Array) -> int:
-        return int(namespace(terms).sum(self.units(terms)))
+        units = self.units(terms)
+        return int(np.add.reduce(units) if isinstance(units, np.ndarray) else namespace(units).sum(units))
 
     def running(self, terms: Array) -> Array:
         return running_sum(self.units(terms))
