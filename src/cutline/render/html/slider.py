@@ -10,7 +10,7 @@ from cutline.render.html.parts import Picture
 from cutline.render.html.pictures import in_picture, panel, picture
 from cutline.render.plots.rates import RATE_PLOTS
 from cutline.render.plots.score_axis import ScoreAxis
-from cutline.render.plots.scores import class_names
+from cutline.render.plots.scores import FILLED, class_names
 from cutline.render.plots.series import Series
 from cutline.render.summary.counts import title
 from cutline.results.evaluation import Evaluation
@@ -127,7 +127,8 @@ def _plots(evaluation: Evaluation, stops: Sequence[Stop]) -> tuple[list[Picture]
         if kind in RATE_PLOTS:
             places = in_picture(ax, *RATE_PLOTS[kind].place(counts))
         else:
-            bottom, top = (in_picture(ax, along, np.full(len(stops), end)) for end in ax.get_ylim())
+            low, high = ax.get_ylim()
+            bottom, top = (in_picture(ax, along, np.full(len(stops), y)) for y in (low, low + FILLED * (high - low)))
             places = np.column_stack([top, np.round(bottom[:, 1] - top[:, 1], 2)])
         marks.append([place.tolist() if np.isfinite(place).all() else None for place in places])
     return pictures, marks

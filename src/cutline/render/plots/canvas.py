@@ -57,15 +57,15 @@ def axes_for(ax: Axes | None, size: tuple[float, float] = SINGLE) -> Axes:
     return new_figure(size).add_subplot() if ax is None else ax
 
 
-def panels(count: int, columns: int) -> tuple[Figure, list[Axes]]:
+def panels(count: int, columns: int, scale: float = 1) -> tuple[Figure, list[Axes]]:
     rows = -(-count // columns)
-    figure = new_figure((PANEL[0] * columns, PANEL[1] * rows))
+    figure = new_figure((scale * PANEL[0] * columns, scale * PANEL[1] * rows))
     return figure, [figure.add_subplot(rows, columns, index + 1) for index in range(count)]
 
 
 def dress(ax: Axes, title: str, x: str, y: str) -> None:
     """Title and label the axes, in words of our own."""
-    ax.set_title(title, loc="left", fontsize=TEXT + 1, fontweight="bold")
+    ax.set_title(title, fontsize=TEXT + 1, fontweight="bold")
     ax.set_xlabel(x, fontsize=TEXT)
     ax.set_ylabel(y, fontsize=TEXT)
     ax.tick_params(labelsize=SMALL, length=3, color=GREY)
@@ -91,7 +91,7 @@ def labelled(ax: Axes) -> list[Any]:
     """What belongs in the legend. Matplotlib's own choice drops every label that starts with an underscore."""
     drawn = [*ax.lines, *ax.patches, *ax.collections]
     named = [one for one in drawn if not re.fullmatch(r"(_child\d+|_nolegend_)?", str(one.get_label()))]
-    return sorted(named, key=lambda one: one.get_zorder() < 2)  # references last
+    return sorted(named, key=lambda one: (one.get_zorder() < 2, one.get_zorder()))  # references last
 
 
 def say(ax: Axes, message: str) -> None:

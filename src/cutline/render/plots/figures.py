@@ -8,9 +8,9 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from cutline.errors import InputError, suggestion
-from cutline.render.plots.canvas import axes_for, panels
+from cutline.render.plots.canvas import TARGET, TEXT, axes_for, panels
 from cutline.render.plots.intervals import MOST_ROWS, draw_intervals
-from cutline.render.plots.lettering import literal, short, short_names
+from cutline.render.plots.lettering import legends_below, literal, short, short_names
 from cutline.render.plots.matrix import draw_counts, plot_confusion
 from cutline.render.plots.probabilities import draw_calibration, draw_decision
 from cutline.render.plots.rates import RATE_PLOTS
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from cutline.results.comparison import Comparison
 
 MOST_LINES = 100
+MOST_IN_A_CORNER = 2  # lines whose legend stays inside the plot
 SHARED: dict[str, Callable[[Axes, Sequence[Series]], None]] = {
     **RATE_PLOTS,
     "calibration": draw_calibration,
@@ -86,12 +87,10 @@ def plot_evaluations(
     series = _members(collection, cut, style)
     if kind is not None:
         return _draw(kind, series, ax)
-    figure, axes = panels(4, 2) if has_matrix else panels(3, 3)
-    _draw("roc", series, axes[0])
-    _draw("pr", series, axes[1])
+    figure, axes = panels(4, 2, scale=1.25) if has_matrix else panels(3, 3)
+    _both_curves(series, axes)
     _member_intervals(collection, axes[2])
     if isinstance(collection, Multiclass):
-        figure.set_size_inches(9.5, 8.5)
         plot_confusion(collection.confusion, ax=axes[3], colorbar=False, include_values=len(collection) <= 12)
     return figure
 
@@ -109,8 +108,7 @@ def plot_comparison(
     if kind is not None:
         return _draw(kind, series, ax)
     figure, axes = panels(3, 3)
-    _draw("roc", series, axes[0])
-    _draw("pr", series, axes[1])
+    _both_curves(series, axes)
     _differences(comparison, axes[2])
     return figure
 
@@ -128,8 +126,11 @@ def _read_kind(kind: str | None, ax: Axes | None, offered: Sequence[str]) -> str
 
 def _draw(kind: str, series: Sequence[Series], ax: Axes | None) -> Axes | Figure:
     if kind in SHARED:
-        SHARED[kind](ax := axes_for(ax), series)
-        return ax
+        drawn = axes_for(ax)
+        SHARED[kind](drawn, series)
+        if len(series) > MOST_IN_A_CORNER and (ax is None or TARGET.get() == "browser"):
+            legends_below([drawn])
+        return drawn
     if len(series) == 1:
         ALONE[kind](ax := axes_for(ax), series[0])
         return ax
@@ -139,8 +140,15 @@ def _draw(kind: str, series: Sequence[Series], ax: Axes | None) -> Axes | Figure
     figure, axes = panels(len(named), 2 if len(named) in (2, 4) else 3)
     for one, panel in zip(named, axes):
         ALONE[kind](panel, one)
-        literal([panel.set_title(one.name or "", loc="left", fontsize="medium", pad=18)])
+        literal([panel.set_title(one.name or "", fontsize=TEXT + 1)])
     return figure
+
+
+def _both_curves(series: Sequence[Series], axes: Sequence[Axes]) -> None:
+    for kind, ax in zip(("roc", "pr"), axes):
+        SHARED[kind](ax, series)
+    if len(series) > MOST_IN_A_CORNER:
+        legends_below(axes[:2])
 
 
 def _best_first(collection: Evaluations, metric: Any = "auc") -> list[int]:
@@ -170,7 +178,7 @@ def _ranked(
 
     places = range(len(labels))
     if len(labels) <= MOST_NAMED:
-        return [named(place, name) for place, name in enumerate(short_names(labels, 22))]
+        return [named(place, name) for place, name in enumerate(short_names(labels, 28))]
     crowd = [Series(member(place), crowd=True) for place in spread(places, MOST_LINES)]
     crowd[0].name = f"{'All' if len(crowd) == len(labels) else f'{len(crowd)} of'} {len(labels):,} {nouns}"
     ranks = zip(spread(places, 3), ("best", "median", "worst"))

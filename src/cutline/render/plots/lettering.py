@@ -11,6 +11,7 @@ from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.ft2font import FT2Font
 from matplotlib.text import Text
+from matplotlib.transforms import ScaledTranslation
 from rich.cells import cell_len
 
 from cutline.render.plots.canvas import SMALL, TARGET, labelled
@@ -39,6 +40,15 @@ def short_names(labels: Sequence[Any], columns: int = LONGEST) -> list[str]:
     if len(set(names)) < len(set(map(str, labels))):
         return [f"{name} #{place}" for place, name in enumerate(names, 1)]
     return names
+
+
+def two_lines(name: str) -> str:
+    """A long name, broken at the space nearest its middle."""
+    spaces = [place for place, letter in enumerate(name) if letter == " "]
+    if cell_len(name) <= 16 or not spaces:
+        return name
+    place = min(spaces, key=lambda place: abs(cell_len(name[:place]) - cell_len(name[place + 1 :])))
+    return f"{name[:place]}\n{name[place + 1 :]}"
 
 
 def literal(texts: Iterable[Text]) -> list[str]:
@@ -74,10 +84,13 @@ def legend(ax: Axes, place: str, **layout: Any) -> None:
         literal(drawn.get_texts())
 
 
-def legend_above(ax: Axes, columns: int) -> None:
-    """One row between the title and the plot, for plots that leave no corner free."""
-    legend(ax, "lower left", bbox_to_anchor=(0, 1), ncols=columns, borderaxespad=0, borderpad=0.2, columnspacing=1)
-    ax.set_title(ax.get_title("left"), loc="left", fontsize=SMALL + 2, fontweight="bold", pad=18)
+def legends_below(axes: Sequence[Axes]) -> None:
+    """Move the legends of one row of plots out of the curves' way, and make the figure taller to hold them."""
+    figure: Any = axes[0].figure
+    for ax in axes:
+        under_label = ax.transAxes + ScaledTranslation(0, -0.42, figure.dpi_scale_trans)
+        legend(ax, "upper left", bbox_to_anchor=(0, 0), bbox_transform=under_label, borderpad=0)
+    figure.set_figheight(figure.get_figheight() + 0.16 * len(labelled(axes[0])))
 
 
 def _fonts_for(text: str) -> tuple[list[str], set[str]]:

@@ -13,7 +13,7 @@ from rich.cells import cell_len
 from cutline.arrays import Array
 from cutline.errors import InputError
 from cutline.render.plots.canvas import INK, SMALL, TEXT, axes_for, dress
-from cutline.render.plots.lettering import name_ticks, short_names
+from cutline.render.plots.lettering import name_ticks, short_names, two_lines
 from cutline.render.plots.series import spread
 from cutline.results.confusion import Confusion
 from cutline.stats.arithmetic import ratio
@@ -70,7 +70,7 @@ def draw_counts(
     look = {"vmin": 0, "vmax": None if by == "all" else 1, "colorbar": by is not None or len(labels) > 2}
     percent = {"values_format": ".1%" if len(labels) <= 8 else ".0%"} if by else {}
     drawn = draw_matrix(shares if by else matrix, labels, ax=ax, shades=shares, **look | percent | options)
-    drawn.ax.set_title(title, loc="left", fontsize=TEXT + 1, fontweight="bold")
+    drawn.ax.title.set_text(title)
     if drawn.image.colorbar:
         drawn.image.colorbar.set_label(meaning, fontsize=SMALL)
     return drawn.ax
@@ -90,19 +90,24 @@ def draw_matrix(
     **image_style: Any,
 ) -> DrawnMatrix:
     """Any square matrix, with true classes down the side. Its cells are coloured by `shades`, or by their values."""
-    size, names = len(matrix), short_names(list(labels), 22)
+    size = len(matrix)
+    names = list(map(two_lines, short_names(list(labels), 32))) if size <= 8 else short_names(list(labels), 22)
     if len(names) != size:
         raise InputError(f"the matrix has {size} classes, but {len(names)} labels were given to show.")
     cells = _cell_texts(matrix, values_format) if include_values and size <= MOST_NAMED else None
-    digits, letters = max(map(len, cells.flat)) if cells is not None else 0, max(map(cell_len, names))
+    digits, letters = (
+        max(map(len, cells.flat)) if cells is not None else 0,
+        max(map(cell_len, "\n".join(names).split("\n"))),
+    )
     margin = 0.6 + 0.065 * letters  # inches
-    side = min(max(2.6, size * max(0.3, 0.085 * (digits + 1))), 9)
-    ax = axes_for(ax, (side + margin + 0.8 * colorbar, side + 0.5 + 0.7 * margin))
+    side = min(max(2.6, size * max(0.3, 0.075 * (digits + 1))), 9)
+    ax = axes_for(ax, (side + margin + 0.8 * colorbar, side + 0.8 + (0.6 * (margin - 0.6) if size > 2 else 0)))
     dress(ax, "", "Predicted class", "True class")
     ax.grid(False)
     ax.spines[:].set_visible(False)
     ax.tick_params(length=0)
-    image = ax.imshow(matrix if shades is None else shades, **{"cmap": cmap, "interpolation": "auto"} | image_style)
+    # With square cells, Matplotlib's layout would push long names off the figure.
+    image = ax.imshow(matrix if shades is None else shades, **{"cmap": cmap, "aspect": "auto"} | image_style)
     if colorbar:
         bar = ax.figure.colorbar(image, cax=ax.inset_axes((1.04, 0, 0.04, 1)))
         bar.ax.tick_params(labelsize=SMALL, length=2)
@@ -112,7 +117,7 @@ def draw_matrix(
     places = spread(range(size), MOST_NAMED if size <= MOST_NAMED else 20)
     font = min(SMALL + 0.5, 0.9 * cell * size / len(places))
     if xticks_rotation is None:
-        xticks_rotation = 0 if letters * font * 0.58 < cell * size / len(places) else 40 if size <= 12 else 90
+        xticks_rotation = 0 if letters * font * 0.54 < cell * size / len(places) else 40 if size <= 12 else 90
     slanted = xticks_rotation not in (0, 90, "horizontal", "vertical")
     turn = {"rotation": xticks_rotation} | ({"ha": "right", "rotation_mode": "anchor"} if slanted else {})
     name_ticks(ax.xaxis, places, [names[place] for place in places], fontsize=font, **turn)
@@ -150,8 +155,8 @@ class CellText(Text):
     def draw(self, renderer: Any) -> None:
         if self.get_fontsize() == self.fitted:
             corners = self.get_transform().transform([(0, 0), (1, 1)])
-            cell = abs(corners[1] - corners[0]).min() / renderer.points_to_pixels(1)
-            self.set_fontsize(min(TEXT + 3, 0.42 * cell, 0.9 * cell / (DIGIT * self.digits)))
+            width, height = abs(corners[1] - corners[0]) / renderer.points_to_pixels(1)
+            self.set_fontsize(min(TEXT + 3, 0.5 * height, 0.85 * width / (DIGIT * self.digits)))
             self.fitted = self.get_fontsize()
         super().draw(renderer)
 

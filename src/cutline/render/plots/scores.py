@@ -5,16 +5,18 @@ import math
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter
+from rich.cells import cell_len
 
 from cutline.arrays import Array
-from cutline.render.plots.canvas import BLUE, GREEN, GREY, INK, PURPLE, SMALL, VERMILION, dress
-from cutline.render.plots.lettering import legend_above, short_names
-from cutline.render.plots.rates import UNIT
+from cutline.render.plots.canvas import BLUE, GREEN, GREY, INK, PURPLE, VERMILION, dress, labelled
+from cutline.render.plots.lettering import legend, short_names
 from cutline.render.plots.score_axis import ScoreAxis
 from cutline.render.plots.series import Series, cut_name
 from cutline.results.evaluation import Evaluation
 from cutline.stats.metric import METRICS
 
+FILLED = 0.85  # of the height; the rest is for the legend, since these plots leave no corner free
+FEW_SCORES = 20
 # The dashes keep the lines apart in grey print.
 TRADED = {"recall": (BLUE, "-"), "fallout": (VERMILION, "--"), "precision": (GREEN, "-."), "f1": (PURPLE, "-")}
 
@@ -23,15 +25,12 @@ def draw_tradeoff(ax: Axes, one: Series) -> None:
     axis = ScoreAxis(one.curve)
     dress(ax, "Trade-off", "", "Value at the threshold")
     places = axis.place(one.curve.threshold.tolist())
+    dots = {"marker": "o" if len(places) <= FEW_SCORES else "", "markersize": 3.5}  # which end of a step counts
     for name, (colour, dashes) in TRADED.items():
-        look = {"color": colour, "linestyle": dashes, "linewidth": 1.1 if name == "f1" else 1.5} | one.style
-        marker = "o" if places[0] == places[-1] else ""
-        ax.plot(places, one.curve.value(name), drawstyle="steps-post", marker=marker, label=METRICS[name].title, **look)
-    margin = (axis.high - axis.low) / 50
-    ax.set(xlim=(axis.low - margin, axis.high + margin), ylim=UNIT)
-    axis.label(ax, "Threshold")
-    _mark(ax, axis, one)
-    legend_above(ax, len(TRADED))
+        look = {"color": colour, "linestyle": dashes, "linewidth": 1.1 if name == "f1" else 1.5} | dots | one.style
+        ax.plot(places, one.curve.value(name), drawstyle="steps-post", label=METRICS[name].title, **look)
+    ax.set_yticks(np.linspace(0, 1, 6))
+    _finish(ax, axis, one, "Threshold", (axis.low, axis.high), (0, 1))
 
 
 def draw_scores(ax: Axes, one: Series) -> None:
@@ -41,14 +40,13 @@ def draw_scores(ax: Axes, one: Series) -> None:
     edges, *shares = histogram(evaluation, axis)
     for name, share, colour, side in zip(short_names(class_names(evaluation), 18), shares, (BLUE, VERMILION), (1, -1)):
         if np.isfinite(share).all():
-            ax.stairs(side * share, edges, fill=True, label=name, **{"color": colour, "alpha": 0.85} | one.style)
+            ax.stairs(
+                side * share, edges, fill=True, label=name, **{"color": colour, "alpha": 0.85, "zorder": 2} | one.style
+            )
     ax.axhline(0, color=GREY, linewidth=0.8)
     ax.yaxis.set_major_formatter(FuncFormatter(_unsigned_percent))
-    ax.use_sticky_edges = False
-    ax.margins(0.02, 0.1)
-    axis.label(ax, "Score")
-    _mark(ax, axis, one)
-    legend_above(ax, 2)
+    up, down = (np.nanmax(share, initial=0) for share in shares)
+    _finish(ax, axis, one, "Score", (edges[0], edges[-1]), (-down, up))
 
 
 def histogram(evaluation: Evaluation, axis: ScoreAxis) -> tuple[Array, Array, Array]:
@@ -58,7 +56,7 @@ def histogram(evaluation: Evaluation, axis: ScoreAxis) -> tuple[Array, Array, Ar
     """
     edges = axis.edges(int(np.clip(2 * math.sqrt(evaluation.rows), 10, 60)))
     step, higher = edges[1] - edges[0], evaluation.direction == "higher"
-    one_score_each = axis.whole and not axis.logarithmic and step * axis.unit == 1
+    one_score_each = axis.whole and not axis.logarithmic and step == 1
     if one_score_each:
         edges = np.append(edges, edges[-1] + 1) if higher else np.append(edges[0] - 1, edges)
     inner = [axis.score(edge) for edge in edges[1:-1].tolist()]
@@ -72,23 +70,19 @@ def class_names(evaluation: Evaluation) -> list[str]:
     return [str(evaluation.pos_label), "the rest" if evaluation.neg_label is None else str(evaluation.neg_label)]
 
 
-def _mark(ax: Axes, axis: ScoreAxis, one: Series) -> None:
-    if one.cut is None or one.cut.threshold is None:
-        return
-    place = axis.place([one.cut.threshold])[0]
-    ax.axvline(place, color=INK, linewidth=1)
-    side = 1 if place < (axis.low + axis.high) / 2 else -1
-    ax.annotate(
-        cut_name(one.cut),
-        (place, 0.99),
-        (4 * side, 0),
-        ax.get_xaxis_transform(),
-        "offset points",
-        ha="left" if side > 0 else "right",
-        va="top",
-        fontsize=SMALL,
-        bbox={"facecolor": "white", "edgecolor": "none", "alpha": 0.85, "pad": 1},
-    ).set_in_layout(False)
+def _finish(ax: Axes, axis: ScoreAxis, one: Series, noun: str, x: tuple[float, float], y: tuple[float, float]) -> None:
+    """Frame the data that span `x` and `y`, mark the cut, and put the legend above."""
+    across, up = (x[1] - x[0]) / 50, (y[1] - y[0]) / 50
+    bottom = y[0] - up
+    ax.set(xlim=(x[0] - across, x[1] + across), ylim=(bottom, bottom + (y[1] + up - bottom) / FILLED))
+    axis.label(ax, noun)
+    if one.cut is not None and one.cut.threshold is not None:
+        ax.axvline(
+            axis.place([one.cut.threshold])[0], ymax=FILLED, color=INK, linewidth=1, zorder=3, label=cut_name(one.cut)
+        )
+    names = [handle.get_label() for handle in labelled(ax)]
+    columns = len(names) if cell_len("      ".join(names)) <= 44 else -(-len(names) // 2)
+    legend(ax, "upper center", ncols=columns, borderaxespad=0, columnspacing=0.8, handletextpad=0.4, framealpha=1)
 
 
 def _unsigned_percent(share: float, _: object) -> str:
