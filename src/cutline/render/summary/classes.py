@@ -1,10 +1,12 @@
 """Summaries of rows that each have one class of several."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from cutline.render.blocks import Block, Facts, Notes, Paragraph, Table
-from cutline.render.numbers import count, number, with_bounds
+from cutline.render.numbers import count, number, percent, with_bounds
+from cutline.render.summary.counts import metric_table
 from cutline.render.summary.members import AVERAGES, MOST_LISTED, counted, member_table
+from cutline.render.summary.words import quoted
 
 if TYPE_CHECKING:
     from cutline.results.confusion import Confusion
@@ -14,13 +16,16 @@ MOST_CONFUSED = 4
 MATRIX_COLUMNS = 60  # of the terminal's, for the counts
 
 
-def of_confusion(confusion: "Confusion") -> list[Block]:
-    return [
-        Facts([("Rows", f"{confusion.rows:,}, in {counted(confusion)}"), _accuracy(confusion)]),
-        Notes(confusion.notes),
-        matrix_table(confusion),
-        member_table(confusion, confusion.shown, 3, AVERAGES[:2], by="f1"),
-    ]
+def of_confusion(confusion: "Confusion", positive: Any = None) -> list[Block]:
+    """With a `positive` class, its metrics against the rest take the place of the table of classes."""
+    facts = [("Rows", f"{confusion.rows:,}, in {counted(confusion)}"), _accuracy(confusion)]
+    if positive is None:
+        details: list[Block] = [member_table(confusion, confusion.shown, 3, AVERAGES[:2], by="f1")]
+    else:
+        counts = confusion[positive]
+        facts.append(("Positive", f"{quoted(positive)}, {count(counts.positives)} ({percent(counts.prevalence)})"))
+        details = metric_table(counts)
+    return [Facts(facts), Notes(confusion.notes), matrix_table(confusion), *details]
 
 
 def of_multiclass(classes: "Multiclass") -> list[Block]:
@@ -50,7 +55,9 @@ def matrix_table(confusion: "Confusion") -> Block:
     if len(confusion) > MOST_LISTED:
         worst = confusion.most_confused(MOST_CONFUSED)
         rows = [[str(true), str(predicted), count(rows)] for true, predicted, rows in worst]
-        return Table(["Most confused", "Predicted as", "Rows"], rows, names=2) if rows else Paragraph("No row is wrong.")
+        return (
+            Table(["Most confused", "Predicted as", "Rows"], rows, names=2) if rows else Paragraph("No row is wrong.")
+        )
     names = columns = [str(label) for label in confusion.labels]
     if sum(len(name.encode(errors="replace")) + 2 for name in names) > MATRIX_COLUMNS:
         columns = [f"({place})" for place in range(1, len(names) + 1)]

@@ -43,7 +43,12 @@ def _shared_facts(models: list[Any]) -> list[tuple[str, str]]:
 def _pairs_table(pairs: list[Any], tested: int) -> Table:
     header = ["Pair", "Difference", f"{percent(pairs[0].level)} interval", "p", "Adjusted p"]
     rows = [
-        [f"{pair.a} - {pair.b}", numbers.value(pair), numbers.bounds(pair), *map(p_value, (pair.p_value, pair.p_adjusted))]
+        [
+            f"{pair.a} - {pair.b}",
+            numbers.value(pair),
+            numbers.bounds(pair),
+            *map(p_value, (pair.p_value, pair.p_adjusted)),
+        ]
         for pair in pairs
     ]
     method = f"Method: {pairs[0].method}."

@@ -42,7 +42,7 @@ def metrics_of(cut: Cut, usual: Iterable[str] = SHOWN) -> list[CountMetric]:
     return list({metric.name: metric for metric in metrics}.values())
 
 
-def of_cut(cut: Cut) -> list[Block]:
+def of_cut(cut: Cut, prevalence: float | None = None) -> list[Block]:
     facts = [*sample_facts(cut.evaluation), ("Goal", goal(cut)), _cut_fact(cut)]
     if cut.tie_count:
         more = f" and {cut.tie_count - MOST_TIES:,} more" if cut.tie_count > MOST_TIES else ""
@@ -59,9 +59,16 @@ def of_cut(cut: Cut) -> list[Block]:
         Facts(facts),
         Notes(cut.evaluation.notes + cut.notes),
         Table(["", "On these rows*", "Expected on new data"], rows, footnote),
+        *([] if prevalence is None else [_at_prevalence(cut, prevalence)]),
         confusion_table(cut),
         reasons(estimate for both in estimates.values() for estimate in both),
     ]
+
+
+def _at_prevalence(cut: Cut, prevalence: float) -> Table:
+    rescaled = cut.at_prevalence(prevalence)
+    rows = [[title(metric), with_bounds(rescaled.estimate(metric))] for metric in (Counts.precision, Counts.npv)]
+    return Table([f"At {percent(prevalence)} prevalence", "From these rows*"], rows)
 
 
 def goal(cut: Cut) -> str:

@@ -51,7 +51,9 @@ def member_table(
         rows.append([str(collection.labels[index]), count(collection.support[index].item()), *cells])
     for average in averages:
         name = "All rows" if (average, collection.noun) == ("micro", "group") else f"{average.capitalize()} mean"
-        rows.append([name, "", *(_average(collection, metric, average, metric in metrics[:bounded]) for metric in metrics)])
+        rows.append(
+            [name, "", *(_average(collection, metric, average, metric in metrics[:bounded]) for metric in metrics)]
+        )
     titles = [_SHORT_TITLES.get(metric) or resolve(metric).title for metric in metrics]
     size = "Positives" if collection.noun == "label" else "Rows"
     return Table([collection.noun.capitalize(), size, *titles], rows, footnote)

@@ -1,0 +1,59 @@
+"""`cutline check`."""
+
+from typing import Annotated
+
+import typer
+
+from cutline.cli.options import At, Data, File, Json, Logits, Predicted, flag
+
+FAILED = 1
+
+
+def check(
+    file: File,
+    data: Data,
+    require: Annotated[list[str] | None, flag("CONDITION", "Such as 'auc>=0.85', in quotes. Repeat it.")] = None,
+    at: At = None,
+    baseline: Annotated[str | None, flag("FILE", "The old model's predictions for the same rows.")] = None,
+    baseline_score: Annotated[str | None, flag("COLUMN", "The old model's column, in that file or in FILE.")] = None,
+    no_worse: Annotated[list[str] | None, flag("METRIC", "Pass only if shown no worse than the baseline.")] = None,
+    margin: Annotated[str | None, flag("NUMBER", "How much worse is still acceptable. Default: 0.")] = None,
+    predicted: Predicted = None,
+    logits: Logits = False,
+    json: Json = False,
+) -> None:
+    """Fail, with exit status 1, unless a model is good enough.
+
+    \b
+    cutline check new.csv --require 'auc>=0.85' --require 'recall>=0.7' --at 0.5
+    cutline check new.csv --baseline old.csv --no-worse auc --margin 0.005
+    """
+    from cutline.cli import requirements, writing
+    from cutline.cli.evaluating import evaluate_sample, refuse_unused
+    from cutline.cli.sample import Model, Sample
+    from cutline.cli.values import read_at
+    from cutline.progress import showing
+
+    wanted = [requirements.read_requirement(text) for text in require or ()]
+    held = requirements.read_no_worse(no_worse or [], margin, baseline is not None or baseline_score is not None)
+    cut, data = read_at(at, data)
+    requirements.require_some(wanted, held)
+    models = [Model(file, data.score or (), [predicted] if predicted else ())]
+    if held:
+        old = models[0]._replace(file=baseline or file)
+        if baseline_score is not None:
+            old = old._replace(**{"predicted" if predicted else "score": [baseline_score]})
+        models.append(old)
+    with showing():
+        sample = Sample(models, data, {})
+        refuse_unused(sample, at=at, logits=logits)
+        result = evaluate_sample(sample, logits)
+        outcomes = [requirement.judge(result, sample, cut) for requirement in wanted]
+        outcomes += [requirement.judge(result, sample, cut) for requirement in held]
+        if json:
+            text = writing.for_programs(requirements.as_fields(outcomes, result), sample)
+        else:
+            text = writing.for_terminal([sample.facts, *requirements.summarize(outcomes, result, sample, cut)])
+    writing.show(text)
+    if not all(outcome.passed for outcome in outcomes):
+        raise typer.Exit(FAILED)

@@ -1,0 +1,57 @@
+"""Which column is which: as the flags say, or else the only one that it can be."""
+
+from collections.abc import Sequence
+
+from cutline.errors import InputError, listing, option
+from cutline.sources.files import Table
+from cutline.sources.files.guessing import candidates, profile
+from cutline.sources.files.names import fold, hint
+
+
+def is_pattern(name: str, table: Table) -> bool:
+    return "*" in name and name not in table.columns
+
+
+def has_column(table: Table, name: str) -> bool:
+    return fold(name) in map(fold, table.columns)
+
+
+def named(table: Table, names: Sequence[str], taken: Sequence[str] = ()) -> dict[str, str]:
+    """The real names of columns, keyed by what the `*` of a pattern matched, or else by themselves."""
+    found: dict[str, str] = {}
+    for name in names:
+        if is_pattern(name, table):
+            matches = {key: column for key, column in table.matching(name).items() if column not in taken}
+        else:
+            matches = {table.find(name): table.find(name)}
+        if twice := [column for key, column in matches.items() if key in found or column in found.values()]:
+            raise InputError(f"column {twice[0]!r} is named twice, or stands for the same thing as another.")
+        found |= matches
+    if not found:
+        raise InputError(f"{listing(names)} matches only columns of {table.name} that have another use.")
+    return found
+
+
+def guess_predictions(table: Table, taken: Sequence[str], every: bool) -> tuple[list[str], bool]:
+    """The column of scores or predicted classes (`every` one, for a comparison), and whether they are classes."""
+    used, sample = {fold(name) for name in taken}, table._first.sample
+    free = [(at, name) for at, name in enumerate(table.columns) if fold(name) not in used]
+    profiles = [profile(name, [row[at] for row in sample], len(sample) >= table.estimated_rows) for at, name in free]
+    scores = candidates("score", profiles)
+    classes = [column.name for column in profiles if column.hint == "predicted" and not column.fractional]
+    convincing = [one for one in profiles if one.name in scores and (one.fractional or one.hint == "score")]
+    if classes and not convincing:
+        if len(classes) > 1 and not every:
+            raise InputError(
+                f"{table.name} has predicted classes in {listing(classes)}. "
+                f"Choose one, such as {option('predicted', classes[0])}."
+            )
+        return classes, True
+    return scores if every and scores else [table.guess("score", taken)], False
+
+
+def guess_id(tables: Sequence[Table]) -> str | None:
+    """The one column that every table has and whose name marks an id. Row numbers are not ids."""
+    marked = [name for name in tables[0].columns if hint(name) == "id" and not fold(name).startswith("unnamed")]
+    shared = [name for name in marked if all(has_column(table, name) for table in tables)]
+    return shared[0] if len(shared) == 1 else None

@@ -1,0 +1,70 @@
+"""`cutline compare`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from cutline.cli.options import FILE_HELP, Data, Outputs, flag
+
+if TYPE_CHECKING:
+    from cutline.cli.sample import Place
+
+
+def compare(
+    files: Annotated[list[str], typer.Argument(metavar="FILE...", help=FILE_HELP, show_default=False)],
+    data: Data,
+    outputs: Outputs,
+    predicted: Annotated[list[str] | None, flag("COLUMN", "Predicted classes, in place of scores.")] = None,
+    metric: Annotated[str | None, flag("METRIC", "Default: auc, or accuracy for predicted classes.")] = None,
+    method: Annotated[str | None, flag("NAME", "The test, such as delong or bootstrap.")] = None,
+) -> None:
+    """Rank models, and say whether the lead is real.
+
+    \b
+    cutline compare preds.csv --label y --score old --score new
+    cutline compare a.csv b.csv c.csv --truth solution.csv --id id
+    """
+    from cutline.cli import writing
+    from cutline.cli.evaluating import compare_sample, refuse_unused, require_memory
+    from cutline.cli.sample import Model, Sample
+    from cutline.cli.values import read_metric
+    from cutline.errors import InputError
+    from cutline.progress import showing
+    from cutline.render.json import as_fields
+    from cutline.render.summary import summarize
+
+    chosen = None if metric is None else read_metric(metric)
+    if twice := [file for file in files if files.count(file) > 1]:
+        raise InputError(f"{twice[0]} is named twice. Name each model's file once.")
+    with showing():
+        models = [Model(file, data.score or (), predicted or ()) for file in files]
+        sample = Sample(models, data, {}, every=len(files) == 1)
+        places = _by_name(files, sample.predictions)
+        if len(places) < 2:
+            raise InputError("a comparison needs two models or more: repeat --score, or name a file for each.")
+        if sample.hard:
+            refuse_unused(sample)
+        require_memory(sample, "the rows of a comparison")
+        wrote = writing.check_outputs(outputs, sample.inputs)
+        chosen_or_usual = chosen or ("accuracy" if sample.hard else "auc")
+        comparison = compare_sample(sample, sample.read_all(places), chosen_or_usual, method=method)
+        if outputs.json:
+            text = writing.for_programs(as_fields(comparison), sample)
+        else:
+            text = writing.for_terminal([sample.facts, *summarize(comparison), sample.notes, wrote])
+        writing.write_pictures(comparison, outputs, sample)
+    writing.show(text)
+
+
+def _by_name(files: list[str], predictions: "list[dict[str, Place]]") -> "dict[str, Place]":
+    """A model is named after its column, its file, or both: whatever tells it from the others."""
+    if len(files) == 1:
+        return {place.column: place for place in predictions[0].values()}
+    stems = [Path(file.removesuffix(".gz")).stem for file in files]
+    names = stems if len(set(stems)) == len(stems) else files
+    return {
+        name if len(places) == 1 else f"{name}:{place.column}": place
+        for name, places in zip(names, predictions)
+        for place in places.values()
+    }

@@ -1,0 +1,46 @@
+"""`cutline demo`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from cutline.cli.options import Data, Outputs, flag
+
+PREDICTIONS = Path(__file__).with_name("breast_cancer.csv")
+
+ABOUT = (
+    "Out-of-fold predictions of three models for 569 breast tumours, from Breast Cancer Wisconsin (Diagnostic): "
+    "Wolberg, Mangasarian, Street and Street, UCI Machine Learning Repository, CC BY 4.0."
+)
+NEXT = """\
+Try the other commands on these predictions, and then on your own:
+  cutline demo --csv demo.csv
+  cutline report demo.csv --pos-label malignant --score forest --html demo.html
+  cutline threshold demo.csv --pos-label malignant --score forest --maximize f2
+  cutline compare demo.csv --pos-label malignant"""
+
+
+def demo(
+    outputs: Outputs,
+    csv: Annotated[str | None, flag("FILE", "Write the predictions, to try the other commands on.")] = None,
+) -> None:
+    """Show a report on real predictions of breast cancer."""
+    from cutline.cli import writing
+    from cutline.cli.evaluating import evaluate_sample
+    from cutline.cli.sample import Model, Sample
+    from cutline.render.blocks import Paragraph
+    from cutline.render.json import as_fields
+    from cutline.render.summary import summarize
+    from cutline.sources.output import write_whole
+
+    sample = Sample([Model(str(PREDICTIONS), ["logistic"])], Data(label="diagnosis", pos_label="malignant"), {})
+    sample.tables[0].name = PREDICTIONS.name  # its folder is of no interest
+    wrote = writing.check_outputs(outputs, sample.inputs, csv=csv)
+    evaluation = evaluate_sample(sample)
+    writing.write_pictures(evaluation, outputs, sample)
+    if csv is not None:
+        write_whole(csv, lambda draft: draft.write_bytes(PREDICTIONS.read_bytes()))
+    if outputs.json:
+        writing.show(writing.for_programs(as_fields(evaluation), sample))
+    else:
+        blocks = [Paragraph(ABOUT), sample.facts, *summarize(evaluation), wrote]
+        writing.show(f"{writing.for_terminal(blocks)}\n\n{NEXT}")

@@ -1,0 +1,137 @@
+"""From a sample to the kind of result that its columns call for."""
+
+from typing import TYPE_CHECKING, Any
+
+import cutline
+from cutline.cli.sample import Place, Sample
+from cutline.errors import InputError, listing, option
+from cutline.inputs.labels import implied_classes
+from cutline.sources.memory import fits
+
+if TYPE_CHECKING:
+    from cutline.results.confusion import Confusion
+
+_PARAMETERS = {"weight": "sample_weight", "counts": "counts", "cluster": "cluster", "by": "by"}
+FEW_GROUPS = 20  # more groups than this, with a row each, are ids
+
+
+def kind_of(sample: Sample) -> str:
+    """`hard`, `multilabel`, `multiclass` or `binary`."""
+    if sample.hard:
+        return "hard"
+    return "multilabel" if sample.multilabel else "multiclass" if len(sample.predictions[0]) > 1 else "binary"
+
+
+def refuse_unused(sample: Sample, **given: object) -> None:
+    """Refuse a flag that this kind of input has no use for, rather than ignore it."""
+    what, unused = {
+        "binary": ("one column of scores", ("logits",)),
+        "hard": ("predicted classes", ("at", "by", "curve", "logits", "direction")),
+        "multiclass": ("a score for each class", ("at", "by", "pos_label", "direction")),
+        "multilabel": ("several labels a row", ("by", "logits", "pos_label")),
+    }[kind_of(sample)]
+    given |= {"pos_label": sample.data.pos_label, "direction": sample.data.direction == "lower"}
+    for name in unused:
+        if given.get(name) is not None and given[name] is not False:
+            raise InputError(f"{option(name)} does not apply to {what}. Leave it out, or change {option('score')}.")
+
+
+def evaluate_sample(sample: Sample, logits: bool = False) -> Any:
+    """The result for the first model."""
+    kind, predictions = kind_of(sample), sample.predictions[0]
+    if kind in ("binary", "hard"):
+        return _of_one_column(sample, only(predictions, "predicted"))
+    require_memory(sample, "several columns of scores")
+    scores = sample.read_all(predictions)
+    if kind == "multilabel":
+        labels = sample.read_all(sample.labels)
+        if labels.keys() != scores.keys():
+            raise InputError(
+                f"the columns of labels are for {listing(list(labels))}, but those of scores for "
+                f"{listing(list(scores))}. Give a pattern for each, as in --label 'y_*' --score 'p_*'."
+            )
+        return cutline.evaluate_multilabel(labels, scores, direction=direction(sample), **row_options(sample))
+    scores = _by_class(scores, sample.classes)
+    return cutline.evaluate_multiclass(sample.read(sample.label), scores, logits=logits, **row_options(sample))
+
+
+def only(predictions: dict[str, Place], flag: str) -> Place:
+    first, *others = predictions.values()
+    if others:
+        columns = listing([place.column for place in predictions.values()])
+        raise InputError(f"this takes one column, but {option(flag)} names {columns}. To rank them: cutline compare.")
+    return first
+
+
+def _of_one_column(sample: Sample, prediction: Place) -> Any:
+    on_disk = len(sample.tables) == 1 and not _fits(sample)
+    if on_disk:
+        columns: list[Any] = [sample.label.column, prediction.column]
+        options = {_PARAMETERS[flag]: place.column for flag, place in sample.extras.items() if flag in _PARAMETERS}
+        options |= {"missing": sample.data.missing, "data": sample.tables[0], "memory_limit": sample.data.memory_limit}
+    else:
+        require_memory(sample, "a join of files")
+        columns, options = [sample.read(sample.label), sample.read(prediction)], row_options(sample)
+    if sample.hard:
+        return cutline.confusion(*columns, **options)
+    options |= {"pos_label": sample.pos_label([] if on_disk else sample.classes), "direction": direction(sample)}
+    if "by" not in options:
+        return cutline.evaluate(*columns, **options)
+    groups = cutline.evaluate_groups(*columns, **options)
+    if len(groups) == groups.rows > FEW_GROUPS:
+        raise InputError(
+            f"column {sample.extras['by'].column!r} has {len(groups):,} groups of one row each, and a group needs at "
+            f"least two. Is it an id? Pass {option('by')} a column such as a country or a month."
+        )
+    return groups
+
+
+def direction(sample: Sample) -> Any:
+    return sample.data.direction or "higher"
+
+
+def row_options(sample: Sample) -> dict[str, Any]:
+    """The weights, clusters and groups, as the library's functions take them."""
+    columns = {_PARAMETERS[flag]: sample.read(place) for flag, place in sample.extras.items() if flag in _PARAMETERS}
+    return {**columns, "missing": sample.data.missing}
+
+
+def _fits(sample: Sample) -> bool:
+    return fits(sample.tables[0].estimated_rows, sample.width, sample.data.memory_limit)
+
+
+def require_memory(sample: Sample, what: str) -> None:
+    """A limit that the user set is kept. Without one, it is worth trying."""
+    if not _fits(sample) and sample.data.memory_limit is not None:
+        raise InputError(
+            f"{what} must be held in memory, and about {sample.tables[0].estimated_rows:,} rows would pass "
+            f"{option('memory_limit', sample.data.memory_limit)}. Raise the limit, or use fewer rows."
+        )
+
+
+def _by_class(scores: dict[str, Any], classes: list[str]) -> dict[str, Any]:
+    """The columns under their classes' names, which their headers may spell in another letter case."""
+    spelled = {name.casefold(): name for name in classes} | {name: name for name in classes}
+    renamed = {spelled.get(key) or spelled.get(key.casefold(), key): column for key, column in scores.items()}
+    if renamed.keys().isdisjoint(classes) or len(renamed) < len(scores):
+        raise InputError(
+            f"several columns of scores must each name a class, as 'p_cat' does with {option('score', 'p_*')}. These "
+            f"name {listing(list(scores))}, but the classes are {listing(classes)}. If they are models: cutline compare."
+        )
+    return renamed
+
+
+def positive_class(sample: Sample, confusion: "Confusion") -> Any:
+    """Of two predicted classes, the one that was named or that the labels imply. Else None."""
+    labels, typed = confusion.labels, sample.pos_label(confusion.labels)
+    if typed is not None and typed not in labels:
+        raise InputError(f"{option('pos_label', typed)} is not among the classes, {listing(labels)}.")
+    implied = implied_classes(labels)
+    return typed if typed is not None else implied.positive if implied and implied.positive in labels else None
+
+
+def compare_sample(sample: Sample, models: dict[str, Any], metric: Any, **options: Any) -> Any:
+    """`models` are columns of the sample, by name."""
+    pos_label = sample.pos_label(sample.classes)
+    options |= {"pos_label": pos_label, "direction": direction(sample), **row_options(sample)}
+    return cutline.compare(sample.read(sample.label), models, metric, **options)

@@ -1,0 +1,49 @@
+"""`cutline report`."""
+
+from typing import Annotated
+
+from cutline.cli.options import At, Curve, Data, File, Logits, Outputs, Predicted, flag
+
+
+def report(
+    file: File,
+    data: Data,
+    outputs: Outputs,
+    predicted: Predicted = None,
+    at: At = None,
+    by: Annotated[str | None, flag("COLUMN", "Report each group, such as each country.")] = None,
+    logits: Logits = False,
+    curve: Curve = None,
+) -> None:
+    """Say how good a model is, and how sure that is.
+
+    \b
+    cutline report preds.csv --label y --score p --by country --at 0.3
+    cutline report preds.csv --label y --predicted guess
+    cutline report preds.csv --label digit --score 'p_*'
+    cutline report preds.csv --label 'y_*' --score 'p_*'
+    cutline report submission.csv --truth solution.csv --id id
+    """
+    from cutline.cli import writing
+    from cutline.cli.evaluating import evaluate_sample, positive_class, refuse_unused
+    from cutline.cli.sample import Model, Sample
+    from cutline.cli.values import read_at
+    from cutline.progress import showing
+    from cutline.render.json import as_fields
+    from cutline.render.summary import summarize
+
+    cut, data = read_at(at, data)
+    with showing():
+        sample = Sample([Model(file, data.score or (), [predicted] if predicted else ())], data, {"by": (by, "text")})
+        refuse_unused(sample, at=at, by=by, logits=logits, curve=curve)
+        wrote = writing.check_outputs(outputs, [*sample.inputs, *filter(None, [at])], curve=curve)
+        result = evaluate_sample(sample, logits)
+        options = {} if cut is None else {"at": cut}
+        said = {"positive": positive_class(sample, result)} if sample.hard else options
+        if outputs.json:
+            text = writing.for_programs(as_fields(result, **said), sample)
+        else:
+            text = writing.for_terminal([sample.facts, *summarize(result, **said), wrote])
+        writing.write_pictures(result, outputs, sample, **options)
+        writing.write_curve(result, curve)
+    writing.show(text)

@@ -1,0 +1,194 @@
+"""The files of one command: opened, their columns chosen, and read so that their rows line up."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from cutline.cli.columns import guess_id, guess_predictions, has_column, is_pattern, named
+from cutline.cli.options import Data
+from cutline.errors import InputError, listing, option, plural
+from cutline.inputs.sourced import Sourced
+from cutline.render.blocks import Facts, Notes
+from cutline.sources.files import Form, Role, Table, find_class, join_by_id, open_table
+from cutline.sources.files.table import read_together
+
+
+class Place(NamedTuple):
+    table: Table
+    column: str
+
+
+class Model(NamedTuple):
+    """One file of predictions, and the columns that were typed for it."""
+
+    file: str
+    score: Sequence[str] = ()
+    predicted: Sequence[str] = ()
+
+
+class Sample:
+    """Making one reads only the start of each file. `read` goes through their rows, once.
+
+    `labels` and each model's `predictions` map a class, a label or a model's name to the column that holds it.
+    `extras` are other columns, by flag, such as weights or groups.
+    """
+
+    def __init__(
+        self, models: Sequence[Model], data: Data, extras: Mapping[str, tuple[str | None, Role]], every: bool = False
+    ) -> None:
+        self.data = data
+        shared: dict[str, tuple[str | None, Role]] = {
+            "weight": (data.weight, "number"),
+            "counts": (data.counts, "number"),
+            "cluster": (data.cluster, "text"),
+        }
+        typed = {flag: (name, role) for flag, (name, role) in {**extras, **shared}.items() if name is not None}
+        names = [name for model in models for name in (*model.score, *model.predicted)]
+        names += [name for name, _ in typed.values()] + ([data.id] if data.id else [])
+        self._open([model.file for model in models], [*names, *([data.label] if data.label else [])])
+        self._roles: dict[Table, dict[str, tuple[Role, str]]] = {table: {} for table in self.tables}
+        self.id = self._choose_id()
+        self.extras = {flag: self._claim(self._home(name), name, role, flag) for flag, (name, role) in typed.items()}
+        self.labels = self._choose_labels(names)
+        self.predictions: list[dict[str, Place]] = []
+        for model in models:
+            earlier = self.predictions[models.index(model) :]
+            self.predictions.append(earlier[0] if earlier else self._choose_predictions(model, names, every))
+        kinds = {self._roles[place.table][place.column][0] for each in self.predictions for place in each.values()}
+        if len(kinds) > 1:
+            raise InputError(f"some columns hold scores and others classes. Name them with {option('score')}.")
+        self.hard = kinds == {"label"}
+
+    def _open(self, files: list[str], wanted: list[str]) -> None:
+        data = self.data
+        form = Form(data.sheet, data.encoding, data.separator, data.decimal)
+        files = files if data.truth is None else [data.truth, *files]
+        self._opened = {file: open_table(file, wanted, form) for file in dict.fromkeys(files)}
+        self.tables = list(self._opened.values())  # the first holds the labels
+        self.inputs: list[Any] = [path for table in self.tables for path in table.paths or [Path("/dev/stdin")]]
+
+    def _choose_id(self) -> str | None:
+        first = self.tables[0]
+        name = self.data.id or (guess_id(self.tables) if len(self.tables) > 1 else None)
+        if name is None and self.data.truth is not None and len(self.tables) > 1:
+            raise InputError(
+                f"say which column matches the rows of {first.name} ({listing(first.columns)}) "
+                f"with the predictions, as in {option('id', first.columns[0])}."
+            )
+        return name and [table.find(name) for table in self.tables][0]
+
+    def _home(self, name: str) -> Table:
+        return next((table for table in self.tables if has_column(table, name)), self.tables[0])
+
+    def _taken(self, table: Table) -> list[str]:
+        return [*self._roles[table], *([table.find(self.id)] if self.id else [])]
+
+    def _claim(self, table: Table, name: str, role: Role, flag: str) -> Place:
+        column = table.find(name)
+        held, holder = self._roles[table].setdefault(column, (role, flag))
+        if held != role or (holder, flag) == ("label", "predicted"):
+            raise InputError(f"column {column!r} of {table.name} cannot be both --{holder} and --{flag}.")
+        return Place(table, column)
+
+    def _choose_labels(self, others: list[str]) -> dict[str, Place]:
+        table, label = self.tables[0], self.data.label
+        self.multilabel = label is not None and is_pattern(label, table)
+        if label is None:
+            others = [] if self.data.truth and len(self.tables) > 1 else others  # there a score may share its name
+            typed = [column for name in others if is_pattern(name, table) for column in table.matching(name).values()]
+            label = table.guess("label", [*self._taken(table), *others, *typed])
+        found = named(table, [label], self._taken(table))
+        return {key: self._claim(table, column, "label", "label") for key, column in found.items()}
+
+    def _choose_predictions(self, model: Model, typed: list[str], every: bool) -> dict[str, Place]:
+        table = self._opened[model.file]
+        if model.score and model.predicted:
+            raise InputError(f"pass {option('score')} or {option('predicted')}, not both.")
+        if self.data.truth is None and table is not self.tables[0]:
+            for place in self.labels.values():  # a second copy of the labels, which must agree with the first
+                if has_column(table, place.column) and place.column not in (*model.score, *model.predicted):
+                    self._claim(table, place.column, "label", "label")
+        names, hard = model.score or model.predicted, bool(model.predicted)
+        if not names:
+            names, hard = guess_predictions(table, [*self._taken(table), *typed], every)
+        role: Role = "label" if hard else "number"
+        found = named(table, names, self._taken(table))
+        return {key: self._claim(table, name, role, "predicted" if hard else "score") for key, name in found.items()}
+
+    @property
+    def width(self) -> int:
+        """How many columns are read."""
+        return sum(map(len, self._roles.values()))
+
+    @cached_property
+    def _columns(self) -> dict[Table, dict[str, Sourced]]:
+        requests = [(table, {name: role for name, (role, _) in self._roles[table].items()}) for table in self.tables]
+        joined = self.id is not None and len(requests) > 1
+        read = join_by_id(self.id or "", requests[0], requests[1:]) if joined else read_together(requests)
+        columns = dict(zip(self.tables, read))
+        for table in self.tables[1:]:
+            self._require_same_rows(table, columns[self.tables[0]], columns[table])
+        return columns
+
+    def _require_same_rows(self, table: Table, first: dict[str, Sourced], other: dict[str, Sourced]) -> None:
+        advice = "They must be the same rows." if self.id else f"Match their rows with {option('id')}."
+        sizes = [len(next(iter(columns.values())).values) for columns in (first, other)]
+        if sizes[0] != sizes[1]:
+            raise InputError(
+                f"{self.tables[0].name} has {plural(sizes[0], 'row')}, {table.name} {sizes[1]:,}. {advice}"
+            )
+        for name, (_, flag) in self._roles[table].items():
+            if flag == "label":
+                labels = first[self.tables[0].find(name)]
+                if len(rows := labels.values.ne_missing(other[name].values).arg_true()):
+                    places = f"{labels.place(rows[0])} and {other[name].place(rows[0])}"
+                    raise InputError(f"the labels differ in {plural(len(rows), 'row')}, first at {places}. {advice}")
+
+    def read(self, place: Place) -> Sourced:
+        return self._columns[place.table][place.column]
+
+    def read_all(self, places: Mapping[str, Place]) -> dict[str, Sourced]:
+        return {key: self.read(place) for key, place in places.items()}
+
+    @property
+    def label(self) -> Place:
+        if self.multilabel:
+            raise InputError(f"this needs one column of labels, but {option('label', self.data.label)} is a pattern.")
+        return next(iter(self.labels.values()))
+
+    @property
+    def classes(self) -> list[str]:
+        """Those of every column of labels or predicted classes."""
+        return self.read(self.label).values.dtype.categories.to_list()
+
+    @property
+    def chosen(self) -> dict[str, list[str]]:
+        """The columns in use, by flag."""
+        scores = list(dict.fromkeys(place.column for each in self.predictions for place in each.values()))
+        chosen = {"label": [place.column for place in self.labels.values()]}
+        chosen["predicted" if self.hard else "score"] = scores
+        chosen |= {flag: [place.column] for flag, place in self.extras.items()}
+        return chosen | ({"id": [self.id]} if self.id and len(self.tables) > 1 else {})
+
+    @property
+    def facts(self) -> Facts:
+        """What was read, and how. The rows must have been read."""
+        columns = ", ".join(f"{flag} {_some(names)}" for flag, names in self.chosen.items())
+        return Facts([*(("Read", table.description) for table in self.tables), ("Columns", columns)])
+
+    @property
+    def notes(self) -> Notes:
+        by_order = len(self.tables) > 1 and not self.id
+        return Notes([f"The files' rows were paired by their order; {option('id')} would check that."] * by_order)
+
+    @property
+    def source(self) -> str:
+        return "; ".join(table.description for table in self.tables)
+
+    def pos_label(self, classes: Sequence[str]) -> str | None:
+        return None if self.data.pos_label is None else find_class(self.data.pos_label, classes)
+
+
+def _some(names: list[str]) -> str:
+    return listing(names) if len(names) <= 3 else f"{names[0]!r} to {names[-1]!r} ({len(names):,})"

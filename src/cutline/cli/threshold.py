@@ -1,0 +1,67 @@
+"""`cutline threshold`."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from cutline.cli.options import Curve, Data, File, Outputs, flag
+
+
+@dataclass(frozen=True)
+class Wishes:
+    """What the cut is to be chosen for, as typed."""
+
+    maximize: Annotated[str | None, flag("METRIC", "Such as f1, f2, mcc or recall. Default: youden.")] = None
+    minimize: Annotated[str | None, flag("METRIC", "Such as error_rate or distance.")] = None
+    cost: Annotated[
+        list[str] | None, flag("CELL=PRICE", "Minimize cost. CELL is tp, fp, fn or tn; PRICE a number or a column.")
+    ] = None
+    at_least: Annotated[list[str] | None, flag("METRIC=NUMBER", "A floor, such as precision=0.9.")] = None
+    at_most: Annotated[list[str] | None, flag("METRIC=NUMBER", "A ceiling, such as flagged=300.")] = None
+    confidence: Annotated[str | None, flag("SHARE", "Make the floors hold on new data with this probability.")] = None
+
+
+def threshold(
+    file: File,
+    wishes: Wishes,
+    data: Data,
+    outputs: Outputs,
+    save: Annotated[str | None, flag("FILE", "Save the cut, for --at and for cutline.load_cut.")] = None,
+    prevalence: Annotated[str | None, flag("SHARE", "Also give PPV and NPV where this share is positive.")] = None,
+    curve: Curve = None,
+) -> None:
+    """Choose a cut, and say what it will give on new data.
+
+    \b
+    cutline threshold jan.csv --maximize f1 --save cut.json
+    cutline threshold jan.csv --maximize recall --at-least precision=0.9
+    cutline threshold jan.csv --cost fn=amount --cost fp=5 --at-most flagged=900
+    """
+    from cutline.cli import writing
+    from cutline.cli.evaluating import evaluate_sample, only
+    from cutline.cli.goal import Goal
+    from cutline.cli.sample import Model, Sample
+    from cutline.cli.values import read_share
+    from cutline.errors import InputError, option
+    from cutline.progress import showing
+    from cutline.render.blocks import Paragraph
+    from cutline.render.json import as_fields
+    from cutline.render.summary import summarize
+
+    goal, assumed = Goal(wishes), read_share(prevalence, "prevalence")
+    with showing():
+        sample = Sample([Model(file, data.score or ())], data, goal.columns)
+        if sample.hard or sample.multilabel:
+            raise InputError(f"a cut needs one column of labels and one of scores. Name that with {option('score')}.")
+        only(sample.predictions[0], "score")
+        wrote = writing.check_outputs(outputs, sample.inputs, save=save, curve=curve)
+        cut = goal.choose(evaluate_sample(sample), sample)
+        if outputs.json:
+            text = writing.for_programs({**as_fields(cut, prevalence=assumed), "explanation": cut.explain()}, sample)
+        else:
+            blocks = [sample.facts, *summarize(cut, prevalence=assumed), Paragraph(cut.explain()), wrote]
+            text = writing.for_terminal(blocks)
+        writing.write_pictures(cut, outputs, sample)
+        writing.write_curve(cut.evaluation, curve)
+        if save is not None:
+            cut.save(save)
+    writing.show(text)

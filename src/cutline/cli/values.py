@@ -1,0 +1,75 @@
+"""From what was typed after a flag to numbers, metrics and cuts."""
+
+import math
+import os
+from contextlib import suppress
+from dataclasses import replace
+from decimal import Decimal, InvalidOperation
+
+from cutline.cli.options import Data
+from cutline.errors import InputError, option
+from cutline.results.rule import Rule, load_cut
+from cutline.stats.areas import partial_auc
+from cutline.stats.costs import net_benefit
+from cutline.stats.metric import Metric, resolve
+
+_WITH_A_NUMBER = {"partial_auc": partial_auc, "net_benefit": net_benefit}
+
+
+def as_number(text: str) -> float | None:
+    """`0.9`, `90%` or `1e-3`. A whole number stays exact, however large."""
+    with suppress(ValueError):
+        return int(text)
+    with suppress(InvalidOperation, ArithmeticError, ValueError):
+        plain = text.strip().removesuffix("%")
+        value = float(Decimal(plain) / 100 if plain != text.strip() else plain)
+        return None if math.isnan(value) else value
+    return None
+
+
+def read_number(text: str, name: str) -> float:
+    if (value := as_number(text)) is None:
+        raise InputError(f"{option(name)} needs a number such as 0.9, 90% or 9000, not {text!r}.")
+    return value
+
+
+def read_share(text: str | None, name: str) -> float | None:
+    if text is not None and not 0 < read_number(text, name) < 1:
+        raise InputError(f"{option(name, text)} must lie between 0 and 1. Write a share such as 0.95, or 95%.")
+    return None if text is None else read_number(text, name)
+
+
+def read_metric(text: str) -> Metric:
+    """A name or an alias, or one that takes a number: `partial_auc:0.1`, `net_benefit:0.2`."""
+    name, _, argument = text.strip().partition(":")
+    if make := _WITH_A_NUMBER.get(name.lower().replace("-", "_")):
+        if (value := as_number(argument)) is None:
+            raise InputError(f"{name} takes a number after a colon, as in {name}:0.1.")
+        return make(value)
+    return resolve(text)
+
+
+def read_pairs(texts: list[str] | None, name: str, example: str) -> dict[str, str]:
+    """Each `key=value` of a repeated flag."""
+    pairs: dict[str, str] = {}
+    for text in texts or ():
+        key, _, value = (part.strip() for part in text.partition("="))
+        if not (key and value) or key[-1] in "<>":
+            raise InputError(f"cannot read {option(name, text)}. Write it as in {option(name, example)}.")
+        if key in pairs:
+            raise InputError(f"{option(name)} names {key} twice. Keep one.")
+        pairs[key] = value
+    return pairs
+
+
+def read_at(text: str | None, data: Data) -> tuple[float | Rule | None, Data]:
+    """The threshold or the saved cut. A saved cut brings its direction and positive class with it."""
+    if text is None:
+        return None, data
+    if (threshold := as_number(text)) is not None:
+        return threshold, data
+    if not os.path.exists(os.path.expanduser(text)):
+        raise InputError(f"{option('at', text)} is neither a number, such as 0.5, nor a file that holds a saved cut.")
+    rule = load_cut(text)
+    pos_label = str(rule.pos_label) if data.pos_label is None else data.pos_label
+    return rule, replace(data, direction=data.direction or rule.direction, pos_label=pos_label)

@@ -1,0 +1,88 @@
+"""What a command prints, and the files that it writes."""
+
+import os
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import typer
+
+from cutline.cli.options import Outputs
+from cutline.errors import InputError, option
+from cutline.render.blocks import Block, Facts
+from cutline.render.text import lay_out
+from cutline.sources.output import TABLE_SUFFIXES, check_output, write_table
+
+if TYPE_CHECKING:
+    from cutline.cli.sample import Sample
+
+_SUFFIXES = {"figure": (".png", ".svg", ".pdf"), "curve": TABLE_SUFFIXES}
+
+
+def check_outputs(outputs: Outputs, inputs: Sequence[Any], **more: str | None) -> Facts:
+    """Refuse, before any long work, what could not be written. Returns what to say once it has been."""
+    if outputs.plot is not None and outputs.figure is None:
+        raise InputError(f"{option('plot')} chooses what {option('figure')} draws. Add {option('figure', 'plot.png')}.")
+    paths = {"html": outputs.html, "figure": outputs.figure, **more}
+    writers: dict[str, str] = {}
+    for name, path in paths.items():
+        if path is None:
+            continue
+        if name in _SUFFIXES and Path(path).suffix.lower() not in _SUFFIXES[name]:
+            raise InputError(f"{option(name, path)} must end in {' or '.join(_SUFFIXES[name])}.")
+        check_output(path, inputs)
+        if (first := writers.setdefault(os.path.realpath(os.path.expanduser(path)), name)) != name:
+            raise InputError(f"{option(first)} and {option(name)} would both write {path}. Give each its own name.")
+    return Facts([("Wrote", ", ".join(filter(None, paths.values())))] if writers else [])
+
+
+def write_pictures(result: Any, outputs: Outputs, sample: "Sample", **options: Any) -> None:
+    if outputs.figure is not None:
+        from cutline.render.plots import save_figure
+
+        kind = {} if outputs.plot is None else {"kind": outputs.plot}
+        save_figure(result, outputs.figure, sample.inputs, **kind, **options)
+    if outputs.html is not None:
+        from cutline.render.html import to_html
+
+        to_html(result, outputs.html, source=sample.source, inputs=sample.inputs, **options)
+
+
+def write_curve(result: Any, path: str | None) -> None:
+    """The counts and metrics at each threshold; for several members, one after another."""
+    if path is None:
+        return
+    import polars as pl
+
+    if hasattr(result, "noun"):
+        curves = ((label, member.curve().to_polars()) for label, member in result.items())
+        table = pl.concat(curve.select(pl.lit(str(label)).alias(result.noun), pl.all()) for label, curve in curves)
+    else:
+        table = result.curve().to_polars()
+    write_table(table, path)
+
+
+def for_terminal(blocks: Iterable[Block]) -> str:
+    return lay_out(blocks, lambda text: typer.style(text, bold=True)) if _takes_bold() else lay_out(blocks)
+
+
+def _takes_bold() -> bool:
+    return sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM", "dumb") != "dumb"
+
+
+def for_programs(fields: Mapping[str, Any], sample: "Sample") -> str:
+    from cutline.render.json import dumps
+
+    notes = [*fields.get("notes", ()), *sample.notes.notes]
+    return dumps({"source": sample.source, "columns": sample.chosen, **fields, "notes": notes})
+
+
+def show(text: str) -> None:
+    """Print the result. A reader that has left, such as `head`, changes nothing, not even the exit status."""
+    try:
+        print(text, flush=True)
+    except OSError as error:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python would try again as it exits
+        if not isinstance(error, BrokenPipeError):
+            raise InputError(f"cannot write to standard output: {error.strerror}.") from None
