@@ -3,14 +3,16 @@
 import os
 import sys
 from collections.abc import Callable, Iterator, Mapping, Set
+from contextlib import suppress
 from numbers import Real
 from typing import Any
 
 import numpy as np
 
 from cutline.arrays import Array, count_true, first_true, highest, namespace, to_host, type_name
-from cutline.errors import InputError, plural
+from cutline.errors import InputError
 from cutline.inputs.sourced import Sourced, position
+from cutline.inputs.wrong_rows import Found, WrongRows
 
 
 class Column:
@@ -37,10 +39,12 @@ class Column:
         if count_true(mask):
             self.missing = mask if self.missing is None else self.missing | mask
 
+    def find(self, mask: Array, noun: str) -> Found:
+        return Found(self.name, noun, count_true(mask), self.place(first_true(mask)))
+
     def where(self, mask: Array, noun: str) -> str:
         """`2 negative values, first at position 7`."""
-        count = count_true(mask)
-        return f"{plural(count, noun)}, {'first ' if count > 1 else ''}at {self.place(first_true(mask))}"
+        return self.find(mask, noun).where
 
     def keep(self, kept: Array) -> None:
         """Leave out the other rows. Places still refer to the input."""
@@ -106,8 +110,8 @@ def _numbers_from_objects(column: Column) -> Array:
     strange = np.vectorize(lambda value: not isinstance(value, Real | Decimal | np.bool_), otypes=[bool])(values)
     if strange.any():
         rows = strange.reshape(len(values), -1).any(axis=1)
-        found = column.where(rows, "non-numeric value")
-        raise InputError(f"{column.name} has {found}: {values[strange][0]!r}. Convert it to numbers first.")
+        found = column.find(rows, "non-numeric value")
+        raise WrongRows([found], f": {values[strange][0]!r}. Convert it to numbers first.")
     numbers = np.array(values.tolist())
     if numbers.dtype.kind in "iub":
         return numbers
@@ -153,6 +157,10 @@ def _from_sequence(given: Any, name: str) -> Array:
     listed = isinstance(given, list | tuple) and len(given) > 0
     if listed and isinstance(given[0], str):
         return np.fromiter(given, object, len(given))
+    if listed and type(given[0]) in (int, bool):
+        with suppress(TypeError, ValueError):  # small whole numbers convert four times faster as bytes
+            small = np.frombuffer(bytearray(given), np.uint8)
+            return small.astype(bool if type(given[0]) is bool and highest(small) <= 1 else np.int64)
     try:
         values = np.asarray(given)
     except ValueError:

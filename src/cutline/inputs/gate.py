@@ -8,6 +8,7 @@ from cutline.arrays import Array, as_float, beside, count_true, first_true, high
 from cutline.errors import InputError, option, plural
 from cutline.inputs.columns import Column, read_numbers
 from cutline.inputs.labels import distinct, read_labels
+from cutline.inputs.wrong_rows import WrongRows
 
 Missing = Literal["raise", "drop"]
 Direction = Literal["higher", "lower"]
@@ -58,12 +59,16 @@ def check_direction(direction: str) -> None:
         raise InputError(f"direction is {direction!r}; say which scores mean positive: 'higher' or 'lower'.")
 
 
+def check_missing(missing: str) -> None:
+    if missing not in ("raise", "drop"):
+        raise InputError(f"missing is {missing!r}; choose 'raise' or 'drop'.")
+
+
 def admit(
     columns: list[Column], sample_weight: Any = None, counts: Any = None, cluster: Any = None, missing: str = "raise"
 ) -> Intake:
     """Check that the columns describe the same rows, and take the dropped and weightless rows out of each."""
-    if missing not in ("raise", "drop"):
-        raise InputError(f"missing is {missing!r}; choose 'raise' or 'drop'.")
+    check_missing(missing)
     weighing = None if sample_weight is None else read_numbers(sample_weight, "sample_weight")
     repeating = None if counts is None else read_numbers(counts, "counts")
     clustering = None if cluster is None else read_labels(cluster, "cluster")
@@ -109,7 +114,7 @@ def _line_up(columns: list[Column], rows: int) -> bool:
 
 def _refuse_reordered(first: Column, second: Column) -> None:
     one, other = first.index, second.index
-    if not one.equals(other) and one.isin(other).all() and other.isin(one).all():
+    if one is not other and not one.equals(other) and one.isin(other).all() and other.isin(one).all():
         raise InputError(
             f"the indexes of {first.name} and {second.name} hold the same keys in another order "
             f"({second.where(np.asarray(one != other), 'row')}). To pair them by index, pass "
@@ -126,8 +131,8 @@ def _leave_out(columns: list[Column], weights: list[Column], missing: str, intak
     ]
     gaps = [(column, mask) for column, mask in gaps if count_true(mask)]
     if gaps and missing == "raise":
-        found = "; ".join(f"{column.name} has {column.where(mask, 'missing value')}" for column, mask in gaps[:3])
-        raise InputError(f"{found}. Fill them in, or leave those rows out with {option('missing', 'drop')}.")
+        found = [column.find(mask, "missing value") for column, mask in gaps]
+        raise WrongRows(found, f". Fill them in, or leave those rows out with {option('missing', 'drop')}.")
     dropped = _either([mask for _, mask in gaps])
     absent = _either([weightless, dropped])
     if absent is None:
@@ -173,7 +178,7 @@ def _weightless(column: Column) -> Array | None:
 def _refuse_values(column: Column, wrong: Array, noun: str, advice: str) -> None:
     if count_true(wrong):
         value = to_host(column.values[first_true(wrong)]).item()
-        raise InputError(f"{column.name} has {column.where(wrong, noun)}: {value!r}. {advice}")
+        raise WrongRows([column.find(wrong, noun)], f": {value!r}. {advice}")
 
 
 def _sampling_weights(column: Column) -> Array:

@@ -2,15 +2,16 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import count
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from cutline.arrays import Array, beside, by_spans, first_true, highest, lowest, namespace, to_host
+from cutline.arrays import Array, beside, by_spans, first_true, highest, lowest, namespace, to_host, unique_inverse
 from cutline.errors import InputError, listing, option, plural
 from cutline.inputs.columns import Column, is_missing, read_column
+from cutline.inputs.wrong_rows import WrongRows
 from cutline.threads import SPAN_ROWS
 
 # The only labels that imply a positive class, as (negative, positive).
@@ -36,9 +37,7 @@ def read_labels(given: Any, name: str) -> Column:
         if namespace(values).isdtype(values.dtype, "real floating"):
             _code_floats(column)
     elif column.classes is None and values.dtype.kind not in "iub":
-        (_code_floats if values.dtype.kind == "f" else _code_objects if values.dtype.kind == "O" else _code_text)(
-            column
-        )
+        {"f": _code_floats, "O": _code_objects}.get(values.dtype.kind, _code_text)(column)
     if column.classes is not None:
         column.classes = column.classes or [None]  # a column with nothing but gaps still has codes
         gaps = [is_missing(label) for label in column.classes]
@@ -72,6 +71,9 @@ def _code_objects(column: Column) -> None:
 
 def _code_text(column: Column) -> None:
     values = column.values
+    if values.dtype.kind in "US" and (coded := code_two_words(values[:64].tolist(), values.__eq__)):
+        column.values, column.classes = coded
+        return
     if values.dtype.kind in "US" and len(values) > 4096:  # sorting all the text would be ten times slower
         classes = np.unique(values[:: len(values) // 2048])
         codes = by_spans(lambda span: np.searchsorted(classes[:-1], values[span]), len(values), np.int32)
@@ -82,6 +84,15 @@ def _code_text(column: Column) -> None:
     _code_objects(column)
 
 
+def code_two_words(first_rows: list[Any], equals: Callable[[Any], Array]) -> tuple[Array, list[Any]] | None:
+    """Codes and classes, if text holds just the two words that it starts with: comparing is quicker than hashing."""
+    words = list(dict.fromkeys(first_rows))
+    if len(words) != 2:
+        return None
+    first, second = map(equals, words)
+    return (second.view(np.uint8), words) if np.count_nonzero(first | second) == len(first) else None
+
+
 def plain(label: Any) -> Any:
     """A NumPy scalar as the Python value that it prints as."""
     return label.item() if isinstance(label, np.generic) else label
@@ -89,16 +100,10 @@ def plain(label: Any) -> Any:
 
 def distinct(column: Column, most: float = math.inf, nouns: str = "classes") -> tuple[list[Any], Array]:
     """The classes that occur, in order, and each row's position among them. More than `most` are refused."""
-    xp, values = namespace(column.values), column.values
-    if xp is np and values.dtype.kind != "b" and lowest(values) >= 0 and highest(values) < 4 * len(values):
-        seen = np.bincount(values.astype(np.intp, copy=False)) > 0
-        found = np.flatnonzero(seen)
-        codes = values if seen.all() else (np.cumsum(seen) - 1)[values]
-    else:
-        found, codes = xp.unique_inverse(values)
+    xp, (found, codes) = namespace(column.values), unique_inverse(column.values)
     if found.shape[0] > most:
         raise InputError(f"{column.name} has {found.shape[0]:,} {nouns}, past the limit of {most:,}. Is it an id?")
-    classes = to_host(found).tolist()
+    classes = found.tolist()
     if column.classes is None:
         return classes, codes
     classes = [column.classes[code] for code in classes]
@@ -147,9 +152,10 @@ def refuse_unlisted(column: Column, order: Sequence[Any], source: str) -> None:
     unlisted = positions(classes, order) < 0
     if unlisted.any():
         strangers = [label for label, stranger in zip(classes, unlisted) if stranger]
-        raise InputError(
-            f"{column.name} has {column.where(unlisted[to_host(codes)], 'unlisted label')}: {listing(strangers)} "
-            f"{'is' if len(strangers) == 1 else 'are'} not among {source} ({listing(order)}). List every class."
+        raise WrongRows(
+            [column.find(unlisted[to_host(codes)], "unlisted label")],
+            f": {listing(strangers)} {'is' if len(strangers) == 1 else 'are'} not among {source} ({listing(order)}). "
+            "List every class.",
         )
 
 
@@ -161,7 +167,7 @@ def split_classes(column: Column, pos_label: Any) -> tuple[Array, TwoClasses]:
             return values, TwoClasses(True, False)
         if (positive := _zero_one_mask(values)) is not None:
             return positive, _ZERO_ONE
-    found = _two_values(column)
+    found = two_values(column)
     present = [value if column.classes is None else column.classes[value] for value in found]
     classes = name_classes(present, pos_label, column.name)
     xp = namespace(values)
@@ -188,7 +194,8 @@ def _zero_one_mask(values: Array) -> Array | None:
     return mask if max(tops) <= 1 else None
 
 
-def _two_values(column: Column) -> list[Any]:
+def two_values(column: Column) -> list[Any]:
+    """The one or two values that occur. More are refused."""
     values, xp = column.values, namespace(column.values)
     if values.dtype == xp.bool:
         return sorted({bool(xp.all(values)), bool(xp.any(values))})

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cutline.arrays import Array, to_host
+from cutline.arrays import Array, lowest, to_host, unique_inverse
 from cutline.counting.pairs import Pairs, count_pairs
 from cutline.errors import InputError, listing, option
 from cutline.inputs.columns import Column
@@ -37,6 +37,7 @@ def confusion(
     missing: Missing = "raise",
     *,
     data: Any = None,
+    memory_limit: str | float | None = None,
 ) -> "Confusion":
     """Count predicted against true classes. `labels` lists every class, in the order wanted.
 
@@ -45,7 +46,14 @@ def confusion(
     """
     if data is not None:
         from cutline.sources.frames import fetch_weighted
+        from cutline.sources.large.choosing import Engine, choose_engine
 
+        weights = {"sample_weight": sample_weight, "counts": counts, "cluster": cluster}
+        data = choose_engine(data, memory_limit, label=y_true, predicted=y_pred, **weights)
+        if isinstance(data, Engine):
+            from cutline.results.large import large_confusion
+
+            return large_confusion(data, labels, missing)
         y_true, y_pred, sample_weight, counts, cluster = fetch_weighted(
             data, [(y_true, "label"), (y_pred, "label")], sample_weight, counts, cluster
         )
@@ -71,10 +79,12 @@ def count_confusion(true: Column, predicted: Column, labels: Any, intake: Intake
     order = _class_order(true, true_classes, predicted, predicted_classes) if labels is None else read_order(labels)
     places = []
     for column, classes, codes in ((true, true_classes, rows), (predicted, predicted_classes, columns)):
-        found = np.arange(len(order)) if classes == order else positions(classes, order)
-        if found.min() < 0:
-            refuse_unlisted(column, order, option("labels"))
-        places.append(found[codes])
+        if classes != order:
+            found = positions(classes, order)
+            if lowest(found) < 0:
+                refuse_unlisted(column, order, option("labels"))
+            codes = found[codes]
+        places.append(codes.astype(np.int64, copy=False))
     squared = row_squares(intake.counts, intake.sample_weight)
     squares = None if squared is None else count_pairs(true.values, predicted.values, squared).counts
     cells = Pairs(places[0], places[1], pairs.counts)
@@ -92,22 +102,26 @@ def _row_cells(true: Array, predicted: Array, pairs: Pairs) -> Array:
 
 def _classes(column: Column, values: Array) -> tuple[list[Any], Array]:
     """The classes among a column's distinct `values`, and each value's position among them."""
-    found = np.unique(values)
+    found, codes = unique_inverse(values)
     if len(found) > MOST_CLASSES:
         raise InputError(f"{column.name} has {len(found):,} classes, past the limit of {MOST_CLASSES:,}. Is it an id?")
     if column.classes is None:
         is_boolean = column.type_name == "bool"
-        return found.astype(bool if is_boolean else found.dtype).tolist(), found.searchsorted(values)
-    return [column.classes[code] for code in found.tolist()], found.searchsorted(values)
+        return found.astype(bool if is_boolean else found.dtype).tolist(), codes
+    return [column.classes[code] for code in found.tolist()], codes
 
 
-def _class_order(true: Column, true_classes: list[Any], predicted: Column, predicted_classes: list[Any]) -> list[Any]:
+def refuse_scores(predicted: Column, predicted_classes: list[Any], true_classes: list[Any]) -> None:
     fractions = {label for label in predicted_classes if isinstance(label, float) and not label.is_integer()}
     if not fractions <= set(true_classes):
         raise InputError(
             f"{predicted.name} holds {listing(sorted(fractions), 3)}, which look like scores and not like classes. "
             "Evaluate them as scores, or apply a threshold first."
         )
+
+
+def _class_order(true: Column, true_classes: list[Any], predicted: Column, predicted_classes: list[Any]) -> list[Any]:
+    refuse_scores(predicted, predicted_classes, true_classes)
     present = dict.fromkeys(true_classes + predicted_classes)
     if true.ordered and present.keys() <= set(true.classes or ()):
         return [label for label in true.classes or () if label in present]
@@ -156,14 +170,12 @@ class Confusion(Tables):
 
     def _against_rest(self, weights: Array) -> Counts:
         true, predicted, _ = self.cells
-        right = true == predicted
-
-        def total(classes: Array, kept: Array) -> Array:
-            return np.bincount(classes, weights * kept, len(self)).astype(weights.dtype)
-
-        tp, fp, fn = total(true, right), total(predicted, ~right), total(true, ~right)
+        right = weights * (true == predicted)
+        wrong, size = weights - right, len(self.labels)
+        sums = np.bincount(true, right, size), np.bincount(predicted, wrong, size), np.bincount(true, wrong, size)
+        tp, fp, fn = [column.astype(weights.dtype, copy=False) for column in sums]
         positives = tp + fn
-        return Counts._of(tp, fp, positives, np.maximum(positives.sum() - positives, fp), fn=fn)
+        return Counts._of(tp, fp, positives, np.maximum(np.add.reduce(positives) - positives, fp), fn=fn)
 
     @property
     def support(self) -> Array:

@@ -37,12 +37,14 @@ def evaluate(
     missing: Missing = "raise",
     *,
     data: Any = None,
+    memory_limit: str | float | None = None,
 ) -> "Evaluation":
     """Evaluate one score a row against two classes.
 
     `pos_label` names the positive class where the labels do not imply it, and `direction` says which scores mean
     positive. `counts` repeats rows, `sample_weight` holds sampling weights, and `cluster` marks rows that belong
     together, such as one patient's. With `data`, a frame or a path, these and the first two are column names.
+    A file or query that would take more than `memory_limit`, such as `"2GB"`, is sorted on disk.
 
     >>> evaluate([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8]).auc
     0.75
@@ -50,7 +52,14 @@ def evaluate(
     check_direction(direction)
     if data is not None:
         from cutline.sources.frames import fetch_weighted
+        from cutline.sources.large.choosing import Engine, choose_engine
 
+        weights = {"sample_weight": sample_weight, "counts": counts, "cluster": cluster}
+        data = choose_engine(data, memory_limit, label=y_true, score=y_score, **weights)
+        if isinstance(data, Engine):
+            from cutline.results.large import evaluate_large
+
+            return evaluate_large(data, pos_label, direction, missing)
         y_true, y_score, sample_weight, counts, cluster = fetch_weighted(
             data, [(y_true, "label"), (y_score, "number")], sample_weight, counts, cluster
         )

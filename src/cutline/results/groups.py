@@ -28,6 +28,7 @@ def evaluate_groups(
     missing: Missing = "raise",
     *,
     data: Any = None,
+    memory_limit: str | float | None = None,
 ) -> "Groups":
     """As `evaluate`, for each value of `by`.
 
@@ -37,7 +38,14 @@ def evaluate_groups(
     check_direction(direction)
     if data is not None:
         from cutline.sources.frames import fetch_weighted
+        from cutline.sources.large.choosing import Engine, choose_engine
 
+        weights = {"sample_weight": sample_weight, "counts": counts, "cluster": cluster}
+        data = choose_engine(data, memory_limit, label=y_true, score=y_score, group=by, **weights)
+        if isinstance(data, Engine):
+            from cutline.results.large import evaluate_large_groups
+
+            return evaluate_large_groups(data, pos_label, direction, missing)
         y_true, y_score, by, sample_weight, counts, cluster = fetch_weighted(
             data, [(y_true, "label"), (y_score, "number"), (by, "text")], sample_weight, counts, cluster
         )

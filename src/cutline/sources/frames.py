@@ -1,14 +1,17 @@
 """`data=`: the named columns of a frame or a file."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from cutline.errors import InputError, suggestion
+from cutline.inputs.columns import library_of
 from cutline.inputs.sourced import Sourced
 
 if TYPE_CHECKING:
-    from cutline.sources.files import Role
+    import polars as pl
+
+    from cutline.sources.files import Role, Table
 
 
 def fetch(data: Any, *wanted: tuple[Any, "Role"]) -> list[Any]:
@@ -16,7 +19,7 @@ def fetch(data: Any, *wanted: tuple[Any, "Role"]) -> list[Any]:
 
     Anything else, such as None or an array, is handed back as it is.
     """
-    source = _File(data, wanted) if isinstance(data, str | os.PathLike) else _Frame(data)
+    source = as_table(data, [given for given, _ in wanted]) or _Frame(data)
     headers = [_headers(given, source) for given, _ in wanted]
     roles = {name: role for names, (_, role) in zip(headers, wanted) for name in (names or {}).values()}
     columns = source.read(roles)
@@ -26,31 +29,78 @@ def fetch(data: Any, *wanted: tuple[Any, "Role"]) -> list[Any]:
     ]
 
 
+def fetch_weighted(data: Any, wanted: list[tuple[Any, "Role"]], *weights: Any) -> list[Any]:
+    """`fetch` for the `wanted` columns, and then for `sample_weight`, `counts` and `cluster`."""
+    roles: list[Role] = ["number", "number", "text"]
+    return fetch(data, *wanted, *zip(weights, roles, strict=True))
+
+
+def as_table(data: Any, wanted: Iterable[Any]) -> "Table | None":
+    """The open file, if `data` is one or its path."""
+    if not isinstance(data, str | os.PathLike) and library_of(data) != "cutline":
+        return None
+    from cutline.sources.files import Table, open_table
+
+    if not isinstance(data, str | os.PathLike):
+        return data if isinstance(data, Table) else None
+    names = [name for given in wanted for name in (given if _is_names(given) else [given])]
+    return open_table(data, [name for name in names if isinstance(name, str)])
+
+
 def _is_names(given: Any) -> bool:
     return isinstance(given, list | tuple) and bool(given) and all(isinstance(name, str) for name in given)
 
 
-def _headers(given: Any, source: "_File | _Frame") -> dict[Any, str] | None:
+def _headers(given: Any, source: "Table | _Frame") -> dict[Any, str] | None:
     """The column names that `given` stands for, by what each is to be called. A lone column is called None."""
     if isinstance(given, str):
         return source.matching(given) if "*" in given and given not in source.columns else {None: given}
     return {name: name for name in given} if _is_names(given) else None
 
 
-class _File:
-    def __init__(self, path: Any, wanted: tuple[tuple[Any, "Role"], ...]) -> None:
-        from cutline.sources.files import open_table
+def cluster_of(data: Any) -> str | None:
+    """`Dask` or `Spark`, for a DataFrame of theirs."""
+    cluster = {"dask": "Dask", "pyspark": "Spark"}.get(library_of(data))
+    return cluster if cluster and hasattr(data, "columns") else None
 
-        names = [name for given, _ in wanted for name in (given if _is_names(given) else [given])]
-        table = open_table(os.fspath(path), [name for name in names if isinstance(name, str)])
-        self.columns, self.matching, self.read = table.columns, table.matching, table.read
+
+def is_query(data: Any) -> bool:
+    """A Polars LazyFrame or a DuckDB relation."""
+    return type(data).__name__ in ("LazyFrame", "DuckDBPyRelation") and library_of(data) != "narwhals"
+
+
+def select(query: Any, names: Iterable[str]) -> "pl.LazyFrame":
+    """Some columns of a query, not yet run. Their names are never read as patterns or as SQL."""
+    import polars as pl
+
+    names = list(dict.fromkeys(names))
+    columns = query.collect_schema().names() if isinstance(query, pl.LazyFrame) else query.columns
+    require_columns(names, columns)
+    if isinstance(query, pl.LazyFrame):
+        return query.select(pl.nth([columns.index(name) for name in names]))
+    return pl.scan_arrow_c_stream(query.select(", ".join('"' + name.replace('"', '""') + '"' for name in names)))
+
+
+def require_columns(names: Iterable[str], columns: Iterable[Any]) -> None:
+    columns = list(columns)
+    for name in names:
+        if name not in columns:
+            raise InputError(f"data has no column {name!r}. {suggestion(name, map(str, columns))}")
+        if columns.count(name) > 1:
+            raise InputError(f"data has more than one column called {name!r}. Rename one of them.")
 
 
 class _Frame:
     def __init__(self, data: Any) -> None:
+        self._data = data
         if isinstance(data, Mapping):
-            self._frame, self.columns = data, list(data)
+            self.columns = list(data)
             return
+        if cluster := cluster_of(data):
+            raise InputError(
+                f"this needs the rows, but they stay on the {cluster} workers: only evaluate, confusion and "
+                f"evaluate_groups run there. If they fit, pass data.{'compute' if cluster == 'Dask' else 'toArrow'}()."
+            )
         import narwhals as nw
 
         self._frame = nw.from_native(data, pass_through=True)
@@ -68,18 +118,12 @@ class _Frame:
         return {name[len(start) : len(name) - len(end)]: name for name in names}
 
     def read(self, roles: Mapping[str, "Role"]) -> dict[str, Sourced]:
-        frame: Any = self._frame
-        for name in roles:
-            if name not in self.columns:
-                raise InputError(f"data has no column {name!r}. {suggestion(name, map(str, self.columns))}")
-        if isinstance(frame, Mapping):
-            return {name: Sourced(frame[name], f"column {name!r}") for name in roles}
-        if hasattr(frame, "collect"):
-            frame = frame.select(*roles).collect(backend="polars")
-        return {name: Sourced(frame.get_column(name).to_native(), f"column {name!r}") for name in roles}
-
-
-def fetch_weighted(data: Any, wanted: list[tuple[Any, "Role"]], *weights: Any) -> list[Any]:
-    """`fetch` for the `wanted` columns, and then for `sample_weight`, `counts` and `cluster`."""
-    roles: list[Role] = ["number", "number", "text"]
-    return fetch(data, *wanted, *zip(weights, roles, strict=True))
+        require_columns(roles, self.columns)
+        columns = self._data
+        if is_query(columns):
+            columns = select(columns, roles).collect() if roles else {}
+        elif not isinstance(columns, Mapping):
+            frame: Any = self._frame
+            frame = frame.select(*roles).collect(backend="polars") if hasattr(frame, "collect") else frame
+            columns = {name: frame.get_column(name).to_native() for name in roles}
+        return {name: Sourced(columns[name], f"column {name!r}") for name in roles}

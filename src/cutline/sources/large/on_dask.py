@@ -1,0 +1,124 @@
+"""A Dask DataFrame. Each partition is counted where it lies, and Dask shuffles its steps to their ranges."""
+
+from functools import partial
+from typing import Any, NamedTuple
+
+import dask
+import dask.dataframe as dd
+import numpy as np
+import pandas as pd
+
+from cutline.arrays import Array
+from cutline.counting.tally import Answer
+from cutline.inputs.sourced import Sourced
+from cutline.sources.large.engine import Engine, place_in, range_count
+from cutline.sources.large.ranges import Jobs, Ranges
+from cutline.sources.large.steps import Plan, Steps, count_batches, join_steps, one_key
+from cutline.sources.large.survey import Batch, Coded, Request, Survey
+
+SAMPLED_ONE_IN = 20_000  # about a hundred rows of each range
+
+
+class _Sample(NamedTuple):
+    """Some rows of one partition, each of which stands for `stride` rows."""
+
+    groups: Coded | None
+    scores: Array
+    stride: int
+
+
+class OnDask(Engine):
+    def __init__(self, names: dict[str, str], frame: Any) -> None:
+        self.names = names
+        self._partitions = frame[list(dict.fromkeys(names.values()))].to_delayed()
+        self._samples: list[_Sample] = []
+
+    def survey(self, request: Request) -> Survey:
+        survey, look = Survey(request), dask.delayed(partial(_survey_partition, request))
+        for found, sample in dask.compute(*(look(rows, number) for number, rows in enumerate(self._partitions))):
+            survey.add(found)
+            self._samples += [sample] if sample else []
+        return survey
+
+    def order(self, plan: Plan, survey: Survey) -> Ranges:
+        # Dask's own borders come from one column, interpolated as floats: wrong for infinities and huge integers.
+        borders = _borders(self._samples, plan, range_count(survey, len(self._partitions)))
+        count = dask.delayed(partial(_count_partition, plan, borders))
+        steps = dd.from_delayed([count(rows) for rows in self._partitions], _as_frame(_no_steps(plan), []))
+        shuffled = steps.set_index("range", divisions=list(range(len(borders[1]) + 2)))
+        join = dask.delayed(partial(_join_range, plan))
+        return _Persisted(dask.persist(*(join(frame) for frame in shuffled.to_delayed())))
+
+
+def _as_batch(request: Request, frame: pd.DataFrame, number: int) -> Batch:
+    place = partial(place_in, number, 0)
+    return {part: Sourced(frame[name], f"column {name!r}", place) for part, name in request.names.items()}
+
+
+def _survey_partition(request: Request, frame: pd.DataFrame, number: int) -> tuple[Survey, _Sample | None]:
+    survey = Survey(request)
+    checked = survey.look(_as_batch(request, frame, number))
+    if not (checked and "score" in checked.columns):
+        return survey, None
+    scores, groups = checked.columns["score"].values, checked.coded.get("group")
+    stride = min(len(scores) // 32 + 1, SAMPLED_ONE_IN)
+    return survey, _Sample(groups and Coded(groups.classes, groups.codes[::stride]), scores[::stride].copy(), stride)
+
+
+def _borders(samples: list[_Sample], plan: Plan, ranges: int) -> tuple[Array | None, Array]:
+    """The (group, score) at which each range but the lowest starts, ascending."""
+    scores = np.concatenate([sample.scores.astype(plan.score_dtype) for sample in samples])
+    groups = plan.groups and np.concatenate([sample.groups.among(plan.groups) for sample in samples if sample.groups])
+    keys, restore = one_key(groups, scores)
+    order = np.argsort(keys)
+    rows = np.concatenate([np.full(len(sample.scores), sample.stride) for sample in samples])[order].cumsum()
+    return restore(np.unique(keys[order][rows.searchsorted(np.arange(1, ranges) * rows[-1] / ranges)]))
+
+
+def _no_steps(plan: Plan) -> Steps:
+    sums = [np.empty(0, np.float64)] * 4 if plan.weighted else [np.empty(0, np.int64)] * 2
+    return Steps(None if plan.groups is None else np.empty(0, np.int32), np.empty(0, plan.score_dtype), sums)
+
+
+def _as_frame(steps: Steps, numbers: Any) -> pd.DataFrame:
+    columns = {"range": np.asarray(numbers, np.int64), "score": steps.score}
+    columns |= {} if steps.group is None else {"group": steps.group}
+    return pd.DataFrame(columns | {f"sum{at}": column for at, column in enumerate(steps.sums)})
+
+
+def _count_partition(plan: Plan, borders: tuple[Array | None, Array], frame: pd.DataFrame) -> pd.DataFrame:
+    """Counting before the shuffle makes a tie of any size one row of each partition."""
+    steps = count_batches(plan, [_as_batch(plan.request, frame, 0)]) or _no_steps(plan)
+    (border_groups, border_scores), count = borders, len(borders[1])
+    groups = None if steps.group is None else np.concatenate([border_groups, steps.group])
+    keys, _ = one_key(groups, np.concatenate([border_scores, steps.score]))
+    from_lowest = keys[:count].searchsorted(keys[count:], "right")
+    return _as_frame(steps, count - from_lowest if plan.direction == "higher" else from_lowest)
+
+
+def _join_range(plan: Plan, frame: pd.DataFrame) -> Steps | None:
+    if not len(frame):
+        return None
+    columns = {name: column.to_numpy() for name, column in frame.items()}
+    steps = Steps(columns.pop("group", None), columns.pop("score"), list(columns.values()))
+    return join_steps([steps], plan.direction).narrowed()
+
+
+def _run(job: Any, steps: Steps | None) -> list[Any]:
+    return [job(steps)] if steps else []
+
+
+class _Persisted(Ranges):
+    """The workers keep a range while this object refers to it, and compute it anew if its worker is lost."""
+
+    without_rows = "these rows stay on the Dask workers, which keep only the counts at each score"
+
+    def __init__(self, ranges: tuple[Any, ...]) -> None:
+        self._ranges, self.count = ranges, len(ranges)
+
+    def apply(self, jobs: Jobs[Answer]) -> dict[int, Answer]:
+        found = dask.compute(*(dask.delayed(partial(_run, job))(self._ranges[n]) for n, job in jobs.items()))
+        return {number: answer for number, answers in zip(jobs, found) for answer in answers}
+
+    def release(self) -> None:
+        self._ranges = ()

@@ -1,0 +1,217 @@
+"""The gate, run on one batch at a time. What it finds in the batches adds up to what it would find in the whole."""
+
+from collections import Counter
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from cutline.arrays import Array, first_true
+from cutline.counting.pairs import count_pairs
+from cutline.errors import InputError, option
+from cutline.inputs.columns import Column, read_numbers
+from cutline.inputs.gate import MOST_COUNTED, Intake, NoRowsLeft, admit, row_squares
+from cutline.inputs.labels import TwoClasses, distinct, in_order, read_labels, refuse_unlisted, split_classes
+from cutline.inputs.sourced import Sourced
+from cutline.inputs.wrong_rows import WrongRows
+
+Batch = dict[str, Sourced]  # by part
+PARTS = ("label", "score", "predicted", "group")
+FEW_CLASSES = 16  # a batch with more is refused at once, without the counts of the other batches
+
+
+class Request(NamedTuple):
+    """What to read. `names` maps some of `PARTS`, `sample_weight` and `counts` to the names of columns."""
+
+    names: dict[str, str]
+    missing: str
+    most: int  # groups, or classes of a confusion matrix
+    labels: list[Any] | None = None  # every class of a confusion matrix, if the user listed them
+
+
+class Coded(NamedTuple):
+    """The classes that occur in one batch, and each row's position among them."""
+
+    classes: list[Any]
+    codes: Array
+
+    def among(self, places: dict[Any, int]) -> Array:
+        """Each row's entry in `places`, which other batches share."""
+        return np.array([places[label] for label in self.classes], np.min_scalar_type(len(places))).take(self.codes)
+
+
+class Checked(NamedTuple):
+    """The rows of one batch that passed the gate."""
+
+    columns: dict[str, Column]
+    coded: dict[str, Coded]
+    intake: Intake
+
+
+def check(request: Request, batch: Batch) -> Checked:
+    columns = {part: (read_numbers if part == "score" else read_labels)(batch[part], part) for part in _parts(request)}
+    intake = admit(list(columns.values()), batch.get("sample_weight"), batch.get("counts"), None, request.missing)
+    coded = {}
+    for part, column in columns.items():
+        if part == "label" and "score" in columns:
+            coded[part] = Coded(*distinct(column))
+            if len(coded[part].classes) > FEW_CLASSES:
+                split_classes(column, None)
+        elif part != "score":
+            coded[part] = Coded(*distinct(column, request.most, "groups" if part == "group" else "classes"))
+            if request.labels is not None:
+                refuse_unlisted(column, request.labels, option("labels"))
+    return Checked(columns, coded, intake)
+
+
+def _parts(request: Request) -> list[str]:
+    return [part for part in PARTS if part in request.names]
+
+
+class Seen:
+    """The classes of one column in the order first seen, with the rows of each."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.rows: Counter[Any] = Counter()
+        self.first_at: dict[Any, str] = {}  # kept for the labels of a binary problem only
+        self.order: list[Any] | None = None  # if the column's type lists its classes in an order
+
+    def add(self, later: "Seen") -> None:
+        self.rows.update(later.rows)
+        self.first_at = later.first_at | self.first_at
+        self.order = later.order
+
+    def places(self) -> dict[Any, int]:
+        return {label: place for place, label in enumerate(self.rows)}
+
+    def in_order(self) -> list[Any]:
+        return [label for label in self.order if label in self.rows] if self.order else in_order(self.rows, self.name)
+
+    def column(self, codes: Array) -> Column:
+        """A column of these classes for the core, from positions in `places`."""
+        column, order = Column(codes, self.name), self.order or list(self.rows)
+        column.classes, column.ordered = order, bool(self.order)
+        column.values = Coded(list(self.rows), codes).among({label: place for place, label in enumerate(order)})
+        return column
+
+
+class Cells(NamedTuple):
+    """The filled cells of a confusion matrix."""
+
+    true: Array
+    predicted: Array
+    sums: list[Array]  # the counts, and with sampling weights their squares
+
+
+def _count_cells(true: Array, predicted: Array, weights: list[Array | None]) -> Cells:
+    pairs = [count_pairs(true, predicted, column) for column in weights]
+    return Cells(pairs[0].true, pairs[0].predicted, [each.counts for each in pairs])
+
+
+class Survey:
+    """What the gate found in some batches. It is small, so a worker can send it to the driver."""
+
+    def __init__(self, request: Request) -> None:
+        self.request = request
+        self.given = self.rows = self.dropped = 0
+        self.refusal: InputError | None = None
+        self.seen: dict[str, Seen] = {}
+        self.probes: list[Array] = []  # a few scores of each batch, which decide the dtype that holds them all
+        self.cells: Cells | None = None
+
+    def look(self, batch: Batch) -> Checked | None:
+        """Take in one more batch. Returns its rows, unless none is left or they are refused."""
+        found, checked = Survey(self.request), None
+        found.given = len(batch["label"].values)
+        try:
+            if found.given:
+                checked = check(self.request, batch)
+                found._note(checked)
+        except NoRowsLeft as empty:
+            found.dropped = empty.dropped
+        except InputError as refusal:
+            found.refusal = refusal.with_traceback(None)
+        self.add(found)
+        return None if self.refusal else checked
+
+    def _note(self, checked: Checked) -> None:
+        columns, coded, intake = checked
+        self.rows, self.dropped = intake.rows, intake.dropped
+        for part, (classes, codes) in coded.items():
+            column = columns[part]
+            seen = self.seen[part] = Seen(column.name)
+            seen.order = column.classes if column.ordered else None
+            rows = np.bincount(codes.astype(np.intp, copy=False), intake.counts).astype(np.int64)
+            seen.rows.update(dict(zip(classes, rows.tolist())))
+            if part == "label" and "score" in columns:
+                seen.first_at = {label: column.place(first_true(codes == at)) for at, label in enumerate(classes)}
+        if "score" in columns:
+            scores = columns["score"].values
+            self.probes.append(scores[[scores.argmin(), scores.argmax(), (scores != np.floor(scores)).argmax()]])
+        else:
+            squares = [] if intake.sample_weight is None else [row_squares(intake.counts, intake.sample_weight)]
+            self.cells = _count_cells(coded["label"].codes, coded["predicted"].codes, [intake.weights, *squares])
+
+    def add(self, later: "Survey") -> None:
+        self.given += later.given
+        self.rows += later.rows
+        self.dropped += later.dropped
+        self.probes += later.probes
+        if isinstance(self.refusal, WrongRows) and isinstance(later.refusal, WrongRows):
+            self.refusal = self.refusal.joined(later.refusal)
+        self.refusal = self.refusal or later.refusal
+        if self.refusal:
+            return
+        for part, seen in later.seen.items():
+            self.seen.setdefault(part, Seen(seen.name)).add(seen)
+            if len(self.seen[part].rows) > self.request.most:
+                self.refusal = InputError(
+                    f"{seen.name} has more different values than the limit of {self.request.most:,}. Is it an id?"
+                )
+        if later.cells:
+            self._add_cells(later.cells, later.seen)
+
+    def _add_cells(self, later: Cells, seen: dict[str, Seen]) -> None:
+        sides = [
+            Coded(list(seen[part].rows), codes).among(self.seen[part].places())
+            for part, codes in (("label", later.true), ("predicted", later.predicted))
+        ]
+        columns = [*sides, *later.sums]
+        if self.cells:
+            columns = [np.concatenate(both) for both in zip([*self.cells[:2], *self.cells.sums], columns)]
+        self.cells = _count_cells(columns[0], columns[1], columns[2:])
+
+    @property
+    def settled(self) -> bool:
+        """Whether the input is refused in words that no later batch can change."""
+        return self.refusal is not None and not isinstance(self.refusal, WrongRows)
+
+    def conclude(self) -> Intake:
+        """Raise what the gate would raise on all the rows at once."""
+        if self.refusal:
+            raise self.refusal
+        if not self.given:
+            raise InputError(f"column {self.request.names['label']!r} has no rows.")
+        if not self.rows:
+            raise NoRowsLeft(self.dropped)
+        if self.rows >= MOST_COUNTED:
+            raise InputError(f"column {self.request.names['counts']!r} adds up to more than the limit of 2**53 rows.")
+        return Intake(self.rows, self.dropped)
+
+    def two_classes(self, pos_label: Any) -> TwoClasses:
+        """The core names them from a stand-in column, in which the rarest class has one row and each other two."""
+        seen = self.seen["label"]
+        classes, rows = list(seen.rows), list(seen.rows.values())
+        codes = np.delete(np.arange(len(classes)).repeat(2), 2 * rows.index(min(rows)))
+        column = seen.column(codes)
+        column.place = lambda row: seen.first_at[classes[codes[row]]]
+        return split_classes(column, pos_label)[1]
+
+    def score_dtype(self) -> Any:
+        if len(dtypes := {probe.dtype for probe in self.probes}) == 1:
+            return dtypes.pop()
+        import polars as pl
+
+        from cutline.sources.files.numbers import join_numbers
+
+        return join_numbers([pl.Series(probe) for probe in self.probes]).to_numpy().dtype

@@ -1,0 +1,96 @@
+"""What is particular to Dask and Spark: where the work runs, lost workers, and the release of cached ranges."""
+
+import gc
+import os
+import signal
+import time
+from decimal import Decimal
+
+import numpy as np
+import polars as pl
+import pytest
+
+import cutline
+
+
+@pytest.fixture(scope="module")
+def rows():
+    random = np.random.default_rng(3)
+    return pl.DataFrame({"y": random.random(4000) < 0.4, "p": random.random(4000).round(3)})
+
+
+def eventually(holds):
+    deadline = time.monotonic() + 30
+    while not holds() and time.monotonic() < deadline:
+        gc.collect()
+        time.sleep(0.05)
+    return holds()
+
+
+@pytest.mark.parametrize("source", ["dask_frame", "spark_frame"], indirect=True)
+def test_the_workers_fold_and_no_rows_are_collected(source, rows):
+    given = source(rows)
+    processes = cutline.evaluate("y", "p", **given).tally.map(lambda part: os.getpid())
+    assert len(processes) > 1 and os.getpid() not in processes
+    with pytest.raises(cutline.InputError, match=r"needs the rows, but they stay on the (Dask|Spark) workers"):
+        cutline.evaluate_multilabel(["y"], ["p"], **given)
+    with pytest.raises(cutline.InputError, match="give every column by its name"):
+        cutline.evaluate(rows["y"], "p", **given)
+
+
+def test_dask_releases_the_ranges_with_the_result(dask_client, dask_frame, rows):
+    def held():
+        return sum(map(len, dask_client.has_what().values()))
+
+    assert eventually(lambda: not held())
+    ev = cutline.evaluate("y", "p", **dask_frame(rows))
+    assert held()
+    del ev
+    assert eventually(lambda: not held())
+
+
+def test_a_dask_worker_may_die_in_the_middle_of_a_fold(dask_client, dask_frame, rows, tmp_path):
+    ev, expected = cutline.evaluate("y", "p", **dask_frame(rows)), cutline.evaluate("y", "p", data=rows)
+    before = ev.tally.map(lambda part: part.key)
+    mark = tmp_path / "died"
+
+    def die_once(part):
+        try:
+            mark.touch(exist_ok=False)
+        except FileExistsError:
+            return part.key
+        os.kill(os.getpid(), getattr(signal, "SIGKILL", signal.SIGTERM))
+
+    assert ev.tally.map(die_once) == before
+    assert mark.exists()
+    assert ev.estimate("average_precision") == expected.estimate("average_precision")
+    dask_client.wait_for_workers(2, timeout=60)
+
+
+def test_dask_needs_no_cluster(rows):
+    dask, dd = pytest.importorskip("dask"), pytest.importorskip("dask.dataframe")
+    with dask.config.set({"scheduler": "threads", "dataframe.shuffle.method": "tasks"}):
+        for partitions in (1, 7):
+            ev = cutline.evaluate("y", "p", data=dd.from_pandas(rows.to_pandas(), partitions))
+            assert ev.auc == cutline.evaluate("y", "p", data=rows).auc
+
+
+def test_spark_releases_only_the_ranges_of_the_result_that_is_dropped(spark, rows):
+    def cached():
+        return spark.sparkContext._jsc.getPersistentRDDs().size()
+
+    assert eventually(lambda: not cached())
+    frame = spark.createDataFrame(rows.to_arrow())
+    first, second = cutline.evaluate("y", "p", data=frame), cutline.evaluate("y", "p", data=frame)
+    assert cached() == 2
+    del first
+    assert eventually(lambda: cached() == 1)
+    assert second.auc == cutline.evaluate("y", "p", data=rows).auc
+    del second
+    assert eventually(lambda: not cached())
+
+
+def test_spark_decimals_that_are_one_float_are_one_tie(spark):
+    values = [(row % 2, Decimal("0.5") + Decimal(row).scaleb(-25)) for row in range(40)]
+    ev = cutline.evaluate("y", "p", data=spark.createDataFrame(values, "y int, p decimal(30, 28)"))
+    assert ev.curve().tp.tolist() == [20]
