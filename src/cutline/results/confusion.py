@@ -1,11 +1,13 @@
 """Hard predictions against the truth, for any number of classes."""
 
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from cutline.arrays import Array, lowest, to_host, unique_inverse
 from cutline.counting.pairs import Pairs, count_pairs
+from cutline.counting.units import Units
 from cutline.errors import InputError, listing, option
 from cutline.inputs.columns import Column
 from cutline.inputs.gate import Intake, Missing, admit, dropped_notes, row_squares
@@ -13,7 +15,7 @@ from cutline.inputs.labels import in_order, positions, read_labels, read_order, 
 from cutline.objects import lazy
 from cutline.results.collection import Tables
 from cutline.stats.agreement import OVERALL
-from cutline.stats.counts import Counts
+from cutline.stats.counts import Counts, cell_codes
 from cutline.stats.metric import MetricLike, resolve_counted
 from cutline.threads import SPAN_ROWS, map_threads
 
@@ -176,6 +178,16 @@ class Confusion(Tables):
         tp, fp, fn = [column.astype(weights.dtype, copy=False) for column in sums]
         positives = tp + fn
         return Counts._of(tp, fp, positives, np.maximum(np.add.reduce(positives) - positives, fp), fn=fn)
+
+    def _member(self, index: int) -> Counts:
+        member = super()._member(index)
+        if self._row_cells is not None:
+            vars(member).update(_clustered=True, _cell_rows=partial(self._member_rows, index))
+        return member
+
+    def _member_rows(self, index: int) -> tuple[Units, Array]:
+        cells = cell_codes(self.cells.true == index, self.cells.predicted == index)[self._row_cells]
+        return Units.of(len(cells), self._intake, self._intake.cluster), cells
 
     @property
     def support(self) -> Array:

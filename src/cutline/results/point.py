@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from cutline.arrays import Array, Values, to_host
+from cutline.counting.units import Units
 from cutline.objects import lazy
 from cutline.stats.costs import Cost
-from cutline.stats.counts import Counts
+from cutline.stats.counts import Counts, cell_codes
 from cutline.stats.metric import CountMetric
 from cutline.stats.thresholds import Threshold, flags, squares_at
 
@@ -63,6 +64,19 @@ class Point(Counts):
         """Which of the evaluation's own scores are flagged."""
         tally = self.evaluation.tally
         return flags(to_host(scores), self.threshold, tally.score_type, tally.direction)
+
+    @property
+    def _clustered(self) -> bool:  # type: ignore[override]
+        return self.evaluation._cluster is not None
+
+    def _cell_rows(self) -> tuple[Units, Array]:
+        return self._kept_cell_rows
+
+    @lazy
+    def _kept_cell_rows(self) -> tuple[Units, Array]:
+        rows = self.evaluation.tally.rows("this interval")
+        cells = cell_codes(to_host(rows.positive), self._flags(rows.scores))
+        return Units.of(len(cells), rows, self.evaluation._cluster), cells
 
     def _row_costs(self, cost: Cost) -> Array:
         rows = self.evaluation.tally.rows("a cost with one value a row")

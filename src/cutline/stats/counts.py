@@ -35,6 +35,8 @@ class Counts(Result):
     tp: Values
     fp: Values
     spent: Values | None = None  # the total of a cost that was given row by row
+    _clustered = False
+    _cell_rows: Any = None  # where rows were kept, a function: their units, and each one's position in `CELLS`
 
     def __init__(self, *, tp: Values, fp: Values, fn: Values, tn: Values) -> None:
         cells = {name: _checked(name, value) for name, value in zip(CELLS, (tp, fp, fn, tn))}
@@ -289,6 +291,11 @@ def counts_of(part: "Slice") -> Counts:
     """The counts at each threshold of a slice."""
     spent = None if part.spent is None else part.spent[..., 1:]
     return Counts._of(part.tp[..., 1:], part.fp[..., 1:], part.positives, part.negatives, spent=spent)
+
+
+def cell_codes(positive: Values, flagged: Values) -> Values:
+    """Each row's position in `CELLS`."""
+    return 3 - 2 * flagged.astype(np.int8) - positive
 
 
 def fbeta(beta: float) -> CountMetric:

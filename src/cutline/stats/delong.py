@@ -1,8 +1,9 @@
-"""The variance of AUC, by DeLong, DeLong and Clarke-Pearson (1988)."""
+"""The influence of each row on the areas under the ROC curve, by DeLong, DeLong and Clarke-Pearson (1988)."""
 
-from cutline.arrays import Array, as_float
+from cutline.arrays import Array, as_float, count_true, namespace, steps, to_number
 from cutline.counting.tally import Slice, Tally
-from cutline.stats.arithmetic import FixedPoint
+from cutline.stats.areas import PartialAuc
+from cutline.stats.influence import Influence, bessel, class_sizes
 
 
 def placements(part: Slice) -> tuple[Array, Array]:
@@ -11,14 +12,51 @@ def placements(part: Slice) -> tuple[Array, Array]:
     return 1 - (fp[1:] + fp[:-1]) / float(2 * part.negatives), (tp[1:] + tp[:-1]) / float(2 * part.positives)
 
 
-def auc_variance(tally: Tally, auc: float) -> float:
-    """Needs two rows of each class."""
-    scales = [FixedPoint(squares) for squares in tally.squares]
+def on_auc(tally: Tally, auc: float, scale: float = 1.0) -> Influence:
+    """`scale` is 2 for Gini."""
+    per_positive, per_negative = scale / tally.positives, scale / tally.negatives
 
-    def spread(part: Slice) -> list[int]:
-        terms = zip(scales, part.squared_weights(), placements(part))
-        return [fixed.sum(as_float(squares) * (placement - auc) ** 2) for fixed, squares, placement in terms]
+    def effects(part: Slice) -> tuple[Array, Array]:
+        of_positives, of_negatives = placements(part)
+        return (of_positives - auc) * per_positive, (of_negatives - auc) * per_negative
 
-    sums = map(sum, zip(*tally.map(spread)))
-    classes = zip(scales, sums, (tally.positives, tally.negatives), tally.squares)
-    return sum(fixed.value(units) / (weight * weight - squares) for fixed, units, weight, squares in classes)
+    positives, negatives = class_sizes(tally)
+    return Influence(effects, (scale * per_positive, scale * per_negative), (bessel(positives), bessel(negatives)))
+
+
+def on_partial_auc(tally: Tally, metric: PartialAuc, value: float) -> Influence:
+    """A positive adds the fall-out that is left when it is found; a negative takes the recall that it holds back."""
+    limit, (least, most) = metric.max_fpr, metric.bounds
+    scale = (most - least) / limit
+    area, recall = (value - least) / scale, _recall_at(tally, limit)
+    per_positive, per_negative = scale / tally.positives, scale / tally.negatives
+
+    def effects(part: Slice) -> tuple[Array, Array]:
+        left = _shortfall(as_float(part.fp) / float(part.negatives), limit)
+        held_back = _shortfall(as_float(part.tp) / float(part.positives), recall)
+        return (left - area) * per_positive, (limit * recall - area - held_back) * per_negative
+
+    positives, negatives = class_sizes(tally)
+    largest = scale * per_positive * limit, scale * per_negative * limit
+    return Influence(effects, largest, (bessel(positives), bessel(negatives)), lambda m, n: min(m, n * limit))
+
+
+def _shortfall(running: Array, limit: float) -> Array:
+    """How far a rate is below `limit`, averaged over each of its steps."""
+    xp, width = namespace(running), steps(running)
+    gap = xp.clip(limit - running, min=0.0)
+    inside = xp.where(width > 0, -steps(gap) / xp.clip(width, min=1e-300), xp.ones_like(width))
+    return xp.clip(inside, max=1.0) * (gap[1:] + gap[:-1]) / 2
+
+
+def _recall_at(tally: Tally, fallout: float) -> float:
+    limit = fallout * tally.negatives
+
+    def reached(part: Slice) -> float:
+        end = count_true(as_float(part.fp) <= limit)
+        if end == 0 or end > len(part):
+            return to_number(part.tp[-1]) if end else 0
+        (tp, next_tp), (fp, next_fp) = ([to_number(n[i]) for i in (end - 1, end)] for n in (part.tp, part.fp))
+        return tp + (next_tp - tp) * (limit - fp) / (next_fp - fp)
+
+    return max(tally.map(reached)) / tally.positives

@@ -1,4 +1,4 @@
-"""The jackknife variance of average precision, exact in two folds."""
+"""The influence of each row on average precision: the exact jackknife, in one fold more than the effects take."""
 
 import math
 from itertools import accumulate
@@ -6,13 +6,14 @@ from itertools import accumulate
 from cutline.arrays import Array, as_float, namespace, steps
 from cutline.counting.tally import Slice, Tally
 from cutline.stats.arithmetic import FixedPoint
-from cutline.stats.estimate import effective_rows
+from cutline.stats.influence import Influence, class_sizes
 
 
-def average_precision_variance(tally: Tally, average: float) -> float:
+def on_average_precision(tally: Tally, average: float) -> Influence:
     """Needs two rows of each class. With sampling weights, a typical row is dropped and its effect scaled."""
-    positives, totals = float(tally.positives), (tally.positives, tally.negatives)
-    units = [squares / weight for weight, squares in zip(totals, tally.squares)]
+    positives, total = float(tally.positives), float(tally.positives + tally.negatives)
+    units = [squares / weight for weight, squares in zip((tally.positives, tally.negatives), tally.squares)]
+    per_class = 1 / ((positives - units[0]) * units[0]), 1 / (positives * units[1])
     fixed = FixedPoint(2 * positives)
 
     def changes(part: Slice) -> tuple[Array, Array, Array]:
@@ -27,21 +28,26 @@ def average_precision_variance(tally: Tally, average: float) -> float:
     sums = tally.map(lambda part: (part.key, [fixed.sum(change) for change in changes(part)[:2]]))
     from_here_on = list(accumulate((pair for _, pair in reversed(sums)), lambda a, b: [a[0] + b[0], a[1] + b[1]]))
     remaining = {key: pair for (key, _), pair in zip(reversed(sums), from_here_on)}
-    rows = sum(effective_rows(weight, squares) for weight, squares in zip(totals, tally.squares))
-    moments = FixedPoint(8 * (2 + math.log(rows)))  # the effects of the rows fall off like a harmonic series
 
-    def spread(part: Slice) -> tuple[int, int]:
+    def uncentred(part: Slice) -> tuple[Array, Array]:
         *by_class, own_term = changes(part)
         later = [
-            fixed.value(as_float(total - fixed.running(change)[:-1]))
-            for total, change in zip(remaining[part.key], by_class)
+            fixed.value(as_float(left - fixed.running(change)[:-1]))
+            for left, change in zip(remaining[part.key], by_class)
         ]
-        effects = (units[0] * (average - own_term) + later[0]) / (positives - units[0]), later[1] / positives
-        first = second = 0
-        for effect, weight, squares, unit in zip(effects, (part.tp, part.fp), part.squared_weights(), units):
-            first += moments.sum(as_float(steps(weight)) * effect / unit)
-            second += moments.sum(as_float(squares) * (effect / unit) ** 2)
-        return first, second
+        return (units[0] * (own_term - average) - later[0]) * per_class[0], -later[1] * per_class[1]
 
-    first, second = (moments.value(sum(column)) for column in zip(*tally.map(spread)))
-    return max(second - first * first / rows, 0.0) * (rows - 1) / rows
+    rows = sum(class_sizes(tally))
+    moment = FixedPoint(8 * (2 + math.log(rows)))  # the effects of the rows fall off like a harmonic series
+
+    def summed(part: Slice) -> int:
+        return sum(moment.sum(as_float(steps(n)) * effect) for n, effect in zip((part.tp, part.fp), uncentred(part)))
+
+    mean = moment.value(sum(tally.map(summed))) / total
+
+    def effects(part: Slice) -> tuple[Array, Array]:
+        of_positives, of_negatives = uncentred(part)
+        return of_positives - mean, of_negatives - mean
+
+    largest = 128 / positives  # by Hardy's inequality
+    return Influence(effects, (largest, largest), ((rows - 1) / rows,) * 2, lambda m, n: m)

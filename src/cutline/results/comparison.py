@@ -1,0 +1,278 @@
+"""Which of several models, or groups, is best, and whether its lead is more than chance."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import replace
+from itertools import combinations
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from cutline.arrays import to_host
+from cutline.errors import InputError, listing, option
+from cutline.inputs.columns import read_numbers
+from cutline.inputs.gate import Direction, Missing, admit, check_direction, dropped_notes
+from cutline.inputs.labels import read_labels, split_classes
+from cutline.objects import Result, lazy
+from cutline.results import pairs
+from cutline.results.collection import Average, check_average
+from cutline.results.contest import enter_predictions, enter_scores, paired
+from cutline.results.measure import Measure, measure_scores, measure_table, resample_measures, shared_rows
+from cutline.results.pairs import Pair
+from cutline.stats.bootstrap import Draws
+from cutline.stats.estimate import Estimate, check_level, choose_method
+from cutline.stats.influence import Ranked, class_sizes
+from cutline.stats.metric import CountMetric, Metric, MetricLike, resolve
+from cutline.stats.score_intervals import ROC_AREAS, default_method, delong_wald
+from cutline.stats.significance import holm, welch
+from cutline.threads import map_threads
+
+if TYPE_CHECKING:
+    from cutline.results.groups import Groups
+
+MOST_COMPARED = 100  # the pairs grow with the square
+
+
+def compare(
+    y_true: Any,
+    models: Any,
+    metric: MetricLike = "auc",
+    method: str | None = None,
+    *,
+    at: Any = None,
+    average: Average | None = None,
+    level: float = 0.95,
+    pos_label: Any = None,
+    direction: Direction | Mapping[Any, Direction] = "higher",
+    sample_weight: Any = None,
+    counts: Any = None,
+    cluster: Any = None,
+    missing: Missing = "raise",
+    resamples: int = 1000,
+    seed: int = 0,
+    data: Any = None,
+) -> "Comparison":
+    """Compare models on the same rows. `models` maps each name to its scores, or to its hard predictions.
+
+    A metric at a threshold, such as F1, takes hard predictions, or scores and a threshold `at`. `at` and `direction`
+    may map each name to its own. With `data`, `models` may also be a list of column names.
+
+    >>> compare([0, 0, 1, 1], {"old": [1, 3, 2, 4], "new": [1, 2, 3, 4]}).pair("new", "old").value
+    0.25
+    """
+    check_level(level)
+    draws, found = Draws(resamples, seed), resolve("accuracy" if (metric, method) == ("auc", "mcnemar") else metric)
+    hard, given = isinstance(found, CountMetric) and at is None, _named(models, data)
+    _check_options(found, at, average, hard)
+    columns = list(given.values())
+    if data is not None:
+        from cutline.sources.frames import fetch_weighted
+
+        wanted: list[Any] = [(y_true, "label"), *((column, "label" if hard else "number") for column in columns)]
+        y_true, *columns, sample_weight, counts, cluster = fetch_weighted(data, wanted, sample_weight, counts, cluster)
+    truth, read = read_labels(y_true, "y_true"), read_labels if hard else read_numbers
+    columns = [read(column, f"model {name!r}") for name, column in zip(given, columns)]
+    intake = admit([truth, *columns], sample_weight, counts, cluster, missing).own()
+    intake.counts, intake.sample_weight = (
+        None if n is None else to_host(n) for n in (intake.counts, intake.sample_weight)
+    )
+    if isinstance(found, CountMetric) and hard:
+        entered = [enter_predictions(truth, column, intake, found, average, pos_label) for column in columns]
+    else:
+        positive, classes = split_classes(truth, pos_label)
+        positive = np.array(to_host(positive))
+        each = list(zip(columns, _for_each(direction, given, "direction"), _for_each(at, given, "at")))
+        for _, way, _ in each:
+            check_direction(way)
+        entered = map_threads(lambda one: enter_scores(positive, classes, one[0], intake, one[1], found, one[2]), each)
+    entries = dict(zip(given, entered))
+    if found in ROC_AREAS:
+        offered = [default_method(found, intake.cluster is not None), "delong", "bootstrap"]
+    else:
+        offered = [*(["mcnemar"] if entered[0].hits is not None else []), "bootstrap", "influence"]
+    method = choose_method(method, offered, found.name)
+    measures = {name: entry.measure for name, entry in entries.items()}
+    resampled = {}
+    if method == "bootstrap" and (testable := {name: m for name, m in measures.items() if not m.interval.note}):
+        units = next(iter(testable.values())).units
+        resampled = dict(zip(testable, resample_measures(units, list(testable.values()), draws)))
+
+    def test(*names: Any) -> Pair:
+        return paired(names, [entries[name] for name in names], found, method, level, list(map(resampled.get, names)))
+
+    notes = dropped_notes(intake.dropped)
+    if hard and (average or len(entered[0].model.labels) > 2) and found.name not in _OF_THE_MATRIX:
+        notes += [f"The {average or 'macro'} average over the classes."] if average or pos_label is None else []
+    results = {name: entry.model for name, entry in entries.items()}
+    return Comparison(results, found, measures, test, method, level, notes, "model")
+
+
+_OF_THE_MATRIX = ("accuracy", "error_rate", "balanced_accuracy", "kappa", "mcc")
+
+
+def compare_groups(
+    groups: "Groups", metric: MetricLike = "auc", *, method: str | None = None, at: Any = None, level: float = 0.95
+) -> "Comparison":
+    """Compare one model between groups of rows. They are independent, unless a cluster has rows in several."""
+    check_level(level)
+    found, members = resolve(metric), _named(dict(groups.items()), None, "groups")
+    _check_options(found, at, None, False)
+    clustered = groups._intake.cluster is not None
+    offered = [default_method(found, clustered), "delong"] if found in ROC_AREAS else ["newcombe"]
+    method = choose_method(method, offered, found.name)
+    if getattr(found, "by_row", False):
+        raise InputError("a cost with one value a row is a total of all the rows, and cannot be split by group.")
+
+    def measure(member: Any, threshold: Any) -> Measure:
+        if isinstance(found, CountMetric):
+            point = member.at(threshold)
+            return measure_table(point, found, point._cell_rows() if clustered else None)
+        ranked = Ranked.of(member.tally, member._cluster, "clusters") if clustered else None
+        return measure_scores(member, found, ranked)  # type: ignore[arg-type]
+
+    measures = dict(zip(members, map(measure, members.values(), _for_each(at, members, "at"))))
+    if clustered:
+        units, places = shared_rows(groups)
+
+    def cluster_totals(name: Any) -> Any:
+        effects = np.zeros(units.rows)
+        effects[places(groups.labels.index(name))] = measures[name].effects
+        return units.totals(effects)
+
+    totals = {name: cluster_totals(name) for name in members if clustered and not measures[name].interval.note}
+
+    def test(*names: Any) -> Pair:
+        one, other = intervals = measures[names[0]].interval, measures[names[1]].interval
+        value, correlation = one.value - other.value, 0.0
+        if reason := pairs.obstacle(names, intervals):
+            return pairs.untested(names, value, level, method, reason)
+        if clustered:
+            a, b = (totals[name] for name in names)
+            correlation = pairs.correlation(*(float((terms**2).sum()) for terms in (a, b, a - b)))
+        if method != "delong":
+            return pairs.squared_and_added(names, intervals, correlation, level, method)
+        pair = pairs.wald_pair(names, value, one.se**2 + other.se**2 - 2 * correlation * one.se * other.se, level)
+        if pair.note:
+            return pair
+        sizes = [measures[name].units.size() if clustered else sum(class_sizes(members[name].tally)) for name in names]
+        p_value, reach = welch((one.se**2, other.se**2), sizes, pair.z, level)
+        return replace(pair, low=value - reach * pair.se, high=value + reach * pair.se, p_value=p_value)
+
+    return Comparison(members, found, measures, test, method, level, dropped_notes(groups.dropped), "group")
+
+
+def _named(models: Any, data: Any, nouns: str = "models") -> dict[Any, Any]:
+    if data is not None and isinstance(models, list | tuple) and all(isinstance(name, str) for name in models):
+        models = {name: name for name in models}
+    elif hasattr(models, "columns"):
+        models = {name: models[name] for name in getattr(models, "column_names", models.columns)}
+    if not isinstance(models, Mapping):
+        raise InputError("models must map each name to a column, as in {'old': old_scores, 'new': new_scores}.")
+    if not 2 <= len(models) <= MOST_COMPARED:
+        raise InputError(f"a comparison takes from 2 to {MOST_COMPARED} {nouns}, not {len(models):,}.")
+    return dict(models)
+
+
+def _check_options(metric: Metric, at: Any, average: str | None, hard: bool) -> None:
+    if isinstance(metric, CountMetric) != (hard or at is not None):
+        if at is None:
+            raise InputError(f"{metric.name} needs a threshold: name one, as in {option('at', 0.5)}.")
+        raise InputError(f"{metric.name} covers all thresholds; drop {option('at')}, or choose a metric such as 'f1'.")
+    if average is not None:
+        check_average(average)
+        if not hard:
+            raise InputError(f"{option('average')} is for hard predictions of several classes, not for scores.")
+
+
+def _for_each(given: Any, names: Mapping[Any, Any], what: str) -> list[Any]:
+    if not isinstance(given, Mapping):
+        return [given] * len(names)
+    if unset := [name for name in names if name not in given]:
+        raise InputError(f"{option(what)} has no entry for {listing(unset)}.")
+    return [given[name] for name in names]
+
+
+class Comparison(Result):
+    """Each model's estimate, the `ranking` from best to worst, and the test of each pair, the better one first."""
+
+    models: dict[Any, Any]  # the evaluation, or the confusion matrix, of each
+    metric: Metric
+    estimates: dict[Any, Estimate]
+    ranking: list[Any]
+    pairs: list[Pair]
+    method: str
+    level: float
+    noun: str  # "model" or "group"
+    notes: list[str]
+
+    def __init__(
+        self,
+        models: dict[Any, Any],
+        metric: Metric,
+        measures: dict[Any, Measure],
+        test: Any,
+        method: str,
+        level: float,
+        notes: list[str],
+        noun: str,
+    ) -> None:
+        intervals = {name: measure.interval for name, measure in measures.items()}
+        if method == "delong":
+            intervals = {name: one if one.note else delong_wald(one, metric) for name, one in intervals.items()}
+        sign = 1 if metric.best == "low" else -1
+        ranking = sorted(models, key=lambda name: (math.isnan(value := intervals[name].value), sign * value))
+        tested = [test(*names) for names in combinations(ranking, 2)]
+        tested = [replace(pair, p_adjusted=p) for pair, p in zip(tested, holm([pair.p_value for pair in tested]))]
+        for name, model in models.items():
+            if metric in ROC_AREAS:
+                notes += [f"{name}: {note}" for note in model.notes if not note.startswith("Dropped")]
+        notes += dict.fromkeys(
+            pair.note if pair.note.startswith("No test for") else f"{pair.a} and {pair.b}: {pair.note}"
+            for pair in tested
+            if pair.note
+        )
+        estimates = {name: interval.at(level) for name, interval in intervals.items()}
+        vars(self).update(models=models, metric=metric, estimates=estimates, ranking=ranking, pairs=tested)
+        vars(self).update(method=method, level=level, notes=notes, noun=noun)
+
+    def pair(self, a: Any, b: Any) -> Pair:
+        """`a` minus `b`."""
+        for pair in self.pairs:
+            if (a, b) in ((pair.a, pair.b), (pair.b, pair.a)):
+                return pair if pair.a == a else pair.reversed()
+        raise InputError(f"name two different {self.noun}s of {listing(list(self.models))}, not {a!r} and {b!r}.")
+
+    @lazy
+    def verdict(self) -> str:
+        """Whether the leader's lead is more than chance, by the adjusted p-values at 1 - `level`."""
+        leader, title = self.ranking[0], self.metric.title
+        rivals = self.pairs[: len(self.ranking) - 1]
+        if not (tested := [pair for pair in rivals if pair.p_adjusted == pair.p_adjusted]):
+            return f"{title} cannot be compared on these rows."
+        beaten = [pair.b for pair in tested if pair.p_adjusted < 1 - self.level]
+        level_with = [pair.b for pair in tested if pair.b not in beaten]
+        untested = [pair.b for pair in rivals if pair not in tested]
+        ahead = "is higher than" if self.metric.best is None else "is better than"
+        sentences = []
+        if beaten:
+            sentences.append(f"{leader!r} {ahead} {listing(beaten)} on {title}, by more than chance explains.")
+        if level_with and not any(pair.value for pair in tested):
+            sentences.append(f"{listing([leader, *level_with])} are level on {title}.")
+        elif level_with:
+            lead = "Its lead" if beaten else f"{leader!r} ranks first on {title}, but its lead"
+            sentences.append(f"{lead} over {listing(level_with)} could be chance: these rows cannot tell them apart.")
+        if untested:
+            sentences.append(f"It could not be tested against {listing(untested)}.")
+        return " ".join(sentences)
+
+    def plot(self, kind: str | None = None, **options: Any) -> Any:
+        """An overview, or the curves together in one plot, such as `"roc"`. Returns what was drawn on."""
+        from cutline.render.plots import plot_comparison
+
+        return plot_comparison(self, kind, **options)
+
+    def to_html(self, path: Any = None) -> str:
+        """The comparison as one HTML page that works offline. It is written to `path` if one is given."""
+        from cutline.render.html import to_html
+
+        return to_html(self, path)

@@ -1,0 +1,84 @@
+"""The difference between two measures, with its interval and its test."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from cutline.arrays import Array
+from cutline.objects import Shown
+from cutline.stats.estimate import Interval, difference, normal_quantile
+from cutline.stats.significance import normal_p, z_at_zero
+
+
+@dataclass(frozen=True, repr=False)
+class Pair(Shown):
+    """`value` is `a` minus `b`. `p_adjusted` is Holm's over all the pairs; the interval is for this pair alone."""
+
+    a: Any
+    b: Any
+    value: float
+    low: float
+    high: float
+    se: float
+    z: float
+    p_value: float
+    p_adjusted: float
+    level: float
+    method: str
+    note: str | None = None
+
+    def reversed(self) -> "Pair":
+        flipped = {"value": 0 - self.value, "low": 0 - self.high, "high": 0 - self.low, "z": 0 - self.z}
+        return replace(self, a=self.b, b=self.a, **flipped)
+
+
+def untested(names: tuple[Any, Any], value: float, level: float, method: str, note: str) -> Pair:
+    nan = math.nan
+    return Pair(*names, value, nan, nan, nan, nan, nan, nan, level, method, note)
+
+
+def obstacle(names: tuple[Any, Any], intervals: tuple[Interval, Interval]) -> str | None:
+    """Why these two cannot be tested."""
+    for name, interval in zip(names, intervals):
+        if math.isinf(interval.value):
+            return f"No test: the value for {name!r} is infinite."
+        if interval.note:
+            return f"No test for {name!r}: {interval.note.partition(': ')[2]}"
+    return None
+
+
+def squared_and_added(
+    names: tuple[Any, Any], intervals: tuple[Interval, Interval], correlation: float, level: float, method: str
+) -> Pair:
+    """From the two intervals and their correlation. The test is the interval's own."""
+    interval = difference(*intervals, correlation, method)
+    found = interval.at(level)
+    if found.note:
+        return untested(names, found.value, level, method, found.note)
+    z = z_at_zero(interval)
+    return Pair(*names, found.value, found.low, found.high, found.se, z, normal_p(z), math.nan, level, method)
+
+
+def wald_pair(names: tuple[Any, Any], value: float, variance: float, level: float) -> Pair:
+    """DeLong's test as pROC gives it."""
+    if not variance > 1e-30:
+        return untested(names, value, level, "delong", "No test: DeLong's variance is 0; the default method gives one.")
+    se = math.sqrt(variance)
+    reach, z = normal_quantile(level) * se, value / se
+    return Pair(*names, value, value - reach, value + reach, se, z, normal_p(z), math.nan, level, "delong")
+
+
+def correlation(one: float, other: float, of_difference: float) -> float:
+    """From the variances of two estimates and of their difference."""
+    scale = 2 * math.sqrt(one) * math.sqrt(other)
+    return min(max((one + other - of_difference) / scale, -1.0), 1.0) if scale else 0.0
+
+
+def resampled_correlation(one: Array, other: Array) -> float:
+    both = np.isfinite(one) & np.isfinite(other)
+    if np.count_nonzero(both) < 3:
+        return 0.0
+    one, other = one[both] - one[both][0], other[both] - other[both][0]  # so that a constant has no variance at all
+    return correlation(float(one.var()), float(other.var()), float((one - other).var()))

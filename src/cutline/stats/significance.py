@@ -1,0 +1,67 @@
+"""Tests of a difference, and their adjustment when there are many."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from cutline.arrays import Array
+from cutline.counting.units import Units
+from cutline.stats.estimate import Interval
+
+SURE = 40.0  # a z from which p is 0 as a float
+
+
+def normal_p(z: float) -> float:
+    return math.erfc(abs(z) / math.sqrt(2))
+
+
+def z_at_zero(interval: Interval) -> float:
+    """The z at which a bound reaches zero, so that the test agrees with the interval at every level.
+
+    A bound's distance grows as z to a power from about 1 to 2, and a step of 2/3 in logarithms closes in on either.
+    """
+    value, z = interval.value, 2.0
+    if not value:
+        return 0.0
+    for _ in range(60):
+        reach = abs(value - interval.bounds(z)[value < 0])
+        if math.isinf(reach):
+            z /= 2
+            continue
+        last, z = z, z * (abs(value) / reach) ** (2 / 3) if reach else SURE
+        if abs(z - last) <= 1e-7 * z or min(z, last) >= SURE:
+            break
+    return math.copysign(min(z, max(SURE, abs(value) / interval.se) if interval.se else SURE), value)
+
+
+def mcnemar(units: Units, changes: Array) -> tuple[float, float]:
+    """The z and the exact p of McNemar's (1947) test. A row's change is 1 if only the first model has it, or -1.
+
+    With sampling weights or clusters, the discordant rows are scaled to the number that would vary as much.
+    """
+    one, other = (float(units.weighed(changes == sign).sum()) for sign in (1, -1))
+    variance = units.variance(changes * 1.0)
+    if one == other:
+        return 0.0, 1.0
+    from scipy.special import betainc
+
+    scale = (one + other) / variance
+    p = 2 * float(betainc(scale * max(one, other), scale * min(one, other) + 1, 0.5))
+    return (one - other) / math.sqrt(variance), min(p, 1.0)
+
+
+def welch(variances: Sequence[float], sizes: Sequence[float], z: float, level: float) -> tuple[float, float]:
+    """Student's p for two independent samples, and the number of standard errors in their interval."""
+    from scipy.special import stdtr, stdtrit
+
+    freedom = sum(variances) ** 2 / sum(variance**2 / (size - 1) for variance, size in zip(variances, sizes))
+    return 2 * float(stdtr(freedom, -abs(z))), float(stdtrit(freedom, (1 + level) / 2))
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    """Holm's (1979) step-down adjustment. A NaN stays one, and is not counted as a test."""
+    p = np.array(p_values, np.float64)
+    order = np.argsort(p)[: np.count_nonzero(~np.isnan(p))]
+    p[order] = np.minimum(np.maximum.accumulate(p[order] * np.arange(len(order), 0, -1)), 1)
+    return p.tolist()
