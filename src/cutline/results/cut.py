@@ -14,7 +14,7 @@ from cutline.results.point import Point
 from cutline.stats.costs import row_cost_among, total_at_each_cut
 from cutline.stats.counts import Counts
 from cutline.stats.metric import CountMetric, MetricLike, resolve_counted
-from cutline.stats.search import Condition, Floor, search
+from cutline.stats.search import CLOSE, Condition, Floor, search_or_refuse
 from cutline.stats.thresholds import Threshold, gap_around, shortest
 
 if TYPE_CHECKING:
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from cutline.results.expected import Expected, Resampling
 
 Floors = Mapping[Any, float] | None
+ABOVE_CHANCE = (Counts.youden, Counts.balanced_accuracy, Counts.mcc, Counts.kappa)  # beat chance where J does
 
 
 class Cut(Point):
@@ -70,11 +71,26 @@ class Cut(Point):
 
     @lazy
     def notes(self) -> list[str]:
+        """What a reader should know, such as which floors are guaranteed."""
+        notes = []
         if self.threshold is None:
-            return [f"Flag nobody: that beats every observed threshold on {self.objective.name}."]
-        if not self.floors and self.objective in (Counts.youden, Counts.balanced_accuracy) and self.youden <= 1e-12:
-            return ["No cut beats chance on these rows."]
-        return []
+            rivals = "every observed threshold that meets the floors" if self.floors else "every observed threshold"
+            notes.append(f"Flag nobody: that beats {rivals} on {self.objective.name}.")
+        elif not self.floors and self.objective in ABOVE_CHANCE and self.youden <= CLOSE:
+            notes.append("No cut beats chance on these rows.")
+        elif not self.fn and not self.tn:
+            notes.append("This cut flags every row.")
+        if self.floors:
+            from cutline.results.guaranteed import floor_notes
+
+            notes += floor_notes(self)
+        return notes
+
+    def explain(self) -> str:
+        """A few plain sentences: what the cut finds and misses, the price of a miss it implies, and the F1 cut."""
+        from cutline.results.explain import explain
+
+        return explain(self)
 
     def to_html(self, path: Any = None) -> str:
         """The HTML report, opening at this cut. It is written to `path` if one is given."""
@@ -90,10 +106,17 @@ def choose_cut(
     floors = (*_read_floors(at_least, "at_least", 1), *_read_floors(at_most, "at_most", -1))
     tally, spent = priced(evaluation, [objective, *(floor.metric for floor in floors)])
     zero = type(tally.positives)(0)
-    best = search(tally, objective, floors, Counts._of(zero, zero, tally.positives, tally.negatives, spent=spent))
-    chosen = {"objective": objective, "floors": floors, "confidence": confidence, "_conditions": floors}
+    nobody = Counts._of(zero, zero, tally.positives, tally.negatives, spent=spent)
+    conditions: tuple[Condition, ...] = floors
+    if confidence is None:
+        best = search_or_refuse(tally, objective, floors, nobody)
+    else:
+        from cutline.results.guaranteed import search_guaranteed
+
+        best, conditions = search_guaranteed(evaluation, tally, objective, floors, confidence, nobody)
+    asked = {"objective": objective, "floors": floors, "confidence": confidence, "_conditions": conditions}
     counts = best.counts
-    return Cut._on(evaluation, best.threshold, counts.tp, counts.fp, ties=best.ties, tie_count=best.tie_count, **chosen)
+    return Cut._on(evaluation, best.threshold, counts.tp, counts.fp, ties=best.ties, tie_count=best.tie_count, **asked)
 
 
 def _read_floors(given: Floors, name: str, sign: int) -> list[Floor]:
@@ -105,8 +128,10 @@ def _read_floors(given: Floors, name: str, sign: int) -> list[Floor]:
     for metric, bound, _ in floors:
         if not (isinstance(bound, Real) and bound == bound):
             raise InputError(f"the bound on {metric.name} is {bound!r}, but must be a number.")
-        if not metric.bounds[0] <= bound <= metric.bounds[1]:
-            raise InputError(f"the bound on {metric.name} is {bound:g}, but it runs from {'%g to %g' % metric.bounds}.")  # noqa: UP031
+        least, most = metric.bounds
+        if not least <= bound <= most:
+            hint = f" For {float(bound):g}%, write {float(bound) / 100:g}." if most == 1 < bound <= 100 else ""
+            raise InputError(f"the bound on {metric.name} is {bound}, but it runs from {least:g} to {most:g}.{hint}")
     return [floor._replace(bound=float(floor.bound)) for floor in floors]
 
 

@@ -12,6 +12,7 @@ from cutline.counting.coarse import coarsen
 from cutline.errors import InputError
 from cutline.objects import lazy
 from cutline.stats.costs import Cost, row_cost_among
+from cutline.stats.count_intervals import cells_of, table_design_effect, table_interval
 from cutline.stats.counts import CELLS, Counts
 from cutline.stats.estimate import Estimate, effective_rows, normal_quantile
 from cutline.stats.metric import CountMetric, UserMetric
@@ -85,12 +86,10 @@ class Resampling:
 
     def _of_counts(self, metric: CountMetric, level: float) -> Estimate:
         """The interval spans the closed forms at the pooled counts and at Efron's (1983) .632 blend of them."""
-        widening = self._design_effect(metric, level)
-        pooled, apparent = self._pooled, np.array([_cells(self.cut), _cells(self.cut.squares)])
+        effect = table_design_effect(self.cut, metric)
+        pooled, apparent = self._pooled, np.array([cells_of(self.cut), cells_of(self.cut.squares)])
         blended = (1 - LEFT_OUT) * pooled + LEFT_OUT * apparent
-        cautious, hopeful = (
-            _table(cells, squares * widening).estimate(metric, level) for cells, squares in (pooled, blended)
-        )
+        cautious, hopeful = (table_interval(_table(*each), metric, effect).at(level) for each in (pooled, blended))
         low, high = min(cautious.low, hopeful.low), max(cautious.high, hopeful.high)
         return Estimate(cautious.value, low, high, cautious.se, level, METHOD, cautious.note)
 
@@ -106,15 +105,6 @@ class Resampling:
             for by_class in ((steps(whole.tp), steps(whole.fp)), whole.squared_weights())
         )
         return np.array([cells, cells * np.divide(squares, weights, out=np.ones(4), where=weights > 0)])
-
-    def _design_effect(self, metric: CountMetric, level: float) -> float:
-        """How many times clusters multiply the variance, as the intervals of the cut itself tell it."""
-        cut = self.cut
-        if cut.evaluation._cluster is None:
-            return 1.0
-        clustered, plain = cut.estimate(metric, level), _table(_cells(cut), _cells(cut.squares)).estimate(metric, level)
-        effect = ((clustered.high - clustered.low) / (plain.high - plain.low)) ** 2 if plain.high > plain.low else 1
-        return effect if 1 < effect < math.inf else 1.0
 
     def _of_row_costs(self, cost: Cost, level: float) -> Estimate:
         """A score interval whose variance grows with the total, as it does where a few large costs make it up."""
@@ -135,7 +125,8 @@ class Resampling:
             value + z * z * growth / 2 + side * z * math.sqrt(variance + (z * growth / 2) ** 2)
             for side, growth in ((-1, seen), (1, max(seen, unseen)))
         )
-        return Estimate(value, low, high, math.sqrt(variance), level, METHOD)
+        cheapest = float(np.minimum(if_flagged, if_not).sum())
+        return Estimate(value, max(low, min(cheapest, value)), high, math.sqrt(variance), level, METHOD)
 
     def _range(self, level: float) -> list[Threshold]:
         ordered, beyond = np.sort(self.bags.chosen), int((len(self.bags.chosen) - 1) * (1 - level) / 2)
@@ -162,10 +153,6 @@ def why_too_few(cut: "Cut") -> str | None:
 
 def undefined(level: float, reason: str) -> Expected:
     return Expected(math.nan, math.nan, math.nan, math.nan, level, METHOD, f"Undefined: {reason}.")
-
-
-def _cells(counts: Counts) -> Array:
-    return np.array([getattr(counts, cell) for cell in CELLS], float)
 
 
 def _table(cells: Array, squares: Array) -> Counts:

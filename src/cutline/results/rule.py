@@ -8,8 +8,8 @@ from typing import Any
 from cutline.arrays import Array
 from cutline.errors import InputError
 from cutline.inputs.columns import read_numbers
-from cutline.inputs.gate import Direction
-from cutline.stats.thresholds import Threshold, flags
+from cutline.inputs.gate import Direction, check_direction
+from cutline.stats.thresholds import Threshold, flags, read_threshold
 
 FORMAT = 1
 LARGEST_FILE = 1 << 20
@@ -22,6 +22,10 @@ class Rule:
     threshold: Threshold
     direction: Direction
     pos_label: Any
+
+    def __post_init__(self) -> None:
+        check_direction(self.direction)
+        vars(self)["threshold"] = read_threshold(self.threshold)
 
     def predict(self, scores: Any) -> Array:
         """Whether each score is flagged, as booleans."""
@@ -71,6 +75,7 @@ def load_cut(path: str | os.PathLike[str]) -> Rule:
         raise damaged("its threshold is not a number")
     if fields.get("direction") not in ("higher", "lower"):
         raise damaged("its direction is not 'higher' or 'lower'")
-    if not isinstance(fields.get("pos_label"), str | int | float):
+    label = fields.get("pos_label")
+    if not isinstance(label, str | int | float) or label != label:
         raise damaged("it names no positive class")
-    return Rule(threshold, fields["direction"], fields["pos_label"])
+    return Rule(threshold, fields["direction"], label)

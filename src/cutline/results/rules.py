@@ -37,7 +37,7 @@ class Rules(Result, Mapping[Any, Point]):
 
     def to_dict(self) -> dict[str, list[Any]]:
         columns = {name: [getattr(point, name) for point in self.values()] for name in ("threshold", *CELLS, *SHOWN)}
-        return {"rule": [str(rule) for rule in self], **columns}
+        return {"rule": ["nobody" if rule is None else str(rule) for rule in self], **columns}
 
     def to_pandas(self) -> "pd.DataFrame":
         import pandas as pd

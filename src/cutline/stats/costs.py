@@ -30,10 +30,14 @@ class Cost(CountMetric):
     def _total(self, counts: Counts) -> Values:
         """Total cost of the decisions made."""
         if not self.by_row:
-            return sum(counts.constant(price) * getattr(counts, cell) for cell, price in self.prices.items())
+            return sum(counts.constant(price) * getattr(counts, cell) for cell, price in self.prices.items() if price)
         if counts.spent is None:
             raise InputError("a cost with one value a row needs the rows: use it on a cut of the same evaluation.")
         return counts.spent
+
+    def turnover(self, counts: Counts) -> Values:
+        """The total with every gain counted as a cost."""
+        return sum(abs(price) * getattr(counts.real, cell) for cell, price in self.prices.items() if price)
 
     def of_rows(self, rows: Rows, kept: Array | None) -> tuple[Array, Array]:
         """What each row costs if it is flagged, and if not, times its weight. `kept` are the rows that were used."""

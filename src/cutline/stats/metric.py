@@ -107,6 +107,10 @@ class UserMetric(CountMetric):
             return float(self.formula(counts))
         except ZeroDivisionError:
             return math.nan
+        except ValueError as error:  # such as math.log(0), which is worded anew from Python 3.14
+            if not str(error).startswith(("math domain error", "expected a ")):
+                raise
+            return math.nan
 
 
 class ScoreMetric(Metric):

@@ -10,9 +10,10 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from cutline.arrays import Array, Values, namespace, to_host
+from cutline.arrays import Array, Values, beside, count_true, first_true, namespace, to_host
 from cutline.counting.tally import Slice, Tally
 from cutline.errors import InputError
+from cutline.stats.costs import Cost
 from cutline.stats.counts import Counts, counts_of
 from cutline.stats.metric import CountMetric
 from cutline.stats.thresholds import Threshold
@@ -40,18 +41,23 @@ class Floor(NamedTuple):
 
     def holds(self, counts: Counts) -> Values:
         """A floor met exactly passes, and an undefined value does not."""
-        slack = FEW_ULPS if isinstance(counts.positives, int) and self.metric.exact else CLOSE
-        bound = self.bound - (self.sign * slack * abs(self.bound) if math.isfinite(self.bound) else 0)
+        exact = self.metric.exact and isinstance(counts.positives, int)
+        bound = self.bound - self.sign * _rounding(self.metric, counts, self.bound, exact)
         return self.metric(counts) >= bound if self.sign > 0 else self.metric(counts) <= bound
 
     def __str__(self) -> str:
         return f"{self.metric.name} {'>=' if self.sign > 0 else '<='} {self.bound:.12g}"
 
 
-class Candidate(NamedTuple):
-    gain: Any
-    threshold: Threshold
-    counts: Counts
+def _rounding(metric: CountMetric, counts: Counts, value: float, exact: bool) -> Values:
+    """How far rounding can move `metric` where it is near `value`. Terms that cancel leave the error of their size."""
+    if isinstance(metric, Cost) and not metric.by_row:
+        size = metric.turnover(counts)
+    elif math.isfinite(metric.bounds[1]) and (metric.bounds[0] < 0 or not exact):
+        size = 1.0
+    else:
+        size = abs(value) if math.isfinite(value) else 0.0
+    return size * (FEW_ULPS if exact else CLOSE)
 
 
 class Optimum(NamedTuple):
@@ -71,45 +77,56 @@ def gains(objective: CountMetric, floors: Sequence[Condition], counts: Counts, s
     return gain
 
 
-def search(tally: Tally, objective: CountMetric, floors: Sequence[Floor], nobody: Counts) -> Optimum:
-    """The best cut. `nobody`, the counts when no row is flagged, wins only by beating every observed threshold."""
+def search(tally: Tally, objective: CountMetric, floors: Sequence[Condition], nobody: Counts) -> Optimum | None:
+    """The best cut, if any. `nobody`, the counts when no row is flagged, wins only by beating every observed one."""
     if objective.best is None:
         raise InputError(f"{objective.name} does not depend on the threshold; choose another metric.")
-    best = _search(tally, objective, floors, 1 if objective.best == "high" else -1, nobody)
+    goal = _Goal(objective, 1 if objective.best == "high" else -1, objective.exact and not tally.weighted)
+    best = _best_observed(tally, goal, floors)
+    allowed = all(floor.holds(nobody) for floor in floors) and not math.isnan(objective(nobody))
+    if allowed and (best is None or goal.beats(nobody, best.counts)):
+        return Optimum(None, nobody)
+    return best
+
+
+def search_or_refuse(tally: Tally, objective: CountMetric, floors: Sequence[Floor], nobody: Counts) -> Optimum:
+    best = search(tally, objective, floors, nobody)
     if best is None:
         raise InputError(_why_no_cut(tally, objective, floors, nobody))
     return best
 
 
-def _search(
-    tally: Tally, objective: CountMetric, floors: Sequence[Floor], sign: int, nobody: Counts | None = None
-) -> Optimum | None:
-    exact = objective.exact and not tally.weighted
-    found = [lead for lead in tally.map(lambda part: _leaders(part, objective, floors, sign, exact)) if lead]
-    cutoff = max(lead.top for lead in found) - max(lead.slack for lead in found) if found else math.inf
-    candidates: list[Candidate] = []
-    unlisted = 0
-    for lead in (lead for lead in found if lead.top >= cutoff):
-        near = np.flatnonzero(lead.gain >= cutoff)
-        listed = near[: max(MOST_TIES + 1 - len(candidates), 0)]
-        candidates += [Candidate(lead.gain[i], lead.threshold[i].item(), lead.counts._entry(i)) for i in listed]
-        unlisted += lead.unlisted + len(near) - len(listed)
-    if nobody is not None and all(floor.holds(nobody) for floor in floors):
-        gain = sign * objective(nobody)
-        if gain == gain and (not candidates or _beats(gain, nobody, candidates[0], objective, sign, exact)):
-            return Optimum(None, nobody)
-    if not candidates:
-        return None
-    if exact and len(candidates) > 1:
-        values = [sign * _exactly(objective, candidate.counts) for candidate in candidates]
-        top = max(values)
-        candidates = [candidate for candidate, value in zip(candidates, values) if value == top]
-    chosen, *others = candidates
-    return Optimum(chosen.threshold, chosen.counts, tuple(other.threshold for other in others), len(others) + unlisted)
+class _Goal(NamedTuple):
+    """Maximize `sign * metric`, in fractions where `exact`."""
+
+    metric: CountMetric
+    sign: int
+    exact: bool
+
+    def gain(self, counts: Counts) -> Any:
+        if self.exact:
+            from fractions import Fraction
+
+            counts = Counts._of(*map(Fraction, (counts.tp, counts.fp, counts.positives, counts.negatives)))
+        return self.sign * self.metric(counts)
+
+    def slack(self, counts: Counts, gain: float) -> float:
+        """How far rounding can put an equal or better gain below this one."""
+        return (
+            4 * _rounding(self.metric, counts, gain, True)
+            if self.exact
+            else _rounding(self.metric, counts, gain, False)
+        )
+
+    def beats(self, counts: Counts, rival: Counts) -> bool:
+        gain, other = (self.sign * self.metric(each) for each in (counts, rival))
+        if abs(gain - other) > self.slack(rival, other):
+            return gain > other
+        return self.exact and self.gain(counts) > self.gain(rival)
 
 
 class _Leaders(NamedTuple):
-    """The thresholds of one slice whose gain is within `slack` of its `top`."""
+    """The thresholds of one slice whose gain is within `slack` of its `top`. The `unlisted` tie with the listed."""
 
     top: float
     slack: float
@@ -119,37 +136,49 @@ class _Leaders(NamedTuple):
     unlisted: int
 
 
-def _leaders(part: Slice, objective: CountMetric, floors: Sequence[Floor], sign: int, exact: bool) -> _Leaders | None:
+def _best_observed(tally: Tally, goal: _Goal, floors: Sequence[Condition]) -> Optimum | None:
+    found = [lead for lead in tally.map(lambda part: _leaders(part, goal, floors)) if lead]
+    if not found:
+        return None
+    leader = max(found, key=lambda lead: lead.top)
+    cutoff = leader.top - leader.slack
+    near = [(lead, np.flatnonzero(lead.gain >= cutoff)) for lead in found if lead.top >= cutoff]
+    if goal.exact and sum(len(entries) for _, entries in near) > 1:
+        exact = [
+            [goal.gain(lead.counts._entry(i)) for i in (entries[:1] if lead.unlisted else entries)]
+            for lead, entries in near
+        ]
+        top = max(map(max, exact))
+        tied = [np.resize([gain == top for gain in each], len(entries)) for each, (_, entries) in zip(exact, near)]
+        near = [(lead, entries[kept]) for (lead, entries), kept in zip(near, tied) if kept.any()]
+    chosen, *ties = np.concatenate([lead.threshold[entries] for lead, entries in near])[: MOST_TIES + 1].tolist()
+    first, entries = near[0]
+    tie_count = sum(len(entries) + lead.unlisted for lead, entries in near) - 1
+    return Optimum(chosen, first.counts._entry(entries[0]), tuple(ties), tie_count)
+
+
+def _leaders(part: Slice, goal: _Goal, floors: Sequence[Condition]) -> _Leaders | None:
     xp, counts = namespace(part.tp), counts_of(part)
-    gain = gains(objective, floors, counts, sign)
-    top = float(xp.max(gain))
-    if top != top:
-        allowed = gain[~xp.isnan(gain)]
-        if not allowed.shape[0]:
-            return None
-        top = float(xp.max(allowed))
-    scale = 1.0 if math.isfinite(sum(objective.bounds)) else abs(top) if math.isfinite(top) else 0.0
-    slack = scale * (4 * FEW_ULPS if exact else CLOSE)
-    near = xp.nonzero(gain >= top - slack)[0]
+    gain = gains(goal.metric, floors, counts, goal.sign)
+    top = float(np.fmax.reduce(gain) if xp is np else xp.max(xp.where(xp.isnan(gain), -math.inf, gain)))
+    if not count_true(at_top := gain == top):
+        return None
+    slack = goal.slack(counts._entry(first_true(at_top)), top)
+    near = to_host(xp.nonzero(gain >= top - slack)[0])
+    if goal.exact and len(near) > MOST_TIES + 1:
+        # A crowd is nearly always one flat stretch of the curve. Only if a few of it differ are all worked out.
+        probes = [first_true(at_top), *near[[0, len(near) // 2, -1]].tolist()]
+        if len({goal.gain(counts._entry(entry)) for entry in probes}) > 1:
+            exact = np.array([goal.gain(counts._entry(entry)) for entry in near.tolist()], object)
+            near = near[exact == exact.max()]
+    listed = beside(gain, near[: MOST_TIES + 1])
 
     def pick(column: Array) -> Array:
-        return to_host(xp.take(column, near[: min(near.shape[0], MOST_TIES + 1)]))
+        return to_host(xp.take(column, listed))
 
     spent = None if counts.spent is None else pick(counts.spent)
     leading = Counts._of(pick(counts.tp), pick(counts.fp), part.positives, part.negatives, spent=spent)
-    return _Leaders(top, slack, pick(gain), pick(part.threshold), leading, max(near.shape[0] - MOST_TIES - 1, 0))
-
-
-def _beats(gain: float, counts: Counts, rival: Candidate, objective: CountMetric, sign: int, exact: bool) -> bool:
-    if not math.isclose(gain, rival.gain, rel_tol=CLOSE, abs_tol=CLOSE * math.isfinite(sum(objective.bounds))):
-        return gain > rival.gain
-    return exact and sign * _exactly(objective, counts) > sign * _exactly(objective, rival.counts)
-
-
-def _exactly(objective: CountMetric, counts: Counts) -> Any:
-    from fractions import Fraction
-
-    return objective(Counts._of(*map(Fraction, (counts.tp, counts.fp, counts.positives, counts.negatives))))
+    return _Leaders(top, slack, pick(gain), pick(part.threshold), leading, max(len(near) - MOST_TIES - 1, 0))
 
 
 def _why_no_cut(tally: Tally, objective: CountMetric, floors: Sequence[Floor], nobody: Counts) -> str:
@@ -157,7 +186,9 @@ def _why_no_cut(tally: Tally, objective: CountMetric, floors: Sequence[Floor], n
     alone: list[tuple[Floor, list[Floor]]] = [(floor, []) for floor in floors]
     together = [(floor, [other for other in floors if other is not floor]) for floor in floors]
     for floor, others in alone + together:
-        nearest = _search(tally, floor.metric, others, floor.sign)
+        if not others and floor.holds(nobody):
+            continue
+        nearest = _best_observed(tally, _Goal(floor.metric, floor.sign, exact=False), others)
         if nearest and not floor.holds(nearest.counts):
             given = f" together with {' and '.join(map(str, others))}" if others else ""
             return (

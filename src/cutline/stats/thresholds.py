@@ -1,6 +1,7 @@
 """The one comparison: a row is flagged when score >= threshold, or <= where lower scores mean positive."""
 
 import math
+import sys
 from collections.abc import Callable, Sequence
 from itertools import product
 from numbers import Real
@@ -33,6 +34,8 @@ def comparable(threshold: Threshold, score_type: str, direction: Direction) -> T
         fraction, exponent = math.frexp(comparable(threshold, "float32", direction))
         return math.ldexp(round(fraction * 256), exponent - 8) if math.isfinite(fraction) else fraction
     if score_type.startswith("float"):
+        if isinstance(threshold, int) and abs(threshold) > sys.float_info.max:  # NumPy would raise
+            return math.inf if threshold > 0 else -math.inf
         with np.errstate(over="ignore"):
             return np.dtype(score_type).type(threshold).item()
     least, most = np.iinfo(score_type).min, np.iinfo(score_type).max
@@ -82,8 +85,8 @@ def squares_at(tally: Tally, threshold: Threshold) -> Counts:
     entries = reach([threshold], tally)
 
     def sums(part: Slice) -> list[float]:
-        end, columns = int(entries(part)[0]), [to_host(column) for column in part.squared_weights()]
-        return [column[side].sum() for side in (slice(end), slice(end, None)) for column in columns]
+        xp, end, columns = namespace(part.tp), int(entries(part)[0]), part.squared_weights()
+        return [to_number(xp.sum(column[side])) for side in (slice(end), slice(end, None)) for column in columns]
 
     tp, fp, fn, tn = np.sum(tally.map(sums), axis=0).tolist()
     return Counts(tp=tp, fp=fp, fn=fn, tn=tn)

@@ -1,0 +1,193 @@
+"""Floors that hold on new data with a stated probability, and not only on the rows in hand.
+
+Each is a one-sided binomial test at every threshold, arranged so that testing many thresholds costs no more risk.
+"""
+
+import math
+from bisect import bisect_left
+from collections.abc import Sequence
+from copy import copy
+from typing import NamedTuple
+
+import numpy as np
+
+from cutline.arrays import Array, Values, beside, running_sum, to_host
+from cutline.counting.tally import Tally
+from cutline.inputs.gate import row_weights
+from cutline.stats.counts import Counts, counts_of
+from cutline.stats.estimate import effective_rows
+from cutline.stats.metric import CountMetric
+from cutline.stats.search import Condition, Floor
+
+ROUNDING = 1e-6  # of a number of rows that was worked out from weights
+_RATES = {
+    (Counts.recall, 1): Counts.recall,
+    (Counts.miss_rate, -1): Counts.recall,
+    (Counts.specificity, 1): Counts.specificity,
+    (Counts.fallout, -1): Counts.specificity,
+    (Counts.precision, 1): Counts.precision,
+    (Counts.false_discovery_rate, -1): Counts.precision,
+}
+
+
+def can_guarantee(floor: Floor) -> bool:
+    return (floor.metric, floor.sign) in _RATES
+
+
+class Claim(NamedTuple):
+    """`floor`, restated as `rate >= bound`. An independent trial weighs `trial`, among positives and negatives."""
+
+    floor: Floor
+    rate: CountMetric
+    bound: float
+    risk: float
+    trial: tuple[float, float]
+
+    @property
+    def side(self) -> int:
+        """The class whose rows are counted as hits."""
+        return int(self.rate is Counts.specificity)
+
+    @property
+    def tested_bound(self) -> float:
+        """The bound on the share of hits among trials. It differs for precision where the classes weigh differently."""
+        hits, misses = self.bound * self.trial[1], (1 - self.bound) * self.trial[0]
+        return hits / (hits + misses) if self.rate is Counts.precision and len(set(self.trial)) > 1 else self.bound
+
+    def trials(self, totals: Sequence[float]) -> int:
+        return math.floor(totals[self.side] / self.trial[self.side] + ROUNDING)
+
+    def fewest_trials(self, risk: float | None = None) -> int:
+        """How many hits without a miss it takes to pass."""
+        return math.ceil(math.log(risk or self.risk) / math.log(min(self.tested_bound, 1 - 2**-53)))
+
+    def with_more_rows(self, times: float) -> "Claim":
+        return self._replace(trial=(self.trial[0] / times, self.trial[1] / times))
+
+    def condition(self, totals: Sequence[float]) -> Condition:
+        """What a threshold must meet on a sample with these class totals."""
+        trials = self.trials(totals)
+        if self.rate is Counts.precision:
+            return PrecisionWalk(self, trials)
+        # The order statistic: the fewest hits that a rate of `bound` would reach with probability `risk` at most.
+        hits = bisect_left(range(trials + 1), True, 1, key=lambda k: _tail(k, trials - k, self.bound) <= self.risk)
+        return Floor(self.rate, hits / trials if trials else math.inf)
+
+
+def claims(floors: Sequence[Floor], confidence: float, tally: Tally, rows: int, cluster: Array | None) -> list[Claim]:
+    """The floors that need a test. They share the risk equally, so that all hold together (Bonferroni)."""
+    bounds = [(floor, floor.bound if floor.sign > 0 else 1 - floor.bound) for floor in floors if can_guarantee(floor)]
+    tested = [(floor, _RATES[floor.metric, floor.sign], bound) for floor, bound in bounds if bound > 0]
+    risk = (1 - confidence) / max(len(tested), 1)
+    totals = tally.positives, tally.negatives
+    if cluster is None and math.isclose(sum(map(effective_rows, totals, tally.squares)), rows, rel_tol=1e-10):
+        even = tally.squares[0] / totals[0], tally.squares[1] / totals[1]  # one weight a class: the tests are exact
+        return [Claim(*each, risk, even) for each in tested]
+    positives, negatives = _units(tally, cluster)
+    found = []
+    for floor, rate, bound in tested:
+        rare = 0 if rate is Counts.precision else min(bound, 1 - bound)  # the flagged may be any sliver of a class
+        found.append(Claim(floor, rate, bound, risk, (positives.worst_weight(rare), negatives.worst_weight(rare))))
+    return found
+
+
+class _Units(NamedTuple):
+    """The independent units of a class, rows or clusters, the heaviest first: what one weighs, and all its repeats."""
+
+    weight: Array
+    mass: Array
+
+    def worst_weight(self, rare: float) -> float:
+        """The weight of equal rows that vary as much as these would if the rarer outcome fell on the heaviest."""
+        if not rare:
+            return float(self.weight[0])
+        mass, squares = running_sum(self.mass), running_sum(self.mass * self.weight)
+        heavy = np.interp(rare * mass[-1], mass, squares)
+        return float(((1 - rare) ** 2 * heavy + rare**2 * (squares[-1] - heavy)) / (rare * (1 - rare) * mass[-1]))
+
+
+def _units(tally: Tally, cluster: Array | None) -> list[_Units]:
+    rows = tally.rows("a guarantee with clusters, or with weights that differ within a class,")
+    positive, weights = to_host(rows.positive), row_weights(rows.counts, rows.sample_weight)
+    weights = np.ones(len(positive)) if weights is None else to_host(weights).astype(float, copy=False)
+    units = []
+    for side in (positive, ~positive):
+        mass = weights[side] if cluster is None else np.bincount(cluster[side], weights[side])
+        if cluster is None and rows.counts is not None:
+            weight = mass / to_host(rows.counts)[side]
+            order = np.argsort(-weight)
+            units.append(_Units(weight[order], mass[order]))
+        else:
+            units.append(_Units(*[np.sort(mass)[::-1]] * 2))
+    return units
+
+
+def _tail(hits: Values, misses: Values, rate: float) -> Values:
+    """The probability of at least `hits` in `hits + misses` trials."""
+    from scipy.special import betainc
+
+    return betainc(hits, misses + 1, rate)
+
+
+class PrecisionWalk:
+    """Tests precision in a fixed sequence, from the most positive score on, with several starts.
+
+    Precision is not monotone, so one failure must not end the walk for good. The starts lie at doubling numbers of
+    flagged rows, and each adds an equal step to the level of the test. A failure sets the level back to 0. So the
+    stretch from each start is accepted up to its first failure, its stop.
+    """
+
+    metric = Counts.precision
+    stops: Array | None = None  # without them, `holds` takes a stack of whole curves and walks along each
+
+    def __init__(self, claim: Claim, positives: int) -> None:
+        self.trial, self.bound, count = claim.trial, claim.tested_bound, 1
+        while claim.fewest_trials(claim.risk / (count + 1)) * 2**count * self.bound <= positives:
+            count += 1
+        self.step = claim.risk / count
+        self.starts = claim.fewest_trials(self.step) * 2.0 ** np.arange(count) - ROUNDING
+
+    def along(self, tally: Tally) -> "PrecisionWalk":
+        """The walk with its stops found on this tally, in one fold. It then judges any slice of it."""
+        walked = copy(self)
+        walked.stops = _stops(np.min(tally.map(lambda part: self._first_failures(counts_of(part))), axis=0))
+        return walked
+
+    def holds(self, counts: Counts) -> Values:
+        stops = _stops(self._first_failures(counts)) if self.stops is None else self.stops
+        _, flagged, stretch = self._place(counts)
+        accepted = flagged < np.take_along_axis(stops, stretch, axis=1)
+        return beside(counts.tp, accepted.reshape(counts.tp.shape)) if hasattr(counts.tp, "shape") else accepted.item()
+
+    def _place(self, counts: Counts) -> tuple[Array, Array, Array]:
+        """The hits, the trials, and how many starts have been reached, one curve a row."""
+        tp, fp = (np.atleast_2d(to_host(n) if hasattr(n, "shape") else n) for n in (counts.tp, counts.fp))
+        hits = tp / self.trial[0]
+        flagged = hits + fp / self.trial[1]
+        return hits, flagged, np.searchsorted(self.starts, flagged)
+
+    def _first_failures(self, counts: Counts) -> Array:
+        """For each curve, stretch and level in steps, the fewest flagged at which the test fails."""
+        hits, flagged, stretch = self._place(counts)
+        size = len(self.starts) + 1
+        # Most p-values need no work: those of 1/2 or more, and those that Bernstein's inequality puts below one step.
+        excess = hits - self.bound * flagged
+        spread = 2 * (1 - self.bound) * (self.bound * flagged + excess / 3)
+        doubtful = (excess > 0) & (excess * excess < -math.log(self.step) * spread)
+        highest_failed = (excess <= 0) * (size - 1)
+        p_values = _tail(hits[doubtful], np.maximum(flagged[doubtful] - hits[doubtful], 0), self.bound)
+        highest_failed[doubtful] = np.clip(np.ceil(p_values / self.step) - 1, 0, size - 1)
+        first = np.full((len(hits), size, size), np.inf)
+        places = (np.arange(len(hits))[:, None] * size + stretch) * size + highest_failed
+        np.minimum.at(first.reshape(-1), places.ravel(), flagged.ravel())
+        return np.minimum.accumulate(first[..., ::-1], axis=-1)[..., ::-1]
+
+
+def _stops(first_failures: Array) -> Array:
+    """Walk the stretches of each curve. Before the first start nothing is accepted."""
+    curves, size, _ = first_failures.shape
+    stops, level = np.zeros((curves, size)), np.ones(curves, int)
+    for stretch in range(1, size):
+        stops[:, stretch] = first_failures[np.arange(curves), stretch, level]
+        level = np.where(np.isinf(stops[:, stretch]), level + 1, 1)
+    return stops
