@@ -49,11 +49,11 @@ class Point(Counts):
         """Write the cut as a small JSON file, for `load_cut`."""
         self.rule.save(path)
 
-    def plot(self, **options: Any) -> Any:
-        """Draw the confusion matrix."""
+    def plot(self, kind: str = "confusion", **options: Any) -> Any:
+        """Draw the confusion matrix; or another plot of the evaluation, such as `"roc"`, with this point marked."""
         from cutline.render.plots import plot_point
 
-        return plot_point(self, **options)
+        return plot_point(self, kind, **options)
 
     @lazy
     def squares(self) -> Counts:
