@@ -33,8 +33,9 @@ def coarsen(tally: Tally, most: int, near: tuple[float, float] | None = None) ->
     def pick(part: Slice) -> list[Array]:
         xp, entries = namespace(part.tp), keep(part.tp, part.fp)
         running = [part.tp, part.fp, *([] if part.spent is None else [part.spent])]
-        picked = [to_host(xp.take(n, beside(n, np.append(0, entries)))) for n in running]
-        squares = [steps(to_host(running_sum(column))[np.append(0, entries)]) for column in part.squares or ()]
+        ends = beside(part.tp, np.append(0, entries))
+        picked = [to_host(xp.take(n, ends)) for n in running]
+        squares = [steps(to_host(xp.take(running_sum(column), ends))) for column in part.squares or ()]
         return [to_host(xp.take(part.threshold, beside(part.tp, entries - 1))), *squares, *picked]
 
     parts = list(zip(*tally.map(pick)))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from cutline.arrays import Array, namespace, running_sum, steps, to_number
+from cutline.arrays import Array, highest, namespace, running_sum, steps, to_number
 from cutline.counting.tally import Rows, Slice
 from cutline.inputs.gate import Direction, row_squares, row_weights
 
@@ -13,7 +13,8 @@ def count_rows(rows: Rows, direction: Direction, extra_cost: Array | None = None
     """The whole tally as one slice. `extra_cost`, what flagging each row adds, is summed into `spent`."""
     weights = row_weights(rows.counts, rows.sample_weight)
     if weights is None and extra_cost is None:
-        return _count_unweighted(rows.positive, rows.scores, direction)
+        count = _count_on_host if isinstance(rows.scores, np.ndarray) else _count_on_device
+        return count(rows.positive, rows.scores, direction)
     xp = namespace(rows.scores)
     order, starts, threshold = _runs(rows.scores, direction)
     positive = xp.take(rows.positive, order)
@@ -21,20 +22,20 @@ def count_rows(rows: Rows, direction: Direction, extra_cost: Array | None = None
     def by_class(values: Array) -> tuple[Array, Array]:
         values = xp.take(values, order)
         of_positives = values * xp.astype(positive, values.dtype)
-        return _run_sums(of_positives, starts), _run_sums(values - of_positives, starts)
+        return run_sums(of_positives, starts), run_sums(values - of_positives, starts)
 
     whole = from_steps(threshold, *by_class(xp.ones_like(order, dtype=xp.int64) if weights is None else weights))
     if rows.sample_weight is not None:
         whole.squares = by_class(row_squares(rows.counts, rows.sample_weight))
     if extra_cost is not None:
-        whole.spent = running_sum(_run_sums(xp.take(extra_cost, order), starts))
+        whole.spent = running_sum(run_sums(xp.take(extra_cost, order), starts))
     return whole
 
 
 def merge_steps(scores: Array, columns: Sequence[Array], direction: Direction) -> tuple[Array, list[Array]]:
     """The distinct scores in order, and each column summed over equal scores."""
     order, starts, threshold = _runs(scores, direction)
-    return threshold, [_run_sums(namespace(scores).take(column, order), starts) for column in columns]
+    return threshold, [run_sums(namespace(scores).take(column, order), starts) for column in columns]
 
 
 def from_steps(threshold: Array, positives: Array, negatives: Array, *squares: Array) -> Slice:
@@ -51,28 +52,31 @@ def _slice(threshold: Array, tp: Array, fp: Array) -> Slice:
     return whole
 
 
-def _count_unweighted(positive: Array, scores: Array, direction: Direction) -> Slice:
+def _count_on_host(positive: Array, scores: Array, direction: Direction) -> Slice:
     """Sort all the scores and the positives' scores, and look up the one in the other: far quicker than argsort."""
-    xp = namespace(scores)
-    everyone = xp.sort(scores, stable=False)
-    positives = xp.sort(xp.take(scores, xp.nonzero(positive)[0]), stable=False)
+    everyone, positives = np.sort(scores), np.sort(scores.take(positive.nonzero()[0]))
     below = _run_starts(everyone)
-    threshold = everyone if below.shape[0] > everyone.shape[0] else xp.take(everyone, below[:-1])
-    positives_below = running_sum(_occurrences(positives, threshold))
+    threshold = everyone if len(below) > len(everyone) else everyone.take(below[:-1])
+    positives_below = running_sum(np.bincount(threshold.searchsorted(positives), minlength=len(threshold)))
     if direction == "lower":
         return _slice(threshold, positives_below, below - positives_below)
-    tp = positives.shape[0] - xp.flip(positives_below)
-    fp = scores.shape[0] - xp.flip(below)
+    tp = len(positives) - positives_below[::-1]
+    fp = len(scores) - below[::-1]
     fp -= tp
-    return _slice(xp.flip(threshold), tp, fp)
+    return _slice(threshold[::-1], tp, fp)
 
 
-def _occurrences(values: Array, distinct: Array) -> Array:
-    """How often each of the sorted `distinct` occurs in the sorted `values`."""
-    xp = namespace(values)
-    if xp is np:
-        return np.bincount(np.searchsorted(distinct, values), minlength=len(distinct))
-    return xp.searchsorted(values, distinct, side="right") - xp.searchsorted(values, distinct)
+def _count_on_device(positive: Array, scores: Array, direction: Direction) -> Slice:
+    """The same two sorts. Here a search is cheap and turning an array round copies it, so the lookup is reversed."""
+    xp, higher = namespace(scores), direction == "higher"
+    everyone, positives = xp.sort(scores, descending=higher, stable=False), xp.sort(scores[positive], stable=False)
+    flagged = _run_starts(everyone)
+    threshold = everyone[flagged[:-1]]
+    below = xp.searchsorted(positives, threshold, side="left" if higher else "right")
+    tp = xp.concat([flagged[:1], positives.shape[0] - below if higher else below])
+    whole = Slice(tp, flagged - tp, positives.shape[0], scores.shape[0] - positives.shape[0])
+    whole.threshold = threshold + 0
+    return whole
 
 
 def _runs(scores: Array, direction: Direction) -> tuple[Array, Array, Array]:
@@ -92,7 +96,17 @@ def _run_starts(ordered: Array) -> Array:
     return xp.nonzero(border)[0]
 
 
-def _run_sums(values: Array, starts: Array) -> Array:
+def run_sums(values: Array, starts: Array) -> Array:
+    """The sum of each run, from where they start and the last one ends."""
     if isinstance(values, np.ndarray):
         return values if len(starts) > len(values) else np.add.reduceat(values, starts[:-1])
-    return steps(namespace(values).take(running_sum(values), starts))
+    xp = namespace(values)
+    if xp.isdtype(values.dtype, "integral"):
+        return steps(running_sum(values)[starts])
+    # Differences of one running sum would lose small weights beside large ones, so each run is summed by doubling.
+    lengths, sums = steps(starts), xp.asarray(values, copy=True)
+    place = xp.arange(values.shape[0], device=values.device) - xp.repeat(starts[:-1], lengths)
+    for doubling in range((highest(lengths) - 1).bit_length()):
+        reach = 1 << doubling
+        sums[reach:] += xp.where(place[reach:] >= reach, sums[:-reach], 0.0)
+    return sums[starts[1:] - 1]

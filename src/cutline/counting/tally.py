@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from cutline.arrays import Array, Values, steps, to_host, to_number
+from cutline.arrays import Array, Values, namespace, steps, to_host, to_number
 from cutline.errors import InputError
 from cutline.inputs.gate import Direction
 from cutline.objects import lazy
@@ -131,7 +131,7 @@ class Tally:
         """The sums of squared weights of the positives and of the negatives."""
         if not self.weighted:
             return self.positives, self.negatives
-        sums = self.map(lambda part: [float(to_host(column).sum()) for column in part.squared_weights()])
+        sums = self.map(lambda part: [float(namespace(column).sum(column)) for column in part.squared_weights()])
         return sum(positive for positive, _ in sums), sum(negative for _, negative in sums)
 
 

@@ -176,6 +176,8 @@ def _from_torch(tensor: Any, name: str, torch: Any) -> Column:
     column = Column(tensor.detach(), name)
     if tensor.dtype == torch.bfloat16:
         column.values, column.score_type = column.values.float(), "bfloat16"  # exact, and keeps every tie
-    if tensor.device.type == "cpu" and os.environ.get("CUTLINE_COMPILED") != "0":
-        column.values = column.values.numpy()
+    viewed = tensor.device.type == "cpu" and os.environ.get("CUTLINE_COMPILED") != "0"
+    # Apple's GPUs have no float64, and torch can neither compare nor search its wider unsigned integers.
+    if viewed or tensor.device.type == "mps" or tensor.dtype in (torch.uint16, torch.uint32, torch.uint64):
+        column.values = column.values.cpu().numpy()
     return column

@@ -1,10 +1,24 @@
 """The checks that concern whole rows: lengths, indexes, weights and missing values."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
 
-from cutline.arrays import Array, as_float, beside, count_true, first_true, highest, lowest, namespace, owned, to_host
+from cutline.arrays import (
+    Array,
+    as_float,
+    beside,
+    count_true,
+    first_true,
+    highest,
+    lowest,
+    namespace,
+    owned,
+    to_host,
+    type_name,
+)
 from cutline.errors import InputError, option, plural
 from cutline.inputs.columns import Column, read_numbers
 from cutline.inputs.labels import distinct, read_labels
@@ -106,10 +120,19 @@ def _line_up(columns: list[Column], rows: int) -> bool:
     if not rows:
         raise InputError(f"{columns[0].name} has no rows.")
     if away is not None:
-        for column in columns:
-            column.values = beside(away, column.values)
-            column.missing = None if column.missing is None else beside(away, column.missing)
+        _bring_together(columns, away)
     return gaps
+
+
+def _bring_together(columns: list[Column], away: Array) -> None:
+    """To the device of `away`; or to the host, for a dtype that only NumPy can be relied on to order."""
+    stay = any(type_name(column.values) in ("uint64", "float128") for column in columns)
+    move: Callable[[Array], Array] = to_host if stay else partial(beside, away)
+    for column in columns:
+        if not stay and type_name(column.values) in ("uint16", "uint32"):
+            column.values = namespace(column.values).astype(column.values, namespace(column.values).int64)
+        column.values = move(column.values)
+        column.missing = None if column.missing is None else move(column.missing)
 
 
 def _refuse_reordered(first: Column, second: Column) -> None:

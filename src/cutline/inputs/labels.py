@@ -169,8 +169,10 @@ def split_classes(column: Column, pos_label: Any) -> tuple[Array, TwoClasses]:
             return positive, _ZERO_ONE
     found = two_values(column)
     present = [value if column.classes is None else column.classes[value] for value in found]
-    classes = name_classes(present, pos_label, column.name)
     xp = namespace(values)
+    if column.classes is None and pos_label is None and set(present) <= {0, 1}:  # as above, on a device
+        present = found = [False, True] if values.dtype == xp.bool else [0, 1]
+    classes = name_classes(present, pos_label, column.name)
     if classes.positive not in present:
         return xp.zeros_like(values, dtype=xp.bool), classes
     code = found[present.index(classes.positive)]

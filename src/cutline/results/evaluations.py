@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from cutline.arrays import Array, namespace
+from cutline.arrays import Array, dot, namespace, to_host
+from cutline.counting import batched
 from cutline.counting.build import build_tally
 from cutline.counting.tally import Rows
 from cutline.errors import InputError
@@ -15,6 +16,7 @@ from cutline.objects import lazy
 from cutline.results.collection import Collection, Tables, stack
 from cutline.results.evaluation import Evaluation
 from cutline.results.point import Point
+from cutline.stats.batched import BATCHED
 from cutline.stats.metric import Metric, MetricLike, resolve_ranking
 from cutline.threads import map_threads, spans
 
@@ -67,8 +69,11 @@ class Evaluations(Collection[Evaluation]):
     def values(self, metric: MetricLike) -> Array:
         found = resolve_ranking(metric)
         if found not in self._values:
-            self._values[found] = np.array(self._each(lambda member: member.value(found)))
+            self._values[found] = np.array(self._measure(found))
         return self._values[found].copy()
+
+    def _measure(self, metric: Metric) -> list[float]:
+        return self._each(lambda member: member.value(metric))
 
     @lazy
     def support(self) -> Array:
@@ -124,8 +129,35 @@ class ScoreColumns(Evaluations):
     def _positive(self, index: int) -> Array:
         raise NotImplementedError
 
+    def _positives(self, members: slice) -> Array:
+        """A row of truths for each of these members."""
+        raise NotImplementedError
+
     def _member_rows(self) -> int:
         return self._scores.shape[1]
+
+    def _blocks(self) -> list[slice]:
+        return spans(len(self), max(1, batched.BLOCK_SCORES // self._member_rows()))
+
+    def _measure(self, metric: Metric) -> list[float]:
+        if isinstance(self._scores, np.ndarray) or metric not in BATCHED:
+            return super()._measure(metric)
+        values, weights = [], self._intake.weights
+        for block in self._blocks():
+            counts = batched.count_columns(self._positives(block), self._scores[block, :], weights, self.direction)
+            values += BATCHED[metric](*counts)
+        return values
+
+    @lazy
+    def support(self) -> Array:
+        xp, weights = namespace(self._scores), self._intake.weights
+
+        def total(positive: Array) -> Array:
+            if weights is None:
+                return xp.count_nonzero(positive, axis=1)
+            return dot(xp.astype(positive, weights.dtype), weights)
+
+        return np.concatenate([to_host(total(self._positives(block))) for block in self._blocks()])
 
     def _rows_of(self, index: int) -> tuple[Rows, TwoClasses, Intake]:
         intake = self._intake
@@ -136,7 +168,7 @@ class ScoreColumns(Evaluations):
     def pooled(self) -> Evaluation:
         """Every score of every row as one ranking. Its rows are not independent, so it clusters them by row."""
         xp, given, size = namespace(self._scores), self._intake, self._member_rows()
-        positive = xp.concat([self._positive(index) for index in range(len(self))])
+        positive = xp.reshape(self._positives(slice(0, len(self))), (-1,))
         weights = (
             None if column is None else xp.tile(column, (len(self),)) for column in (given.counts, given.sample_weight)
         )

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from cutline.arrays import Array, count_true, first_true, namespace, to_host
+from cutline.arrays import Array, as_float, beside, count_true, first_true, namespace, to_host
 from cutline.errors import InputError, listing, option
 from cutline.inputs.columns import Column
-from cutline.inputs.gate import Missing, admit, dropped_notes
+from cutline.inputs.gate import Intake, Missing, admit, dropped_notes
 from cutline.inputs.labels import coded_as, distinct, positions, read_labels, read_order
 from cutline.inputs.tables import in_named_order, read_table
 from cutline.objects import lazy
@@ -47,8 +47,12 @@ def evaluate_multiclass(
             data, [(y_true, "label"), (y_score, "number")], sample_weight, counts, cluster
         )
     truth, scores = read_labels(y_true, "y_true"), read_table(y_score, "y_score")
-    intake = admit([truth, scores], sample_weight, counts, cluster, missing)
-    order, assumed = _class_order(truth, scores, labels)
+    return multiclass_of(truth, scores, labels, logits, admit([truth, scores], sample_weight, counts, cluster, missing))
+
+
+def multiclass_of(truth: Column, scores: Column, labels: Any, logits: bool, intake: Intake) -> "Multiclass":
+    """The evaluation of columns that came through the gate."""
+    order, assumed = class_order(truth, scores, labels)
     codes = coded_as(truth, order, option("labels") if labels is not None else f"the columns of {scores.name}")
     columns = by_member(in_named_order(scores, order))
     if logits:
@@ -61,7 +65,7 @@ def evaluate_multiclass(
     return Multiclass(order, intake.own(), "higher", "float64" if logits else scores.type_name, **held)
 
 
-def _class_order(truth: Column, scores: Column, labels: Any) -> tuple[list[Any], bool]:
+def class_order(truth: Column, scores: Column, labels: Any) -> tuple[list[Any], bool]:
     """The class of each column, and whether that had to be assumed."""
     width = scores.values.shape[1]
     if width < 2:
@@ -101,10 +105,14 @@ class Multiclass(ScoreColumns):
     def _positive(self, index: int) -> Array:
         return self._codes == index
 
+    def _positives(self, members: slice) -> Array:
+        return self._codes == beside(self._codes, np.arange(members.start, members.stop)[:, None])
+
     @lazy
     def support(self) -> Array:
-        weights = self._intake.weights
-        totals = np.bincount(to_host(self._codes), None if weights is None else to_host(weights), len(self))
+        if not isinstance(self._codes, np.ndarray):
+            return super().support
+        totals = np.bincount(self._codes, self._intake.weights, len(self))
         return totals if self._intake.sample_weight is not None else totals.astype(np.int64)
 
     @lazy
@@ -168,8 +176,10 @@ class Multiclass(ScoreColumns):
         return self._mean(formulas.squared_error(self._scores, self._codes))
 
     def _mean(self, of_rows: Array) -> float:
-        weights = self._intake.weights
-        return float(np.average(to_host(of_rows), weights=None if weights is None else to_host(weights)))
+        xp, weights = namespace(of_rows), self._intake.weights
+        if weights is None:
+            return float(xp.mean(of_rows))
+        return float(xp.sum(of_rows * as_float(weights))) / float(xp.sum(weights))
 
     @lazy
     def _first_improper(self) -> int | None:

@@ -64,3 +64,6 @@ class Multilabel(ScoreColumns):
 
     def _positive(self, index: int) -> Array:
         return self._truth[index, :]
+
+    def _positives(self, members: slice) -> Array:
+        return self._truth[members, :]

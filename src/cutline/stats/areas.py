@@ -10,6 +10,8 @@ from cutline.errors import InputError
 from cutline.stats.arithmetic import FixedPoint, ratio
 from cutline.stats.metric import ScoreMetric, score_metric
 
+MOST_PAIRS = 2**62  # twice as many are past int64, from four billion rows
+
 
 def twice_area(tp: Array, fp: Array) -> Array:
     """Twice the ROC area under running counts, in pairs of a positive and a negative. A tied pair counts one half."""
@@ -18,7 +20,7 @@ def twice_area(tp: Array, fp: Array) -> Array:
 
 def _twice_area_of(part: Slice, end: int | None = None) -> float:
     tp, fp = (part.tp, part.fp) if end is None else (part.tp[:end], part.fp[:end])
-    if part.positives * part.negatives >= 2**62:  # past int64, from four billion rows
+    if part.positives * part.negatives >= MOST_PAIRS:
         tp, fp = as_float(tp), as_float(fp)
     return to_number(twice_area(tp, fp))
 
@@ -26,7 +28,11 @@ def _twice_area_of(part: Slice, end: int | None = None) -> float:
 @score_metric("AUC", aliases=("roc_auc", "auroc"))
 def auc(tally: Tally) -> float:
     """Area under the ROC curve: the chance that a random positive outranks a random negative."""
-    area = ratio(sum(tally.map(_twice_area_of, once=True)), 2 * tally.positives * tally.negatives)
+    return auc_of(sum(tally.map(_twice_area_of, once=True)), tally.positives, tally.negatives)
+
+
+def auc_of(twice: float, positives: float, negatives: float) -> float:
+    area = ratio(twice, 2 * positives * negatives)
     return 1.0 if area > 1 else area  # sums of weights round
 
 
@@ -46,12 +52,17 @@ def precision_terms(tp: Array, fp: Array) -> Array:
 @score_metric("Average precision", aliases=("ap", "pr_auc", "auprc"))
 def average_precision(tally: Tally) -> float:
     """Precision averaged over the positives: the area under the precision-recall steps."""
-    if not tally.positives:
-        return math.nan
     fixed = FixedPoint(tally.positives)
     total = sum(tally.map(lambda part: fixed.sum(precision_terms(part.tp, part.fp)), once=True))
-    top, bottom = tally.positives.as_integer_ratio()
-    scale, shrink = fixed.scale.as_integer_ratio()
+    return average_precision_of(total, tally.positives)
+
+
+def average_precision_of(total: int, positives: float) -> float:
+    """From the sum of the precision terms, in the units of `FixedPoint(positives)`."""
+    if not positives:
+        return math.nan
+    top, bottom = positives.as_integer_ratio()
+    scale, shrink = FixedPoint(positives).scale.as_integer_ratio()
     return min(total * bottom * shrink / (top * scale), 1.0)  # in integers, to round only once
 
 

@@ -29,6 +29,11 @@ def root(value: Values) -> Values:
     return -size if value < 0 else size
 
 
+def in_units(terms: Array, scale: Values) -> Array:
+    xp = namespace(terms)
+    return xp.astype(xp.round(terms * scale), xp.int64)
+
+
 class FixedPoint:
     """Adds floats as 62-bit integers, so that a sum is the same however its terms are sliced or ordered.
 
@@ -41,8 +46,7 @@ class FixedPoint:
     def units(self, terms: Array) -> Array:
         if isinstance(terms, np.ndarray):  # the same, without the Array API's wrappers and a second temporary
             return np.rint(scaled := terms * self.scale, out=scaled).astype(np.int64)
-        xp = namespace(terms)
-        return xp.astype(xp.round(terms * self.scale), xp.int64)
+        return in_units(terms, self.scale)
 
     def sum(self, terms: Array) -> int:
         units = self.units(terms)

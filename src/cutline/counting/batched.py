@@ -1,0 +1,37 @@
+"""Many columns of scores counted at once. On a GPU, a loop over the columns would mostly wait for the device."""
+
+from cutline.arrays import Array, namespace, running_sum
+from cutline.inputs.gate import Direction
+
+BLOCK_SCORES = 1 << 24  # enough to keep a GPU busy, in about a gigabyte of temporary arrays
+
+
+def count_columns(positive: Array, scores: Array, weights: Array | None, direction: Direction) -> tuple[Array, Array]:
+    """The running `tp` and `fp` of each row of `scores`, laid out along the last axis as in a slice.
+
+    All have the same length because ties are not merged: a tie is one whole step, and then steps of no width.
+    """
+    xp = namespace(scores)
+    order = xp.argsort(scores, axis=-1, descending=direction == "higher", stable=False)
+    reached = _next_cut(xp.take_along_axis(scores, order, axis=-1))
+    positive = xp.take_along_axis(positive, order, axis=-1)
+
+    def at_cuts(values: Array) -> Array:
+        return xp.reshape(running_sum(values), (-1,))[reached]
+
+    if weights is None:
+        tp = at_cuts(xp.astype(positive, xp.int64))
+        return tp, reached - reached[:, :1] - tp
+    weights = weights[order]
+    of_positives = weights * xp.astype(positive, weights.dtype)
+    return at_cuts(of_positives), at_cuts(weights - of_positives)
+
+
+def _next_cut(ordered: Array) -> Array:
+    """For each entry of the running counts, the flat position of the first from there on that splits no tie."""
+    xp, (members, rows) = namespace(ordered), ordered.shape
+    is_cut = xp.ones((members, rows + 1), dtype=xp.bool, device=ordered.device)
+    is_cut[:, 1:-1] = ordered[:, 1:] != ordered[:, :-1]
+    is_cut = xp.reshape(is_cut, (-1,))
+    cuts_before = running_sum(xp.astype(is_cut, xp.int64))[:-1]
+    return xp.reshape(xp.nonzero(is_cut)[0][cuts_before], (members, rows + 1))
