@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from cutline.errors import InputError, listing, option
 from cutline.sources.files import Table
-from cutline.sources.files.guessing import candidates, profile
+from cutline.sources.files.guessing import candidates
 from cutline.sources.files.names import fold, hint
 
 
@@ -34,9 +34,7 @@ def named(table: Table, names: Sequence[str], taken: Sequence[str] = ()) -> dict
 
 def guess_predictions(table: Table, taken: Sequence[str], every: bool) -> tuple[list[str], bool]:
     """The column of scores or predicted classes (`every` one, for a comparison), and whether they are classes."""
-    used, sample = {fold(name) for name in taken}, table._first.sample
-    free = [(at, name) for at, name in enumerate(table.columns) if fold(name) not in used]
-    profiles = [profile(name, [row[at] for row in sample], len(sample) >= table.estimated_rows) for at, name in free]
+    profiles = table.profiles(taken)
     scores = candidates("score", profiles)
     classes = [column.name for column in profiles if column.hint == "predicted" and not column.fractional]
     convincing = [one for one in profiles if one.name in scores and (one.fractional or one.hint == "score")]

@@ -1,5 +1,6 @@
 """From a sample to the kind of result that its columns call for."""
 
+import re
 from typing import TYPE_CHECKING, Any
 
 import cutline
@@ -73,7 +74,7 @@ def _of_one_column(sample: Sample, prediction: Place) -> Any:
         require_memory(sample, "a join of files")
         columns, options = [sample.read(sample.label), sample.read(prediction)], row_options(sample)
     if sample.hard:
-        return cutline.confusion(*columns, **options)
+        return _of_classes(cutline.confusion(*columns, **options), prediction.column)
     options |= {"pos_label": sample.pos_label([] if on_disk else sample.classes), "direction": direction(sample)}
     if "by" not in options:
         return cutline.evaluate(*columns, **options)
@@ -84,6 +85,24 @@ def _of_one_column(sample: Sample, prediction: Place) -> Any:
             f"least two. Is it an id? Pass {option('by')} a column such as a country or a month."
         )
     return groups
+
+
+def _of_classes(confusion: "Confusion", column: str) -> "Confusion":
+    """A file's classes are text, so the library cannot tell that they are scores, or are coded another way."""
+    never_true = [label for label, rows in zip(confusion.labels, confusion.support) if not rows]
+    if scores := [label for label in never_true if re.fullmatch(r"-?\d*[.,]\d+([eE].+)?", label)]:
+        raise InputError(
+            f"column {column!r} holds {listing(scores, 3)}, which look like scores and not like classes. "
+            f"Pass it as {option('score', column)}."
+        )
+    flagged = confusion.counts.flagged
+    if len(confusion) > 3 and not (flagged * confusion.support).any():
+        true = [label for label, rows in zip(confusion.labels, confusion.support) if rows]
+        raise InputError(
+            f"column {column!r} holds {listing(never_true, 3)}, but the labels are {listing(true, 3)}: they have no "
+            "class in common. Write both the same way, or name other columns."
+        )
+    return confusion
 
 
 def direction(sample: Sample) -> Any:
@@ -116,7 +135,7 @@ def _by_class(scores: dict[str, Any], classes: list[str]) -> dict[str, Any]:
     if renamed.keys().isdisjoint(classes) or len(renamed) < len(scores):
         raise InputError(
             f"several columns of scores must each name a class, as 'p_cat' does with {option('score', 'p_*')}. These "
-            f"name {listing(list(scores))}, but the classes are {listing(classes)}. If they are models: cutline compare."
+            f"name {listing(list(scores))}, but the classes are {listing(classes)}. For models: cutline compare."
         )
     return renamed
 

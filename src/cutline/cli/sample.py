@@ -76,7 +76,7 @@ class Sample:
                 f"say which column matches the rows of {first.name} ({listing(first.columns)}) "
                 f"with the predictions, as in {option('id', first.columns[0])}."
             )
-        return name and [table.find(name) for table in self.tables][0]
+        return None if name is None else first.find(name)
 
     def _home(self, name: str) -> Table:
         return next((table for table in self.tables if has_column(table, name)), self.tables[0])

@@ -35,7 +35,9 @@ def number(value: float, places: int | None = None) -> str:
     places = decimals(value) if places is None else places
     if places == MOST_DECIMALS and 0 < abs(value) < 1e-5:
         return f"{value:.1e}"
-    return f"{value + 0:z,.{places}f}"
+    if places == MOST_DECIMALS and 1 - 1e-6 < value < 1:
+        return ">0.999999"
+    return f"{value:z,.{places}f}"
 
 
 def _places(estimate: "Estimate") -> int | None:

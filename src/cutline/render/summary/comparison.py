@@ -59,5 +59,5 @@ def _pairs_table(pairs: list[Any], tested: int) -> Table:
 
 def of_pair(pair: Any) -> list[Block]:
     test = f"{percent(pair.level)} interval, {pair.method}; p {p_value(pair.p_value)}"
-    adjusted = f", adjusted {p_value(pair.p_adjusted)}" if pair.p_adjusted > pair.p_value else ""
+    adjusted = f", adjusted {p_value(pair.p_adjusted)}" if p_value(pair.p_adjusted) != p_value(pair.p_value) else ""
     return [Paragraph(f"{pair.a} - {pair.b}: {with_bounds(pair)} ({test}{adjusted})"), reasons([pair])]

@@ -1,6 +1,6 @@
 """Summaries of one estimate, a 2x2 table, and arrays of such tables."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,7 +10,7 @@ from cutline.errors import plural
 from cutline.render import numbers
 from cutline.render.blocks import Block, Facts, Notes, Paragraph, Table
 from cutline.render.numbers import count, number, percent
-from cutline.render.summary.words import reasons
+from cutline.render.summary.words import titled_reasons
 from cutline.stats.counts import CELLS, AtPrevalence, Counts
 from cutline.stats.metric import Metric, resolve
 
@@ -52,10 +52,11 @@ def two_by_two(counts: Counts, classes: Sequence[Any] = ("positive", "negative")
     return Table([corner, "Flagged", "Not flagged"], [[name, *map(count, cells)] for name, *cells in rows])
 
 
-def metric_table(counts: Counts, metrics: Sequence[Any] = SHOWN) -> list[Block]:
-    estimates = {metric: counts.estimate(metric) for metric in map(resolve, metrics)}
+def metric_table(counts: Counts) -> list[Block]:
+    estimates = {metric: counts.estimate(metric) for metric in map(resolve, SHOWN)}
     rows = [[title(metric), numbers.value(found), numbers.bounds(found)] for metric, found in estimates.items()]
-    return [Table(["", "Value", "95% interval"], rows), reasons(estimates.values())]
+    notes = titled_reasons((metric.title, found) for metric, found in estimates.items())
+    return [Table(["", "Value", "95% interval"], rows), Notes(notes)]
 
 
 def of_curve(curve: "Curve") -> list[Block]:
@@ -78,7 +79,7 @@ def _entry_row(counts: Counts, index: tuple[Any, ...]) -> list[str]:
     return [", ".join(map(str, index)), *cells, *values]
 
 
-def _ends(size: int, row: Any) -> list[list[str]]:
+def _ends(size: int, row: Callable[[int], list[str]]) -> list[list[str]]:
     if size <= 2 * ENDS + 1:
         return [row(index) for index in range(size)]
     first, last = [row(index) for index in range(ENDS)], [row(index) for index in range(size - ENDS, size)]

@@ -7,7 +7,7 @@ from cutline.render import numbers
 from cutline.render.blocks import Block, Facts, Notes, Table
 from cutline.render.numbers import count, percent, with_bounds
 from cutline.render.summary.counts import SHOWN, metric_table, title, two_by_two
-from cutline.render.summary.words import BRACKETS, condition, reasons, sample_facts
+from cutline.render.summary.words import BRACKETS, condition, sample_facts, titled_reasons
 from cutline.results.cut import Cut
 from cutline.results.point import Point
 from cutline.stats.counts import Counts
@@ -51,7 +51,7 @@ def of_cut(cut: Cut, prevalence: float | None = None) -> list[Block]:
     estimates = {metric: (cut.estimate(metric), cut.expected(metric)) for metric in metrics_of(cut)}
     moved = estimates[cut.objective][1]
     if None not in (moved.threshold_low, moved.threshold_high) and moved.threshold_low < moved.threshold_high:
-        ends = " and ".join(f"{end:.4g}" for end in (moved.threshold_low, moved.threshold_high))
+        ends = _told_apart(moved.threshold_low, moved.threshold_high)
         facts.append(("Range", f"other samples would put the cut between about {ends}"))
     rows = [[title(metric), *map(with_bounds, both)] for metric, both in estimates.items()]
     footnote = f"* Measured on the rows that chose the cut. {BRACKETS}"
@@ -61,8 +61,17 @@ def of_cut(cut: Cut, prevalence: float | None = None) -> list[Block]:
         Table(["", "On these rows*", "Expected on new data"], rows, footnote),
         *([] if prevalence is None else [_at_prevalence(cut, prevalence)]),
         confusion_table(cut),
-        reasons(estimate for both in estimates.values() for estimate in both),
+        Notes(titled_reasons((metric.title, estimate) for metric, both in estimates.items() for estimate in both)),
     ]
+
+
+def _told_apart(low: float, high: float) -> str:
+    """Two thresholds, in the fewest digits from three that show how far apart they are."""
+    for digits in range(3, 16):
+        first, second = (float(f"{end:.{digits}g}") for end in (low, high))
+        if abs(first - low) + abs(second - high) < (high - low) / 10:
+            return f"{first:.15g} and {second:.15g}"
+    return f"{low} and {high}"
 
 
 def _at_prevalence(cut: Cut, prevalence: float) -> Table:

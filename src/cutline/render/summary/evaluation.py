@@ -7,6 +7,7 @@ from cutline.render.blocks import Block, Facts, Table
 from cutline.render.numbers import number
 from cutline.render.summary.cuts import confusion_table, cuts_table
 from cutline.render.summary.words import reasons, sample_facts
+from cutline.results.cut import Cut
 from cutline.stats.metric import resolve
 
 if TYPE_CHECKING:
@@ -37,10 +38,11 @@ def of_evaluation(evaluation: "Evaluation", at: Any = None) -> list[Block]:
         for name, area in areas.items()
     ]
     cuts = reported_cuts(evaluation, at)
-    explained = [area for area in areas.values() if area.value == area.value]
+    defined = [area for area in areas.values() if area.value == area.value]
+    expected = [cut.expected() for cut in cuts.values() if isinstance(cut, Cut)]
     blocks: list[Block] = [
         Facts(sample_facts(evaluation)),
-        reasons(explained, report_notes(evaluation, cuts)),
+        reasons(defined + expected, report_notes(evaluation, cuts)),
         Table(["", "Value", "95% interval", "By chance"], rows, _calibration_line(evaluation)),
     ]
     if cuts:

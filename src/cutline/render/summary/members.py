@@ -55,12 +55,13 @@ def member_table(
             [name, "", *(_average(collection, metric, average, metric in metrics[:bounded]) for metric in metrics)]
         )
     titles = [_SHORT_TITLES.get(metric) or resolve(metric).title for metric in metrics]
-    size = "Positives" if collection.noun == "label" else "Rows"
+    weighted = collection.support.dtype.kind == "f"
+    size = "Positives" if collection.noun == "label" else "Weight" if weighted else "Rows"
     return Table([collection.noun.capitalize(), size, *titles], rows, footnote)
 
 
 def _average(collection: "Collection[Any]", metric: str, average: "Average", bounded: bool) -> str:
-    return number(collection.average(metric, average))
+    return with_bounds(collection.estimate(metric, average)) if bounded else number(collection.average(metric, average))
 
 
 def of_multilabel(labels: "Multilabel", at: Any = None) -> list[Block]:

@@ -37,3 +37,16 @@ def sample_facts(evaluation: "Evaluation") -> list[tuple[str, str]]:
 def reasons(estimates: Iterable["Estimate"], known: Iterable[str] = ()) -> Notes:
     """The `known` notes, and then the estimates' own, each once."""
     return Notes(list(dict.fromkeys([*known, *(estimate.note for estimate in estimates if estimate.note)])))
+
+
+def titled_reasons(estimates: Iterable[tuple[str, "Estimate"]]) -> list[str]:
+    """Each note of some titled estimates once, with the titles that it holds for, unless that is all of them."""
+    titles: dict[str | None, dict[str, None]] = {}
+    for title, estimate in estimates:
+        titles.setdefault(estimate.note, {})[title] = None
+    every = {title for some in titles.values() for title in some}
+    return [
+        note if some.keys() == every else f"{note.removesuffix('.')} ({', '.join(some)})."
+        for note, some in titles.items()
+        if note
+    ]

@@ -25,7 +25,9 @@ class Profile(NamedTuple):
 def profile(name: str, cells: Sequence[str], whole: bool) -> Profile:
     """`whole` says that the cells are the entire column. Otherwise more classes may come below them."""
     values = [value for value in map(tidy, cells) if value.casefold() not in MISSING]
-    numbers = [value for value in values if looks_numeric(value)]
+    numbers = [
+        value for value in values if looks_numeric(value) or value.casefold().lstrip("+-") in ("inf", "infinity")
+    ]
     numeric = 2 * len(numbers) > len(values)
     fractions = [value for value in numbers if re.search(r"[.,%eE]", value)]
     counts_up = len(values) > 2 and values[0].isdecimal() and len(values[0]) < 20
