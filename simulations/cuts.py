@@ -6,6 +6,7 @@ The truth is always the population's value at the threshold that was chosen.
 """
 
 import argparse
+import math
 import re
 import zlib
 from collections.abc import Callable
@@ -80,8 +81,11 @@ class Job(NamedTuple):
 JOBS = {
     "Youden's J": Job("youden"),
     "F1": Job("f1"),
+    "recall, at Youden's cut": Job("youden", measured="recall"),
+    "precision, at the F1 cut": Job("f1", measured="precision"),
     "specificity, at recall >= 0.8": Job("specificity", at_least={"recall": 0.8}),
     "recall, at recall >= 0.8": Job("specificity", at_least={"recall": 0.8}, measured="recall"),
+    "recall, at precision >= 0.7": Job("recall", at_least={"precision": 0.7}),
     "cost": Job("cost"),
     "cost by row": Job("cost by row"),
     "Youden's J, weights": Job("youden", weighted),
@@ -101,9 +105,14 @@ def expected_once(job, population, random, m, n):
         scale = miss * m
         if job.objective == "cost by row":
             objective = cutline.cost(fp=1, fn=miss * random.lognormal(-0.5, 1, m + n))
-    cut = ev.best_threshold(objective, job.at_least)
+    try:
+        cut = ev.best_threshold(objective, job.at_least)
+    except cutline.InputError:  # no threshold meets the floor
+        return expected_once(job, population, random, m, n)
     truth = true_table(population, cut.threshold, m, n, job.design, m + n).value(job.measured or metric)
     found = cut.expected(job.measured)
+    if math.isnan(found.value):  # it says that it cannot tell
+        return expected_once(job, population, random, m, n)
     errors = [(value - truth) / scale for value in (cut.value(job.measured or objective), found.value)]
     return *errors, found.low <= truth <= found.high, (found.high - found.low) / scale
 

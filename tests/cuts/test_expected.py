@@ -57,8 +57,24 @@ def test_it_agrees_with_a_loop_over_resamples(search, design):
         pooled += np.bincount(2 * y + flagged, weights * (times == 0), 4)
     options = {design: weights if design == "sample_weight" else unit} if design else {}
     cut = evaluate(y, scores, direction="lower", **options).best_threshold(**search)
-    assert cut.expected("recall", resamples=3000).value == pytest.approx(pooled[3] / pooled[2:].sum(), abs=0.03)
-    assert cut.expected("fallout", resamples=3000).value == pytest.approx(pooled[1] / pooled[:2].sum(), abs=0.03)
+    tp, fp = expected.Resampling(cut, design == "cluster", 3000, 0)._counts
+    assert tp.unseen / cut.positives == pytest.approx(pooled[3] / pooled[2:].sum(), abs=0.03)
+    assert fp.unseen / cut.negatives == pytest.approx(pooled[1] / pooled[:2].sum(), abs=0.03)
+
+
+def test_other_metrics_describe_this_cut_and_not_those_of_the_resamples():
+    """With 12 positives the resamples' cuts are far apart, yet 3,000 negatives fix this cut's specificity."""
+    y = np.arange(3012) < 12
+    for seed in range(10):
+        ev = evaluate(y, np.random.default_rng(seed).normal(size=3012) + y)
+        for cut in (ev.best_threshold(), ev.best_threshold("specificity", {"recall": 0.8})):
+            assert cut.expected("specificity").value == pytest.approx(cut.specificity, abs=0.01)
+            assert cut.expected("recall").value < cut.recall
+
+
+def test_flagging_nobody_flags_nobody_on_new_data_too():
+    cut = evaluate([0, 1, 1, 0] * 9, range(36, 0, -1)).best_threshold(cost(fp=9, fn=1))
+    assert (cut.threshold, cut.expected("flagged").value, cut.expected().value) == (None, 0, 18)
 
 
 def test_it_sees_through_a_useless_score():
@@ -110,7 +126,8 @@ def test_a_price_given_by_row_acts_as_the_same_price_given_once(repeats):
     once, by_row = (ev.best_threshold(cost(fp=1, fn=fn)).expected(resamples=999) for fn in (3, np.full(600, 3)))
     assert by_row.value == pytest.approx(once.value, rel=0.012)
     assert by_row.high - by_row.low == pytest.approx(once.high - once.low, rel=0.25)
-    assert ev.best_threshold(cost(fp=1, fn=3)).expected(cost(fp=1, fn=np.full(600, 3)), resamples=999) == by_row
+    measured = ev.best_threshold(cost(fp=1, fn=3)).expected(cost(fp=1, fn=np.full(600, 3)), resamples=999)
+    assert measured.value == pytest.approx(once.value, rel=0.012)
 
 
 @pytest.mark.parametrize(
@@ -141,7 +158,7 @@ def test_a_tally_without_rows_is_enough():
 
 
 def test_the_range_can_reach_flagging_nobody():
-    found = evaluate(*sample(100, 0.2)).best_threshold(cost(fp=9, fn=1)).expected()
+    found = evaluate([1, 0, 1, 1] + [0, 0, 1] * 9, range(31, 0, -1)).best_threshold(cost(fp=9, fn=1)).expected()
     assert found.threshold_high is None
     assert math.isfinite(found.threshold_low)
 

@@ -65,7 +65,7 @@ class Units:
             held = Units(self.rows, self.counts, None, self.cluster).totals(among)
             typical = self.totals(among)[held > 0] / held[held > 0]
             weight, squares = typical.sum(), dot(typical, typical)
-        return float(weight * weight / squares) if squares else 0.0
+        return float(weight) ** 2 / float(squares) if squares else 0.0
 
     def design_effect(self, effects: Array) -> float:
         """How many times the clusters multiply the variance that these rows would have if they were independent.

@@ -42,14 +42,15 @@ class Cut(Point):
 
         The cut is chosen again on each resample and measured on the rows left out. All metrics share the resamples.
         """
-        from cutline.results.expected import Resampling, check_resamples, undefined, why_too_few
+        from cutline.results.expected import Resampling, check_resamples, smaller_class, undefined
         from cutline.stats.estimate import check_level
 
         found = self.objective if metric is None else resolve_counted(metric)
         check_level(level)
         check_resamples(resamples, seed)
-        if reason := why_too_few(self):
-            return undefined(level, reason)
+        rows, name = smaller_class(self)
+        if rows < 1 + 1e-9:  # a class needs a row in the bag and another out of it
+            return undefined(level, f"fewer than two {name}")
         metrics = (found, self.objective, *(floor.metric for floor in self.floors))
         by_rows = self.evaluation._cluster is not None or any(row_cost_among([each]) for each in metrics)
         key = by_rows, resamples, seed

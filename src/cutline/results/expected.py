@@ -1,13 +1,18 @@
-"""What a cut will give on new data, which is less than it gives on the rows that chose it."""
+"""What a cut will give on new data, which is less than it gives on the rows that chose it.
+
+Each resample chooses the cut again, and finds it worse on the rows left out than on the whole sample. A multiple of
+that shortfall is taken off the cut's own counts. Reading the pooled counts themselves would describe the resamples'
+thresholds and not this one, which matters for every metric that is not level around the cut.
+"""
 
 import math
 from dataclasses import dataclass
 from numbers import Integral
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from cutline.arrays import Array, steps
+from cutline.arrays import Array, Values
 from cutline.counting.coarse import coarsen
 from cutline.errors import InputError
 from cutline.objects import lazy
@@ -18,6 +23,7 @@ from cutline.stats.estimate import Estimate, effective_rows, normal_quantile
 from cutline.stats.metric import CountMetric, UserMetric
 from cutline.stats.out_of_bag import out_of_bag
 from cutline.stats.resamplers import Cells, Groups
+from cutline.stats.search import gains
 from cutline.stats.thresholds import Threshold
 
 if TYPE_CHECKING:
@@ -26,9 +32,10 @@ if TYPE_CHECKING:
 METHOD = "out-of-bag"
 MOST_THRESHOLDS = 1024
 MOST_FOR_FUNCTIONS = 256  # a user's function may have to be called once for each table
-MOST_RESAMPLES = 20_000
-FEWEST_RESAMPLES = 20
-LEFT_OUT = math.exp(-1)  # the share of the rows that a resample does not draw: 0.368
+FEWEST_RESAMPLES, MOST_RESAMPLES = 20, 20_000
+IN_BAG = 0.632  # the share of the rows that a resample draws
+SMALL_SAMPLE_ROWS = 2  # chosen by simulation: see `Resampling._multiple`
+MULTIPLES = np.linspace(0, 3, 301)
 
 
 @dataclass(frozen=True, repr=False)
@@ -42,6 +49,10 @@ class Expected(Estimate):
     threshold_high: Threshold = math.nan
 
 
+def undefined(level: float, reason: str) -> Expected:
+    return Expected(math.nan, math.nan, math.nan, math.nan, level, METHOD, f"Undefined: {reason}.")
+
+
 def check_resamples(resamples: int, seed: int) -> None:
     if not (isinstance(resamples, Integral) and FEWEST_RESAMPLES <= resamples <= MOST_RESAMPLES):
         raise InputError(
@@ -49,6 +60,23 @@ def check_resamples(resamples: int, seed: int) -> None:
         )
     if not (isinstance(seed, Integral) and seed >= 0):
         raise InputError(f"seed is {seed!r}, but must be a whole number from 0.")
+
+
+def smaller_class(cut: "Cut") -> tuple[float, str]:
+    """Its effective number of rows, and its name."""
+    rows = map(effective_rows, (cut.positives, cut.negatives), cut.evaluation.tally.squares)
+    return min(zip(rows, ("positives", "negatives")))
+
+
+class _Total(NamedTuple):
+    """A count or a cost: at the cut; and at the resamples' cuts, pooled over the rows left out and over all rows."""
+
+    apparent: float
+    unseen: float
+    seen: float
+
+    def corrected(self, multiple: Values) -> Values:
+        return self.apparent + multiple * (self.unseen - self.seen)
 
 
 class Resampling:
@@ -59,74 +87,108 @@ class Resampling:
         metrics = [cut.objective, *(floor.metric for floor in cut.floors)]
         most = MOST_FOR_FUNCTIONS if any(isinstance(metric, UserMetric) for metric in metrics) else MOST_THRESHOLDS
         self.whole = coarsen(cut.evaluation.tally, most, near=(cut.tp, cut.fp))
-        rng = np.random.default_rng(seed)
-        self.source = source = self._grouped(row_cost_among(metrics), rng) if by_rows else Cells(self.whole)
+        self._searched_cost, rng = row_cost_among(metrics), np.random.default_rng(seed)
+        self._costs: dict[Cost, _RowCost] = {}
+        self.groups: Groups | None = None
+        if by_rows:
+            evaluation = cut.evaluation
+            rows = evaluation.tally.rows("resampling clusters or costs by row")
+            self.groups = Groups(rows, evaluation._cluster, self.whole.threshold, evaluation.direction, rng)
+            self.groups.spent = self._row_cost(self._searched_cost).table if self._searched_cost else None
+        source = self.groups or Cells(self.whole)
         self.bags = out_of_bag(source, len(self.whole), cut.objective, cut._conditions, resamples, rng)
 
-    def _grouped(self, cost: Cost | None, rng: np.random.Generator) -> Groups:
-        evaluation = self.cut.evaluation
-        rows = evaluation.tally.rows("resampling clusters or costs by row")
-        groups = Groups(rows, evaluation._cluster, self.whole.threshold, evaluation.direction, rng)
-        if cost is not None:
-            groups.spent = groups.totals(*cost.of_rows(groups.rows, evaluation._kept))
-        return groups
-
     def expected(self, metric: CountMetric, level: float) -> Expected:
-        if len(self.bags.chosen) < min(FEWEST_RESAMPLES, self.resamples // 2):
+        if len(self.bags.chosen) < FEWEST_RESAMPLES // 2:
             unmet = self.bags.without_cut >= FEWEST_RESAMPLES // 2
-            return undefined(level, "almost no resample has a cut that meets the floors" if unmet else "too few rows")
-        if isinstance(metric, Cost) and metric.by_row:
-            estimate = self._of_row_costs(metric, level)
-        else:
-            estimate = self._of_counts(metric, level)
-        note = " ".join(filter(None, [estimate.note, *self._notes()])) or None
-        return Expected(
-            estimate.value, estimate.low, estimate.high, estimate.se, level, METHOD, note, *self._range(level)
-        )
+            few = "too few rows" if self.cut.evaluation._cluster is None else "too few clusters"
+            return undefined(level, "almost no resample has a cut that meets the floors" if unmet else few)
+        cost = row_cost_among([metric])
+        found = self._of_row_cost(cost, level) if cost else self._of_counts(metric, level)
+        note = " ".join(filter(None, [found.note, *self._notes()])) or None
+        return Expected(found.value, found.low, found.high, found.se, level, METHOD, note, *self._range(level))
+
+    @lazy
+    def _counts(self) -> list[_Total]:
+        """The true and the false positives."""
+        cut, whole, measured = self.cut, self.whole, self.bags.measured
+        return [
+            _Total(apparent, flagged.sum() / left.sum() * total, (running[self.bags.chosen] * left).sum() / left.sum())
+            for apparent, running, total, flagged, left in zip(
+                (cut.tp, cut.fp), (whole.tp, whole.fp), (cut.positives, cut.negatives), measured[:2], measured[2:]
+            )
+        ]
+
+    def _table(self, tp: Values, fp: Values, spent: Values | None = None) -> Counts:
+        positives, negatives = float(self.cut.positives), float(self.cut.negatives)
+        return Counts._of(np.clip(tp, 0, positives), np.clip(fp, 0, negatives), positives, negatives, spent=spent)
+
+    @lazy
+    def _multiple(self) -> float:
+        """How many shortfalls to take off: as many as bring the objective to its pooled out-of-bag value.
+
+        A resample chooses on fewer distinct rows, which tells in a small class, so that value is moved a little
+        toward the apparent one. Where a floor holds the cut back, the objective is not level there, and one is taken.
+        """
+        cut = self.cut
+        if cut.threshold is None:
+            return 0.0  # it flags nobody on any data
+        if cut.floors and self._held_back():
+            return 1.0
+        totals = [*self._counts, *([self._spent(self._searched_cost)] if self._searched_cost else [])]
+        pull = min(SMALL_SAMPLE_ROWS / smaller_class(cut)[0], 1 - IN_BAG)
+        pooled = self._table(*(np.array([(1 - pull) * total.unseen + pull * total.apparent]) for total in totals))
+        tried = self._table(*(total.corrected(MULTIPLES) for total in totals))
+        with np.errstate(invalid="ignore"):
+            gaps = abs(cut.objective(tried) - cut.objective(pooled))
+        return float(MULTIPLES[np.nanargmin(gaps)]) if np.isfinite(gaps).any() else 1.0
+
+    def _held_back(self) -> bool:
+        """Whether a threshold that fails the floors has a better objective than the cut."""
+        cut, whole = self.cut, self.whole
+        spent = self._row_cost(self._searched_cost).table.sum(axis=0) if self._searched_cost else None
+        curve = Counts._of(whole.tp, whole.fp, whole.positives, whole.negatives, spent=spent)
+        gain = gains(cut.objective, (), curve, 1 if cut.objective.best == "high" else -1)
+        return bool((gain > gain[1 + np.flatnonzero(whole.threshold == cut.threshold)[0]]).any())
 
     def _of_counts(self, metric: CountMetric, level: float) -> Estimate:
-        """The interval spans the closed forms at the pooled counts and at Efron's (1983) .632 blend of them."""
-        effect = table_design_effect(self.cut, metric)
-        pooled, apparent = self._pooled, np.array([cells_of(self.cut), cells_of(self.cut.squares)])
-        blended = (1 - LEFT_OUT) * pooled + LEFT_OUT * apparent
-        cautious, hopeful = (table_interval(_table(*each), metric, effect).at(level) for each in (pooled, blended))
+        """The interval spans the closed forms at the corrected table and at Efron's .632 blend with the apparent."""
+        cells, squares = cells_of(self.cut), cells_of(self.cut.squares)
+        of_class = np.tile((squares[:2] + squares[2:]) / (cells[:2] + cells[2:]), 2)
+        row_weight = np.divide(squares, cells, out=of_class, where=squares * cells > 0)
+        effect, estimates = table_design_effect(self.cut, metric), []
+        for multiple in (self._multiple, IN_BAG * self._multiple):
+            cells = cells_of(self._table(*(total.corrected(multiple) for total in self._counts)))
+            table, squared = (Counts(**dict(zip(CELLS, each.tolist()))) for each in (cells, cells * row_weight))
+            vars(table)["squares"] = squared
+            estimates.append(table_interval(table, metric, effect).at(level))
+        cautious, hopeful = estimates
         low, high = min(cautious.low, hopeful.low), max(cautious.high, hopeful.high)
         return Estimate(cautious.value, low, high, cautious.se, level, METHOD, cautious.note)
 
-    @lazy
-    def _pooled(self) -> Array:
-        """The four counts left out, rescaled to the sample's classes; and their squared weights."""
-        whole, (tp, fp, positives, negatives) = self.whole, self.bags.measured.sum(axis=1)
-        rates, totals = np.minimum([tp / positives, fp / negatives], 1), [whole.positives, whole.negatives]
-        cells = np.concatenate([rates * totals, (1 - rates) * totals])
-        unflagged = np.cumsum(np.bincount(self.bags.chosen, minlength=len(whole) + 1))[:-1] / len(self.bags.chosen)
-        weights, squares = (
-            np.array([(share * column).sum() for share in (1 - unflagged, unflagged) for column in by_class])
-            for by_class in ((steps(whole.tp), steps(whole.fp)), whole.squared_weights())
-        )
-        return np.array([cells, cells * np.divide(squares, weights, out=np.ones(4), where=weights > 0)])
+    def _row_cost(self, cost: Cost) -> "_RowCost":
+        assert self.groups is not None
+        if cost not in self._costs:
+            self._costs[cost] = _RowCost.of(self.groups, *cost.of_rows(self.groups.rows, self.cut.evaluation._kept))
+        return self._costs[cost]
 
-    def _of_row_costs(self, cost: Cost, level: float) -> Estimate:
-        """A score interval whose variance grows with the total, as it does where a few large costs make it up."""
-        groups, left_out = self.source, self.bags.left_out
-        assert isinstance(groups, Groups)
-        if_flagged, if_not = cost.of_rows(groups.rows, self.cut.evaluation._kept)
-        spent = groups.totals(if_flagged, if_not)[:, self.bags.chosen].T
-        each = (spent * left_out).sum() / (groups.sizes * left_out).sum()
-        residuals = (spent - each * groups.sizes)[left_out]
-        count = len(groups.sizes)
-        variance, third = (float((residuals**power).mean()) * count * count / (count - 1) for power in (2, 3))
-        seen = third / variance if variance else 0.0
-        stakes = abs(if_flagged - if_not)
-        repeats = 1 if groups.rows.counts is None else groups.rows.counts
-        unseen = float((stakes * stakes / repeats).sum() / stakes.sum()) if stakes.any() else 0.0
-        value, z = float(each * groups.sizes.sum()), normal_quantile(level)
-        low, high = (
-            value + z * z * growth / 2 + side * z * math.sqrt(variance + (z * growth / 2) ** 2)
-            for side, growth in ((-1, seen), (1, max(seen, unseen)))
-        )
-        cheapest = float(np.minimum(if_flagged, if_not).sum())
-        return Estimate(value, max(low, min(cheapest, value)), high, math.sqrt(variance), level, METHOD)
+    def _spent(self, cost: Cost) -> _Total:
+        priced, left_out = self._row_cost(cost), self.bags.left_out
+        spent, left = priced.table[:, self.bags.chosen].T, left_out @ priced.sizes
+        unseen = (spent * left_out).sum() / left.sum() * priced.sizes.sum()
+        return _Total(self.cut.value(cost), unseen, (spent.sum(axis=1) * left).sum() / left.sum())
+
+    def _of_row_cost(self, cost: Cost, level: float) -> Estimate:
+        """Upward it is a score interval whose variance grows with the total, for the large costs not yet met."""
+        priced, total, z = self._row_cost(cost), self._spent(cost), normal_quantile(level)
+        residuals = priced.table[:, self.bags.chosen].T - total.unseen * priced.sizes / priced.sizes.sum()
+        count = len(priced.sizes)
+        variance = float((residuals[self.bags.left_out] ** 2).mean()) * count * count / (count - 1)
+        value, hopeful = (max(float(total.corrected(share * self._multiple)), priced.least) for share in (1, IN_BAG))
+        reach = z * priced.stake / 2
+        low = max(min(value, hopeful) - z * math.sqrt(variance), priced.least)
+        high = max(value, hopeful) + z * (reach + math.sqrt(variance + reach * reach))
+        return Estimate(value, low, high, math.sqrt(variance), level, METHOD)
 
     def _range(self, level: float) -> list[Threshold]:
         ordered, beyond = np.sort(self.bags.chosen), int((len(self.bags.chosen) - 1) * (1 - level) / 2)
@@ -142,20 +204,14 @@ class Resampling:
         return notes
 
 
-def why_too_few(cut: "Cut") -> str | None:
-    """A class needs a row in the bag and another out of it."""
-    tally = cut.evaluation.tally
-    for name, weight, squares in zip(("positives", "negatives"), (tally.positives, tally.negatives), tally.squares):
-        if effective_rows(weight, squares) <= 1 + 1e-9:
-            return f"fewer than two {name}"
-    return None
+class _RowCost(NamedTuple):
+    table: Array  # what each group costs at each threshold
+    sizes: Array
+    least: float  # the total if every row were called the cheaper way
+    stake: float  # what rides on one decision, the larger ones counting for more
 
-
-def undefined(level: float, reason: str) -> Expected:
-    return Expected(math.nan, math.nan, math.nan, math.nan, level, METHOD, f"Undefined: {reason}.")
-
-
-def _table(cells: Array, squares: Array) -> Counts:
-    table, squared = (Counts(**dict(zip(CELLS, np.maximum(values, 0).tolist()))) for values in (cells, squares))
-    vars(table)["squares"] = squared
-    return table
+    @classmethod
+    def of(cls, groups: Groups, if_flagged: Array, if_not: Array) -> "_RowCost":
+        stakes, repeats = abs(if_flagged - if_not), 1 if groups.rows.counts is None else groups.rows.counts
+        stake = float((stakes * stakes / repeats).sum() / stakes.sum()) if stakes.any() else 0.0
+        return cls(groups.totals(if_flagged, if_not), groups.sizes, float(np.minimum(if_flagged, if_not).sum()), stake)

@@ -38,9 +38,9 @@ def _what_it_flags(cut: "Cut") -> str:
 
 def _why_it_was_chosen(cut: "Cut") -> str:
     objective, floors = cut.objective, " and ".join(map(str, cut.floors))
-    among = (
-        f"Of the cuts that {'pass the tests for' if cut.confidence else 'meet'} {floors}" if floors else "Of all cuts"
-    )
+    among = f"Of the cuts that meet {floors}" if floors else "Of all cuts"
+    if cut.confidence:
+        among += " with the margin that the guarantee needs"
     title = (
         objective.title if objective is Counts.youden or not objective.title[1:].islower() else objective.title.lower()
     )
