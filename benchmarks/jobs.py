@@ -183,7 +183,14 @@ def confusion_of_words(true, predicted):
     }
     if isinstance(true, pl.Series):
         cells = pl.DataFrame({"true": true, "predicted": predicted}).group_by("true", "predicted")
-        return Race(ours, {"Polars": Call(cells.len, lambda c: c.sort(*c.columns)["len"].reshape((10, 10)))})
+        return Race(
+            ours,
+            {
+                "Polars": Call(
+                    cells.len, lambda c: pd.DataFrame(c.to_dict()).pivot(index="true", columns="predicted").fillna(0)
+                )
+            },
+        )
     return Race(ours, {"pandas": lambda: pd.crosstab(pd.Series(true), pd.Series(predicted))})
 
 

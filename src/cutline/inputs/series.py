@@ -7,6 +7,7 @@ import numpy as np
 from cutline.arrays import Array
 from cutline.errors import InputError
 from cutline.inputs.columns import Column
+from cutline.inputs.labels import code_two_words
 
 
 def from_series(series: Any, name: str, library: str) -> Column:
@@ -31,7 +32,7 @@ def _from_pandas(series: Any, name: str) -> Column:
 
     dtype = series.dtype
     if isinstance(dtype, np.dtype):
-        column = Column(np.asarray(series), name)
+        column = Column(np.asarray(getattr(series, "values", series)), name)
     elif isinstance(dtype, pd.CategoricalDtype):
         column = _coded(getattr(series, "array", series).codes, dtype.categories.tolist(), name, bool(dtype.ordered))
         column.mark_missing(column.values < 0)
@@ -51,9 +52,14 @@ def _from_pandas(series: Any, name: str) -> Column:
 def _from_polars(series: Any, name: str) -> Column:
     import polars as pl
 
-    nulls = series.is_null().to_numpy() if series.null_count() else None
-    ordered = series.dtype == pl.Enum
-    if series.dtype in (pl.String, pl.Categorical):
+    dtype, nulls = series.dtype, series.is_null().to_numpy() if series.null_count() else None
+    if nulls is None and (dtype.is_float() or dtype == pl.Int64):
+        return Column(series.to_numpy(), name)
+    if nulls is None and dtype == pl.String:  # noqa: SIM102
+        if coded := code_two_words(series.head(64).to_list(), lambda word: (series == word).to_numpy()):
+            return _coded(*coded, name)
+    ordered = dtype == pl.Enum
+    if dtype in (pl.String, pl.Categorical):
         for among in (series.gather_every(len(series) // 2048 + 1), series):  # a sample usually shows every class
             coded = series.cast(pl.Enum(among.drop_nulls().unique().cast(pl.String)), strict=False)
             if coded.null_count() == series.null_count():
