@@ -96,6 +96,7 @@ def spark(tmp_path_factory):
             "spark.driver.host": "127.0.0.1",
             "spark.driver.bindAddress": "127.0.0.1",
             "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1",  # starts quicker
+            "spark.sql.unionOutputPartitioning": "false",  # or a union of single partitions is one partition
             "spark.ui.enabled": "false",
             "spark.ui.showConsoleProgress": "false",
             "spark.local.dir": str(tmp_path_factory.mktemp("spark")),
@@ -112,7 +113,7 @@ def spark_frame(spark):
     def source(frame):
         skewed = len(frame) * 9 // 10
         first, second = (spark.createDataFrame(p.to_arrow()).coalesce(1) for p in (frame[:skewed], frame[skewed:]))
-        return {"data": first.union(first.where("rand() > 2")).union(second)}
+        return {"data": first.union(first.where("rand() > rand() + 1")).union(second)}
 
     return source
 

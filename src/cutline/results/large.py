@@ -68,6 +68,8 @@ class LargeGroups(Groups):
         shown = {"pos_label": classes.positive, "pooled": Evaluation(pooled, classes, intake)}
         Evaluations.__init__(self, labels, intake, pooled.direction, pooled.score_type, **held, **shown)
 
+    _measure = Evaluations._measure  # these groups have no rows to stack
+
     def _member_rows(self) -> int:
         return self.rows // len(self)
 
