@@ -180,3 +180,27 @@ def test_top_k_shares_out_a_tie():
 def test_labels_pair_up_by_name():
     ml = cutline.evaluate_multilabel({"a": ["yes", "no"], "b": [0, 1]}, {"b": [0.1, 0.9], "a": [0.8, 0.2]})
     assert (ml.labels, ml.values("auc").tolist()) == (["a", "b"], [1, 1])
+
+
+@pytest.mark.parametrize("weight", [None, "counts", "sample_weight"])
+@pytest.mark.parametrize("direction", ["higher", "lower"])
+def test_many_small_groups_match_their_own_evaluations(weight, direction):
+    rng = np.random.default_rng(0)
+    by, y, scores = rng.zipf(1.3, 40_000) % 3000, rng.random(40_000) < 0.4, rng.normal(size=40_000).round(1)
+    weights = {weight: rng.integers(1, 4, 40_000)} if weight else {}
+    groups = cutline.evaluate_groups(y, scores, by, direction=direction, **weights)
+    for metric in ("auc", "average_precision"):
+        np.testing.assert_array_equal(groups.values(metric), [member.value(metric) for _, member in groups.items()])
+
+
+def test_a_curve_at_thresholds_in_any_order(builder):
+    rng = np.random.default_rng(0)
+    y, scores = rng.random(200_000) < 0.4, rng.normal(size=200_000)
+    thresholds = [*rng.normal(size=20), 9, -9, scores[0], scores[0]]
+    higher, lower = (cutline.evaluate(y, scores, direction=way).curve(thresholds) for way in ("higher", "lower"))
+    assert higher.tp.tolist() == [(scores[y] >= t).sum() for t in thresholds]
+    assert lower.fp.tolist() == [(scores[~y] <= t).sum() for t in thresholds]
+
+
+def test_a_polars_column_named_like_a_pattern():
+    assert cutline.evaluate(pl.Series("^y.*$", ["no", None, "yes"]), [1, 2, 3], missing="drop").auc == 1

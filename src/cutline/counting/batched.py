@@ -9,12 +9,19 @@ BLOCK_SCORES = 1 << 24  # enough to keep a GPU busy, in about a gigabyte of temp
 def count_columns(positive: Array, scores: Array, weights: Array | None, direction: Direction) -> tuple[Array, Array]:
     """The running `tp` and `fp` of each row of `scores`, laid out along the last axis as in a slice.
 
+    `weights` has one value for each score, or for each place along the last axis.
     All have the same length because ties are not merged: a tie is one whole step, and then steps of no width.
     """
     xp = namespace(scores)
-    order = xp.argsort(scores, axis=-1, descending=direction == "higher", stable=False)
-    reached = _next_cut(xp.take_along_axis(scores, order, axis=-1))
-    positive = xp.take_along_axis(positive, order, axis=-1)
+    members, rows = scores.shape
+    order = xp.argsort(scores, axis=-1, stable=False)
+    order = xp.flip(order, axis=-1) if direction == "higher" else order
+    flat = order + xp.arange(members, device=scores.device)[:, None] * rows
+
+    def in_order(values: Array) -> Array:
+        return values[order] if values.ndim == 1 else xp.reshape(values, (-1,))[flat]
+
+    reached, positive = _next_cut(in_order(scores)), in_order(positive)
 
     def at_cuts(values: Array) -> Array:
         return xp.reshape(running_sum(values), (-1,))[reached]
@@ -22,7 +29,7 @@ def count_columns(positive: Array, scores: Array, weights: Array | None, directi
     if weights is None:
         tp = at_cuts(xp.astype(positive, xp.int64))
         return tp, reached - reached[:, :1] - tp
-    weights = weights[order]
+    weights = in_order(weights)
     of_positives = weights * xp.astype(positive, weights.dtype)
     return at_cuts(of_positives), at_cuts(weights - of_positives)
 

@@ -52,9 +52,11 @@ def _from_pandas(series: Any, name: str) -> Column:
 def _from_polars(series: Any, name: str) -> Column:
     import polars as pl
 
-    dtype, nulls = series.dtype, series.is_null().to_numpy() if series.null_count() else None
-    if nulls is None and (dtype.is_float() or dtype == pl.Int64):
+    dtype = series.dtype
+    if not series.null_count() and (dtype.is_float() or dtype == pl.Int64):
         return Column(series.to_numpy(), name)
+    series = series.alias("")  # a Series' methods would read a name such as '^y.*$' as a pattern
+    nulls = series.is_null().to_numpy() if series.null_count() else None
     if nulls is None and dtype == pl.String:  # noqa: SIM102
         if coded := code_two_words(series.head(64).to_list(), lambda word: (series == word).to_numpy()):
             return _coded(*coded, name)

@@ -4,16 +4,21 @@ from typing import Any
 
 import numpy as np
 
-from cutline.arrays import Array, beside, namespace, to_host
-from cutline.counting.tally import Rows
+from cutline.arrays import Array, beside, owned, running_sum, to_host
+from cutline.counting.batched import count_columns
+from cutline.counting.tally import SLICE_ROWS, Rows
 from cutline.inputs.columns import read_numbers
 from cutline.inputs.gate import Direction, Intake, Missing, admit, check_direction, row_weights
 from cutline.inputs.labels import TwoClasses, distinct, read_labels, split_classes
 from cutline.objects import lazy
 from cutline.results.evaluation import Evaluation
 from cutline.results.evaluations import Evaluations
+from cutline.stats.batched import BATCHED
+from cutline.stats.metric import Metric
+from cutline.threads import map_threads
 
 MOST_GROUPS = 100_000
+STACKED_GROUP_ROWS = 500  # on average; larger groups repay a call each
 
 
 def evaluate_groups(
@@ -53,8 +58,8 @@ def evaluate_groups(
     intake = admit([labels, scores, groups], sample_weight, counts, cluster, missing)
     positive, classes = split_classes(labels, pos_label)
     names, codes = distinct(groups, MOST_GROUPS, "groups")
-    rows = Rows(positive, scores.values, intake.counts, intake.sample_weight)
-    return Groups(names, to_host(codes), rows, classes, intake.own(), direction, scores.type_name)
+    rows = Rows(owned(positive), owned(scores.values), intake.own().counts, intake.sample_weight)
+    return Groups(names, to_host(codes), rows, classes, intake, direction, scores.type_name)
 
 
 class Groups(Evaluations):
@@ -63,9 +68,9 @@ class Groups(Evaluations):
     noun = "group"
     pos_label: Any
     _classes: TwoClasses
-    _grouped: Rows  # group after group
-    _order: Array  # where each of those rows stood
-    _edges: list[int]
+    _given: Rows
+    _order: Array  # the rows' places, group after group
+    _edges: list[int]  # where each group starts in `_order`
 
     def __init__(
         self,
@@ -77,9 +82,11 @@ class Groups(Evaluations):
         direction: Direction,
         score_type: str,
     ) -> None:
-        order = np.argsort(codes.astype(np.min_scalar_type(len(labels))), kind="stable")  # a radix sort
-        edges = np.cumulative_sum(np.bincount(codes.astype(np.intp, copy=False)), include_initial=True).tolist()
-        held = {"_grouped": _taken(rows, order), "_order": order, "_edges": edges, "_classes": classes}
+        codes = codes.astype(np.min_scalar_type(len(labels)))
+        order, sizes = map_threads(
+            lambda job: job(), [lambda: codes.argsort(kind="stable"), lambda: np.bincount(codes)]
+        )
+        held = {"_given": rows, "_order": order, "_edges": running_sum(sizes).tolist(), "_classes": classes}
         super().__init__(labels, intake, direction, score_type, pos_label=classes.positive, **held)
 
     def _member_rows(self) -> int:
@@ -87,23 +94,43 @@ class Groups(Evaluations):
 
     def _rows_of(self, index: int) -> tuple[Rows, TwoClasses, Intake]:
         span = slice(self._edges[index], self._edges[index + 1])
-        rows = Rows(*[None if column is None else column[span] for column in self._grouped])
+        rows = _taken(self._given, self._order[span])
         intake = Intake(span.stop - span.start if rows.counts is None else int(to_host(rows.counts).sum()))
         if self._intake.cluster is not None:
             intake.cluster = np.unique(self._intake.cluster[self._order[span]], return_inverse=True)[1]
         return rows, self._classes, intake
 
+    def _measure(self, metric: Metric) -> list[float]:
+        """Small groups are stacked with others of their size and counted together, which saves a call for each."""
+        weighted = self._given.sample_weight is not None  # such sums would round differently in a stack
+        if weighted or metric not in BATCHED or self._member_rows() > STACKED_GROUP_ROWS:
+            return super()._measure(metric)
+        edges, values = np.array(self._edges), np.empty(len(self))
+        sizes = np.diff(edges)
+
+        def measure(members: Array) -> None:
+            places = np.arange(sizes[members].max())
+            padded = edges[members, None] + np.minimum(places, sizes[members, None] - 1)  # with ties of no weight
+            rows = _taken(self._given, self._order[padded])
+            real = beside(rows.scores, (places < sizes[members, None]).astype(np.int64))
+            weights = real if rows.counts is None else real * rows.counts
+            counts = count_columns(rows.positive, rows.scores, weights, self.direction)
+            values[members] = BATCHED[metric](*counts)
+
+        map_threads(measure, _stacks(sizes))
+        return values.tolist()
+
     @lazy
     def support(self) -> Array:
-        weights = row_weights(self._grouped.counts, self._grouped.sample_weight)
-        return np.diff(self._edges) if weights is None else np.add.reduceat(to_host(weights), self._edges[:-1])
+        weights = row_weights(self._given.counts, self._given.sample_weight)
+        if weights is None:
+            return np.diff(self._edges)
+        return np.add.reduceat(to_host(weights)[self._order], self._edges[:-1])
 
     @lazy
     def pooled(self) -> Evaluation:
         """All the rows, whatever their group."""
-        back = np.empty_like(self._order)
-        back[self._order] = np.arange(len(back))
-        return self._evaluate(_taken(self._grouped, back), self._classes, self._intake)
+        return self._evaluate(self._given, self._classes, self._intake)
 
     def compare(self, metric: Any = "auc", **options: Any) -> Any:
         """Test whether the groups differ. See `cutline.compare`."""
@@ -112,6 +139,16 @@ class Groups(Evaluations):
         return compare_groups(self, metric, **options)
 
 
+def _stacks(sizes: Array) -> list[Array]:
+    """The groups in order of size, cut into stacks that fit the cache when padded to their largest."""
+    waiting, stacks = np.argsort(-sizes, kind="stable"), []
+    while len(waiting):
+        room = max(1, SLICE_ROWS // sizes[waiting[0]])
+        stacks.append(waiting[:room])
+        waiting = waiting[room:]
+    return stacks
+
+
 def _taken(rows: Rows, order: Array) -> Rows:
-    xp, places = namespace(rows.scores), beside(rows.scores, order)
-    return Rows(*(None if column is None else xp.take(column, places) for column in rows))
+    places = beside(rows.scores, order)
+    return Rows(*[None if column is None else column[places] for column in rows])

@@ -56,7 +56,7 @@ class LargeGroups(Groups):
 
     _tallies: GroupTallies
     _codes: list[int]  # of each label
-    _rows: list[int]  # by code
+    _sizes: list[int]  # by code
 
     def __init__(self, counted: Counted) -> None:
         pooled, classes, intake, groups, tallies = counted
@@ -64,7 +64,7 @@ class LargeGroups(Groups):
         labels, places, rows = groups.in_order(), groups.places(), list(groups.rows.values())
         codes = [places[label] for label in labels]
         support = np.array([tallies.weight(code) for code in codes])
-        held = {"_tallies": tallies, "_codes": codes, "_rows": rows, "_classes": classes, "support": support}
+        held = {"_tallies": tallies, "_codes": codes, "_sizes": rows, "_classes": classes, "support": support}
         shown = {"pos_label": classes.positive, "pooled": Evaluation(pooled, classes, intake)}
         Evaluations.__init__(self, labels, intake, pooled.direction, pooled.score_type, **held, **shown)
 
@@ -79,11 +79,11 @@ class LargeGroups(Groups):
 
     def _passing_member(self, index: int) -> Evaluation:
         code = self._codes[index]
-        return self._members.get(index) or Evaluation(self._tallies[code], self._classes, Intake(self._rows[code]))
+        return self._members.get(index) or Evaluation(self._tallies[code], self._classes, Intake(self._sizes[code]))
 
     def _each(self, read: Callable[[Evaluation], Any]) -> list[Any]:
         """`read` may run on a worker."""
-        found = self._tallies.each(partial(_read_member, read, self._classes, self._rows))
+        found = self._tallies.each(partial(_read_member, read, self._classes, self._sizes))
         return [found[code] for code in self._codes]
 
 

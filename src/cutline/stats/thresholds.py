@@ -70,13 +70,22 @@ def reach(thresholds: Sequence[Threshold], tally: Tally) -> Callable[[Slice], Ar
 
 def counts_at(tally: Tally, thresholds: Sequence[Threshold]) -> tuple[Array, Array]:
     """The true and the false positives at each threshold."""
-    entries = reach(thresholds, tally)
+    sign = -1 if tally.direction == "higher" else 1
+    strictest_first = sorted(
+        range(len(thresholds)), key=lambda i: (thresholds[i] is not None, sign * (thresholds[i] or 0))
+    )
+    entries = reach([thresholds[i] for i in strictest_first], tally)
 
-    def reached(part: Slice) -> list[Array]:
+    def reached(part: Slice) -> tuple[int, list[Array]]:
+        """The counts at the thresholds that end inside the slice, and at the first that passes all of it."""
         ends = entries(part)
-        return [to_host(namespace(n).take(n, beside(n, ends))) * (ends > 0) for n in (part.tp, part.fp)]
+        start, stop = np.searchsorted(ends, [1, len(part)])
+        return start, [to_host(namespace(n).take(n, beside(n, ends[start : stop + 1]))) for n in (part.tp, part.fp)]
 
-    tp, fp = np.max(tally.map(reached), axis=0)
+    counts = np.zeros((2, len(thresholds)), type(tally.positives))
+    for start, found in tally.map(reached):
+        counts[:, start : start + len(found[0])] = found
+    tp, fp = np.maximum.accumulate(counts, axis=1)[:, np.argsort(strictest_first)]
     return tp, fp
 
 
