@@ -8,17 +8,24 @@ from cutline.sources.output import PathLike, check_output, write_whole
 
 
 def to_html(
-    result: Any, path: PathLike | None = None, *, source: str = "", inputs: Iterable[PathLike] = (), at: Any = None
+    result: Any,
+    path: PathLike | None = None,
+    *,
+    source: str = "",
+    notes: Iterable[str] = (),
+    inputs: Iterable[PathLike] = (),
+    **options: Any,
 ) -> str:
     """The page, which is also written to `path` if one is given, but never over one of the `inputs`.
 
-    `source` says what was read. `at` is a threshold or a saved cut to report on.
+    `source` says what was read, and `notes` what to know of that. The `options` are those of `summarize`.
     """
     from cutline.render.html.pages import page_of  # loads Matplotlib, which a notebook's tables do not need
 
     if path is not None:
         check_output(path, inputs)
-    text = render_page(page_of(result, at), source)
+    page = page_of(result, **options)
+    text = render_page(page._replace(notes=[*notes, *page.notes]), source)
     if path is not None:
         write_whole(path, lambda draft: draft.write_text(text, encoding="utf-8"))
     return text

@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from cutline.render.blocks import Paragraph, Table
+from cutline.render.blocks import Facts, Notes, Paragraph, Table
 from cutline.render.html.parts import Headline, Page, Pictures, Section, headline
 from cutline.render.html.pictures import pictures
 from cutline.render.html.slider import slider
 from cutline.render.numbers import number, with_bounds
 from cutline.render.summary import summarize
-from cutline.render.summary.cuts import cuts_table, goal, metrics_of
+from cutline.render.summary.cuts import confusion_table, cuts_table, metrics_of
 from cutline.render.summary.evaluation import OF_PROBABILITIES, report_notes, reported_cuts
 from cutline.render.summary.words import reasons, sample_facts
 from cutline.results.cut import Cut
@@ -30,7 +30,7 @@ def of_evaluation(evaluation: Evaluation, at: Any = None) -> Page:
     return _page(evaluation, rules, {CUT_NAMES[rule]: rules[rule] for rule in (*first, *rules)})
 
 
-def of_cut(cut: Cut) -> Page:
+def of_cut(cut: Cut, **options: Any) -> Page:
     """The evaluation's page, which opens at the cut and says first what to expect of it."""
     rules = reported_cuts(cut.evaluation)
     others = {CUT_NAMES[rule]: point for rule, point in rules.items()}
@@ -40,15 +40,19 @@ def of_cut(cut: Cut) -> Page:
     headlines = [Headline("Chosen threshold", "Flag nobody" if cut.threshold is None else cut.threshold_text, flagged)]
     for metric in metrics_of(cut, ("recall", "specificity"))[:3]:
         here = f"On these rows {with_bounds(cut.estimate(metric))}"
-        headlines.append(headline(f"{metric.title}, expected on new data", cut.expected(metric), here))
-    table = next(block for block in summarize(cut) if isinstance(block, Table))
-    explained = [Paragraph(text) for text in cut.explain().split("\n\n")]
+        headlines.append(headline(f"{metric.title}, expected", cut.expected(metric), here))
+    blocks = summarize(cut, **options)
+    facts = next(block for block in blocks if isinstance(block, Facts))
+    tables = [block for block in blocks if isinstance(block, Table) and block != confusion_table(cut)]
+    notes = list(dict.fromkeys(page.notes + cut.notes))
+    remarks = [note for block in blocks if isinstance(block, Notes) for note in block.notes if note not in notes]
+    chosen = Section("The chosen cut", [Paragraph(cut.explain()), *tables, Notes(remarks)])
     return page._replace(
         title="Threshold report",
-        facts=[*page.facts, ("Goal", goal(cut))],
-        notes=reasons(map(cut.expected, metrics_of(cut)), page.notes + cut.notes).notes,
+        facts=facts.rows,
+        notes=notes,
         headlines=headlines,
-        sections=[page.sections[0], Section("The chosen cut", [*explained, table]), *page.sections[1:]],
+        sections=[page.sections[0], chosen, *page.sections[1:]],
         metrics=[*page.metrics, *metrics_of(cut)],
     )
 
@@ -71,7 +75,7 @@ def _page(evaluation: Evaluation, rules: dict[str, Point], buttons: dict[str, Po
         metrics += OF_PROBABILITIES
         others = f"Log loss {number(evaluation.log_loss)}, calibration error {number(evaluation.ece)}"
         headlines.append(headline("Brier score", evaluation.estimate("brier"), others))
-        plots = Pictures(pictures(evaluation, "calibration", "decision", cut=None))
+        plots = Pictures(pictures(evaluation, "calibration", "decision", "gain", cut=None))
         sections.append(Section("The scores as probabilities", [plots]))
     areas = [evaluation.estimate(name) for name in ("auc", "average_precision")]
     notes = reasons([area for area in areas if area.value == area.value], report_notes(evaluation, rules)).notes

@@ -8,18 +8,19 @@ import numpy as np
 from cutline.render.blocks import Paragraph, Table
 from cutline.render.html.binary import area_headlines
 from cutline.render.html.parts import Headline, Page, Pictures, Section, Sortable, headline
-from cutline.render.html.pictures import picture, pictures
+from cutline.render.html.pictures import panel, picture, pictures
 from cutline.render.numbers import count, number, percent, with_bounds
+from cutline.render.plots.series import cut_name
 from cutline.render.summary.classes import reported_tops
 from cutline.render.summary.members import AVERAGES, counted
-from cutline.render.summary.words import BRACKETS, condition, sample_facts
+from cutline.render.summary.words import BRACKETS, sample_facts
 from cutline.results.collection import Collection
 from cutline.results.confusion import Confusion
 from cutline.results.evaluations import Evaluations
 from cutline.results.groups import Groups
 from cutline.results.multiclass import Multiclass
 from cutline.results.multilabel import Multilabel
-from cutline.stats.metric import CountMetric, resolve
+from cutline.stats.metric import CountMetric, Metric, resolve
 
 MOST_ROWS = 2_000
 MOST_WITH_INTERVALS = 200
@@ -82,18 +83,19 @@ def _member_sections(members: Evaluations, at: Any, at_cut: Sequence[str]) -> tu
     if at is None:
         return sections, [*members.shown]
     points = members.at(at)
-    title = f"Each {members.noun}, flagging {condition(points._member(0))}"
+    title = f"{cut_name(points._member(0))}, in each {members.noun}"
     return [*sections, Section(title, [member_table(points, at_cut)])], [*members.shown, *at_cut]
 
 
 def _curves(members: Evaluations, cut: Any = None) -> Pictures:
-    return Pictures([*pictures(members, "roc", "pr", cut=cut), picture("intervals", members.plot("intervals"))])
+    intervals = picture("intervals", members.plot("intervals", ax=panel(taller=0.8 * (len(members) > 2))))
+    return Pictures([*pictures(members, "roc", "pr", cut=cut), intervals])
 
 
 def _matrix_headlines(confusion: Confusion) -> list[Headline]:
     largest = confusion.support.max() / confusion.support.sum()
     return [
-        headline("Accuracy", confusion.estimate("accuracy"), f"Always saying the largest class {number(largest)}"),
+        headline("Accuracy", confusion.estimate("accuracy"), f"The largest class alone {number(largest)}"),
         headline(
             "F1, macro mean", confusion.estimate("f1"), f"Balanced accuracy {number(confusion.balanced_accuracy)}"
         ),
@@ -113,25 +115,29 @@ def _mistakes(confusion: Confusion) -> Section:
 
 def member_table(members: Collection[Any], metrics: Sequence[str] | None = None) -> Sortable:
     """A row for each member, or for the largest of very many. The averages are of all."""
-    shown = [resolve(metric) for metric in metrics or members.shown]
+    shown, grouped = [resolve(metric) for metric in metrics or members.shown], members.noun == "group"
     listed = np.sort(np.argsort(-members.support, kind="stable")[:MOST_ROWS]).tolist()
-    bounded, values = len(listed) <= MOST_WITH_INTERVALS, [members.values(metric) for metric in shown]
-    rows = []
-    for index in listed:
-        cells = [number(column[index]) for column in values]
-        if bounded:
-            hard = members.confusion if isinstance(members, Multiclass) else members
-            cells = [
-                with_bounds((hard if isinstance(metric, CountMetric) else members)._member(index).estimate(metric))
-                for metric in shown
-            ]
-        rows.append([str(members.labels[index]), count(members.support[index].item()), *cells])
+    size = "Positives" if members.noun == "label" else "Weight" if members.support.dtype.kind == "f" else "Rows"
+    sizes = {size: members.support[listed].tolist()}
+    if grouped:
+        sizes["Positives"] = [members._member(index).positives for index in listed]
+    if len(listed) <= MOST_WITH_INTERVALS:
+        cells, footnote = [_with_intervals(members, index, shown) for index in listed], BRACKETS
+    else:
+        cells = [list(map(number, row)) for row in np.transpose([members.values(one)[listed] for one in shown])]
+        footnote = f"The {len(listed):,} largest of {counted(members)}." if len(listed) < len(members) else ""
+    rows = [
+        [str(members.labels[index]), *map(count, counts), *values]
+        for index, values, *counts in zip(listed, cells, *sizes.values())
+    ]
     totals = []
     for average in AVERAGES[:2] if isinstance(members, Multiclass) else AVERAGES:
-        name = "All rows" if (average, members.noun) == ("micro", "group") else f"{average.capitalize()} mean"
-        totals.append([name, "", *(number(members.average(metric, average)) for metric in shown)])
-    header = [members.noun.capitalize(), "Positives" if members.noun == "label" else "Rows"]
-    cut_short = f"The {len(listed):,} largest of {counted(members)}." if len(listed) < len(members) else ""
-    return Sortable(
-        Table(header + [metric.title for metric in shown], rows, BRACKETS if bounded else cut_short), totals
-    )
+        name = "All rows" if grouped and average == "micro" else f"{average.capitalize()} mean"
+        totals.append([name, *[""] * len(sizes), *(number(members.average(one, average)) for one in shown)])
+    return Sortable(Table([members.noun.capitalize(), *sizes, *(one.title for one in shown)], rows, footnote), totals)
+
+
+def _with_intervals(members: Collection[Any], index: int, metrics: Sequence[Metric]) -> list[str]:
+    member = members._passing_member(index) if isinstance(members, Evaluations) else members._member(index)
+    decided = members.confusion._member(index) if isinstance(members, Multiclass) else member
+    return [with_bounds((decided if isinstance(one, CountMetric) else member).estimate(one)) for one in metrics]

@@ -5,7 +5,7 @@ from typing import Any
 
 from cutline.render.html import binary, comparison, members
 from cutline.render.html.parts import Page
-from cutline.render.plots.canvas import drawing_for
+from cutline.render.html.pictures import for_browser
 
 _PAGES: dict[str, Callable[..., Page]] = {
     "Evaluation": binary.of_evaluation,
@@ -18,9 +18,9 @@ _PAGES: dict[str, Callable[..., Page]] = {
 }
 
 
-def page_of(result: Any, at: Any = None) -> Page:
+def page_of(result: Any, **options: Any) -> Page:
     for kind in type(result).__mro__:
         if kind.__name__ in _PAGES:
-            with drawing_for("browser"):
-                return _PAGES[kind.__name__](result, *([] if at is None else [at]))
+            with for_browser():
+                return _PAGES[kind.__name__](result, **options)
     raise TypeError(f"a {type(result).__name__} has no report")

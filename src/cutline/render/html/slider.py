@@ -8,6 +8,8 @@ import numpy as np
 from cutline.render import numbers
 from cutline.render.html.parts import Picture
 from cutline.render.html.pictures import in_picture, panel, picture
+from cutline.render.plots.figures import draw
+from cutline.render.plots.lettering import short_names
 from cutline.render.plots.rates import RATE_PLOTS
 from cutline.render.plots.score_axis import ScoreAxis
 from cutline.render.plots.scores import FILLED, class_names
@@ -72,11 +74,13 @@ def slider(evaluation: Evaluation, cuts: dict[str, Point], metrics: Sequence[Cou
     start = buttons[0][2] if buttons else len(stops) // 2
     described = [(title(metric), metric.description) for metric in metrics]
     digits = max(len(cell) for stop in shown for cell in stop["texts"][1:5])
-    return Slider(shown, start, buttons, class_names(evaluation), described, pictures, footnote, digits)
+    return Slider(
+        shown, start, buttons, short_names(class_names(evaluation), 60), described, pictures, footnote, digits
+    )
 
 
 def _plain_stops(evaluation: Evaluation) -> tuple[list[Stop], bool]:
-    """Flagging nobody, and each score, rounded as far as it stays before the next stop. Also whether some are left out."""
+    """Flagging nobody, and each score in the fewest digits that keep it from the next; and whether any were skipped."""
     scores = evaluation.curve(most=2 * MOST_STOPS).threshold.tolist()
     if len(scores) > MOST_STOPS:
         scores = [*scores[:-1:2], scores[-1]]
@@ -117,12 +121,11 @@ def _plots(evaluation: Evaluation, stops: Sequence[Stop]) -> tuple[list[Picture]
     tp, fp = (np.array([getattr(stop.counts, cell) for stop in stops]) for cell in ("tp", "fp"))
     counts = Counts._of(tp, fp, evaluation.positives, evaluation.negatives)
     beyond = np.inf if evaluation.direction == "higher" else -np.inf
-    along = ScoreAxis(Series(evaluation).curve).place(
-        beyond if one.threshold is None else one.threshold for one in stops
-    )
+    series = Series(evaluation)
+    along = ScoreAxis(series.curve).place(beyond if stop.threshold is None else stop.threshold for stop in stops)
     pictures, marks = [], []
     for kind in ("roc", "pr", "tradeoff", "scores"):
-        ax = panel(evaluation, kind, cut=None)
+        draw(kind, [series], ax := panel())
         pictures.append(picture(kind, ax))
         if kind in RATE_PLOTS:
             places = in_picture(ax, *RATE_PLOTS[kind].place(counts))

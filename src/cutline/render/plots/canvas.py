@@ -14,7 +14,7 @@ from matplotlib.layout_engine import ConstrainedLayoutEngine
 # Okabe and Ito's (2008) colours, which colour-blind readers can tell apart. Their yellow is too pale for a line.
 BLUE, VERMILION, GREEN, PURPLE, ORANGE, SKY, INK = "#0072b2 #d55e00 #009e73 #cc79a7 #e69f00 #56b4e9 #1c2530".split()  # noqa: SIM905
 COLOURS = (BLUE, VERMILION, GREEN, PURPLE, ORANGE, SKY, INK)
-GREY, PALE = "#7a838c", "#e6e9ec"
+GREY = "#7a838c"
 TEXT, SMALL = 9.0, 8.0  # points
 PANEL = (3.6, 3.5)  # inches: one column of a journal
 SINGLE = (4.6, 4.3)
@@ -71,8 +71,13 @@ def dress(ax: Axes, title: str, x: str, y: str) -> None:
     ax.tick_params(labelsize=SMALL, length=3, color=GREY)
     ax.spines[["top", "right"]].set_visible(False)
     ax.spines[["left", "bottom"]].set_color(GREY)
-    ax.grid(color=PALE, linewidth=0.6)
+    ax.grid(color=GREY, alpha=0.2, linewidth=0.6)
     ax.set_axisbelow(True)
+
+
+def ink() -> str:
+    """The colour of text, which stands out on a dark style too."""
+    return mpl.rcParams["text.color"]
 
 
 def next_colour(ax: Axes) -> str:
@@ -96,5 +101,4 @@ def labelled(ax: Axes) -> list[Any]:
 
 def say(ax: Axes, message: str) -> None:
     """Explain an empty plot."""
-    box = {"facecolor": "white", "edgecolor": "none"}
-    ax.text(0.5, 0.5, message, transform=ax.transAxes, ha="center", va="center", fontsize=TEXT, color=INK, bbox=box)
+    ax.text(0.5, 0.5, message, transform=ax.transAxes, ha="center", va="center", fontsize=TEXT)

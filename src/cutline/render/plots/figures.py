@@ -55,18 +55,18 @@ def plot_evaluation(
             raise InputError("a confusion matrix needs a threshold: pass one, as in cut=0.5.")
         return plot_point(one.cut, ax=ax, **style)
     if kind is not None:
-        return _draw(kind, [one], ax)
+        return draw(kind, [one], ax)
     last = "calibration" if evaluation.has_probabilities else "gain"
     figure, axes = panels(6, 3) if one.cut is not None else panels(4, 2)
     if one.cut is not None:
-        _draw(last, [one], axes.pop())
+        draw(last, [one], axes.pop())
         plot_point(one.cut, ax=axes.pop(2))
     for name, panel in zip(("roc", "pr", "tradeoff", "scores"), axes):
-        _draw(name, [one], panel)
+        draw(name, [one], panel)
     return figure
 
 
-def plot_point(point: Point, kind: str | None = "confusion", **options: Any) -> Axes | Figure:
+def plot_point(point: Point, kind: str = "confusion", **options: Any) -> Axes | Figure:
     """The confusion matrix, positives first; or another plot of the evaluation, with this point marked."""
     if kind != "confusion":
         return plot_evaluation(point.evaluation, kind, cut=point, **options)
@@ -86,7 +86,7 @@ def plot_evaluations(
         return _member_intervals(collection, ax, **style)
     series = _members(collection, cut, style)
     if kind is not None:
-        return _draw(kind, series, ax)
+        return draw(kind, series, ax)
     figure, axes = panels(4, 2, scale=1.25) if has_matrix else panels(3, 3)
     _both_curves(series, axes)
     _member_intervals(collection, axes[2])
@@ -106,7 +106,7 @@ def plot_comparison(
         return _differences(comparison, ax)
     series = _ranked(list(models), lambda index: models[comparison.ranking[index]], "models", cut, style)
     if kind is not None:
-        return _draw(kind, series, ax)
+        return draw(kind, series, ax)
     figure, axes = panels(3, 3)
     _both_curves(series, axes)
     _differences(comparison, axes[2])
@@ -124,7 +124,8 @@ def _read_kind(kind: str | None, ax: Axes | None, offered: Sequence[str]) -> str
     return _ALIASES.get(name, name)
 
 
-def _draw(kind: str, series: Sequence[Series], ax: Axes | None) -> Axes | Figure:
+def draw(kind: str, series: Sequence[Series], ax: Axes | None) -> Axes | Figure:
+    """One kind of plot, of one series or several."""
     if kind in SHARED:
         drawn = axes_for(ax)
         SHARED[kind](drawn, series)
@@ -207,4 +208,4 @@ def _differences(comparison: "Comparison", ax: Axes | None) -> Axes:
         pairs = [comparison.pair(best, other) for other in others[:MOST_ROWS]]
     names = dict(zip(comparison.ranking, short_names(comparison.ranking, 16)))
     rows = [f"{names[pair.a]} − {names[pair.b]}" for pair in pairs]
-    return draw_intervals(ax, rows, pairs, "Differences", resolve(comparison.metric).title, 0)  # type: ignore[arg-type]
+    return draw_intervals(ax, rows, pairs, "Differences", f"Difference in {resolve(comparison.metric).title}", 0)  # type: ignore[arg-type]

@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import Any
+from weakref import WeakSet
 
 import matplotlib as mpl
 from matplotlib import font_manager
@@ -17,6 +18,7 @@ from rich.cells import cell_len
 from cutline.render.plots.canvas import SMALL, TARGET, labelled
 
 LONGEST = 26  # columns; a Korean or Chinese letter takes two
+_WARNED: WeakSet[Any] = WeakSet()  # figures
 _PLAIN_FACES = ("Noto Sans", "Malgun Gothic", "Apple SD Gothic", "NanumGothic", "Sans", "Gothic")
 
 
@@ -58,15 +60,21 @@ def literal(texts: Iterable[Text]) -> list[str]:
     spelled = {}
     if missing and TARGET.get() != "browser":  # a browser brings fonts of its own
         spelled = {ord(letter): f"<U+{ord(letter):04X}>" for letter in missing}
-        scripts = sorted({unicodedata.name(letter, "private").split()[0].title() for letter in missing})
-        warnings.warn(
-            f"No installed font has the {', '.join(scripts)} letters in these labels, so the plot shows their code "
-            f"points. Install one, such as Noto Sans CJK, and delete the font list in {mpl.get_cachedir()}.",
-            stacklevel=1,  # one place, so that Python shows it once
-        )
+        _warn_once(texts[0].figure, missing)
     for text in texts:
         text.set(text=text.get_text().translate(spelled), fontfamily=families, parse_math=False, usetex=False)
     return [text.get_text() for text in texts]
+
+
+def _warn_once(figure: Any, missing: set[str]) -> None:
+    if figure not in _WARNED:
+        _WARNED.add(figure)
+        scripts = sorted({unicodedata.name(letter, "unusual").split()[0].title() for letter in missing})
+        warnings.warn(
+            f"No installed font has the {', '.join(scripts)} letters in these labels, so the plot shows their code "
+            f"points. Install one, such as Noto Sans CJK, and delete the font list in {mpl.get_cachedir()}.",
+            stacklevel=1,
+        )
 
 
 def name_ticks(axis: Any, places: Sequence[int], names: Sequence[str], **style: Any) -> None:

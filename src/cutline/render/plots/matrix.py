@@ -19,6 +19,7 @@ from cutline.results.confusion import Confusion
 from cutline.stats.arithmetic import ratio
 
 MOST_CLASSES = 24  # past this, a native plot keeps the classes that are most confused
+MOST_CONFUSED = 15
 MOST_NAMED = 50  # past this, a plain matrix has no room for every name or for any number
 DIGIT = 0.64  # the width of a digit, as a share of the font size
 Normalize = Literal["true", "predicted", "all"] | None
@@ -32,8 +33,17 @@ class DrawnMatrix(NamedTuple):
     texts: Array | None
 
 
-def plot_confusion(confusion: Confusion, normalize: Normalize = None, ax: Axes | None = None, **options: Any) -> Axes:
+def plot_confusion(
+    confusion: Confusion,
+    kind: str = "confusion",
+    *,
+    normalize: Normalize = None,
+    ax: Axes | None = None,
+    **options: Any,
+) -> Axes:
     """Counts, or their shares of each `"true"` class, each `"predicted"` class or `"all"` rows."""
+    if kind != "confusion":
+        raise InputError(f"the plot {kind!r} needs scores; predicted classes have only the plot 'confusion'.")
     if len(confusion) <= MOST_CLASSES:
         return draw_counts(confusion.matrix, confusion.labels, "Confusion matrix", normalize, ax, **options)
     matrix, labels = most_confused_part(confusion)
@@ -41,7 +51,7 @@ def plot_confusion(confusion: Confusion, normalize: Normalize = None, ax: Axes |
     return draw_counts(matrix, labels, title, normalize, ax, **options)
 
 
-def most_confused_part(confusion: Confusion, most: int = MOST_CLASSES - 4) -> tuple[Array, list[Any]]:
+def most_confused_part(confusion: Confusion, most: int = MOST_CONFUSED) -> tuple[Array, list[Any]]:
     """The matrix of the classes in the largest confusions, with all the others as one last class."""
     worst = [label for cell in confusion.most_confused(most * most) for label in (cell.true, cell.predicted)]
     labels = list(dict.fromkeys([*worst, *confusion.labels[:most]]))[:most]
@@ -99,8 +109,9 @@ def draw_matrix(
         max(map(len, cells.flat)) if cells is not None else 0,
         max(map(cell_len, "\n".join(names).split("\n"))),
     )
-    margin = 0.6 + 0.065 * letters  # inches
-    side = min(max(2.6, size * max(0.3, 0.075 * (digits + 1))), 9)
+    upright = size == 2 and letters > 8  # two long names take less room when they run along their rows
+    margin = 0.6 + (0.25 if upright else 0.065 * letters)  # inches
+    side = min(max(2.6, size * max(0.3, 0.075 * (digits + 1))), 6 if size <= MOST_CLASSES else 9)
     ax = axes_for(ax, (side + margin + 0.8 * colorbar, side + 0.8 + (0.6 * (margin - 0.6) if size > 2 else 0)))
     dress(ax, "", "Predicted class", "True class")
     ax.grid(False)
@@ -121,7 +132,8 @@ def draw_matrix(
     slanted = xticks_rotation not in (0, 90, "horizontal", "vertical")
     turn = {"rotation": xticks_rotation} | ({"ha": "right", "rotation_mode": "anchor"} if slanted else {})
     name_ticks(ax.xaxis, places, [names[place] for place in places], fontsize=font, **turn)
-    name_ticks(ax.yaxis, places, [names[place] for place in places], fontsize=font)
+    along = {"rotation": 90, "va": "center", "multialignment": "center"} if upright else {}
+    name_ticks(ax.yaxis, places, [names[place] for place in places], fontsize=font, **along)
     return DrawnMatrix(ax, image, None if cells is None else _write_cells(ax, image, cells, digits))
 
 
@@ -156,7 +168,7 @@ class CellText(Text):
         if self.get_fontsize() == self.fitted:
             corners = self.get_transform().transform([(0, 0), (1, 1)])
             width, height = abs(corners[1] - corners[0]) / renderer.points_to_pixels(1)
-            self.set_fontsize(min(TEXT + 3, 0.5 * height, 0.85 * width / (DIGIT * self.digits)))
+            self.set_fontsize(min(TEXT + 2, 0.5 * height, 0.85 * width / (DIGIT * self.digits)))
             self.fitted = self.get_fontsize()
         super().draw(renderer)
 

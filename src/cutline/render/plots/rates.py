@@ -46,7 +46,7 @@ class RatePlot:
         drawn = [(one, line) for one in series if (line := self._draw(ax, one))]
         levels = [self.chance(one.evaluation.prevalence) for one, _ in drawn]
         if not drawn:
-            say(ax, "Undefined: every row is of one class")
+            say(ax, "Undefined:\nevery row is of one class")
         elif np.ptp(levels, axis=0).max() < 0.005:
             reference(ax, (0, 1), levels[0], "Chance")
         else:  # each has a chance level of its own

@@ -8,7 +8,7 @@ from matplotlib.ticker import FuncFormatter
 from rich.cells import cell_len
 
 from cutline.arrays import Array
-from cutline.render.plots.canvas import BLUE, GREEN, GREY, INK, PURPLE, VERMILION, dress, labelled
+from cutline.render.plots.canvas import BLUE, GREEN, GREY, PURPLE, VERMILION, dress, ink, labelled
 from cutline.render.plots.lettering import legend, short_names
 from cutline.render.plots.score_axis import ScoreAxis
 from cutline.render.plots.series import Series, cut_name
@@ -78,7 +78,7 @@ def _finish(ax: Axes, axis: ScoreAxis, one: Series, noun: str, x: tuple[float, f
     axis.label(ax, noun)
     if one.cut is not None and one.cut.threshold is not None:
         ax.axvline(
-            axis.place([one.cut.threshold])[0], ymax=FILLED, color=INK, linewidth=1, zorder=3, label=cut_name(one.cut)
+            axis.place([one.cut.threshold])[0], ymax=FILLED, color=ink(), linewidth=1, zorder=3, label=cut_name(one.cut)
         )
     names = [handle.get_label() for handle in labelled(ax)]
     columns = len(names) if cell_len("      ".join(names)) <= 44 else -(-len(names) // 2)

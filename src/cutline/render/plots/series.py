@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.cbook import normalize_kwargs
 from matplotlib.lines import Line2D
 
 from cutline.objects import lazy
-from cutline.render.plots.canvas import COLOURS, INK, next_colour
+from cutline.render.plots.canvas import COLOURS, ink, next_colour
 from cutline.results.curve import Curve
 from cutline.results.evaluation import Evaluation
 from cutline.results.point import Point
@@ -30,6 +31,9 @@ class Series:
     crowd: bool = False
     style: dict[str, Any] = field(default_factory=dict)
 
+    def __post_init__(self) -> None:
+        self.style = normalize_kwargs(self.style, Line2D)  # so that `lw` replaces our `linewidth`
+
     @lazy
     def curve(self) -> Curve:
         return self.evaluation.curve(most=CROWD_DETAIL if self.crowd else DETAIL)
@@ -46,15 +50,13 @@ class Series:
         """A dot at the cut. Only a lone line has room in the legend to name it."""
         if self.cut is not None and np.isfinite([x, y]).all():
             label = None if self.name else cut_name(self.cut)
-            look: Any = {"markerfacecolor": "white", "markeredgewidth": 1.6, "clip_on": False, "zorder": 4}
+            look: Any = {"markerfacecolor": ax.get_facecolor(), "markeredgewidth": 1.6, "clip_on": False, "zorder": 4}
             ax.plot(
-                x, y, "o", color="none", markeredgecolor=line.get_color() if self.name else INK, label=label, **look
+                x, y, "o", color="none", markeredgecolor=line.get_color() if self.name else ink(), label=label, **look
             )
 
 
 def draw_line(ax: Axes, x: Any, y: Any, label: str | None, **style: Any) -> Line2D:
-    from matplotlib.cbook import normalize_kwargs
-
     look = {"color": next_colour(ax), "linewidth": 1.6} | normalize_kwargs(style, Line2D)
     return ax.plot(x, y, label=label, **look)[0]
 
