@@ -22,7 +22,7 @@ def imported_by(*arguments):
 
 def test_help_loads_nothing_heavy():
     loaded = imported_by("report", "--help")
-    assert "typer" in loaded and not loaded & {"numpy", "polars", "rich"}
+    assert "click" in loaded and not loaded & {"numpy", "polars", "rich"}
 
 
 def test_a_small_report_loads_only_what_it_needs(preds, monkeypatch):

@@ -3,59 +3,48 @@
 import io
 import signal
 import sys
-from typing import Annotated, NoReturn
+from typing import NoReturn
 
-import typer
+import click
 
 from cutline import __version__
 from cutline.cli.check import check
 from cutline.cli.compare import compare
 from cutline.cli.demo import demo
-from cutline.cli.options import flattened
+from cutline.cli.options import as_command
 from cutline.cli.report import report
 from cutline.cli.threshold import threshold
 from cutline.errors import ON_COMMAND_LINE, InputError
 
 BAD_INPUT = 2
 INTERRUPTED = 130
+ABOUT = """Evaluate classifiers and choose their thresholds. Start with: cutline demo
 
-app = typer.Typer(
-    add_completion=False,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,  # plain help and usage errors, which load nothing and treat no text as markup
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-for command in (demo, report, threshold, compare, check):
-    app.command()(flattened(command))
+Exit status: 0 done, 1 a check failed, 2 bad input or usage."""
 
 
-def _print_version(asked: bool) -> None:
-    if asked:
-        print(f"cutline {__version__}")
-        raise typer.Exit
-
-
-@app.callback()
-def _cutline(
-    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
-) -> None:
-    """Evaluate classifiers and choose their thresholds. Start with: cutline demo
-
-    Exit status: 0 done, 1 a check failed, 2 bad input or usage.
-    """
+class _InOrder(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
 
 
 def run(arguments: list[str] | None = None) -> NoReturn:
     """Run one command, and exit with its status."""
+    commands = [as_command(function) for function in (demo, report, threshold, compare, check)]
+    program = _InOrder(commands=commands, help=ABOUT, context_settings={"help_option_names": ["-h", "--help"]})
+    click.version_option(__version__, message="cutline %(version)s")(program)
     token = ON_COMMAND_LINE.set(True)
     try:
-        app(arguments, prog_name="cutline", windows_expand_args=False)  # 'p_*' names columns, not files
+        # On Windows, Click would take 'p_*' for a glob of files.
+        program.main(arguments, "cutline", standalone_mode=False, windows_expand_args=False)
+    except click.UsageError as error:
+        error.show()
+        sys.exit(BAD_INPUT)
     except InputError as error:
         _refuse(str(error))
     except MemoryError:
         _refuse("out of memory. A smaller --memory-limit makes report, threshold and check count on disk.")
-    except KeyboardInterrupt:
+    except click.Abort:
         sys.exit(INTERRUPTED)
     finally:
         ON_COMMAND_LINE.reset(token)

@@ -1,10 +1,9 @@
 """`cutline check`."""
 
+from collections.abc import Sequence
 from typing import Annotated
 
-import typer
-
-from cutline.cli.options import At, Data, File, Json, Logits, Predicted, flag
+from cutline.cli.options import At, Data, File, Json, Logits, Predicted, flag, repeated
 
 FAILED = 1
 
@@ -12,11 +11,11 @@ FAILED = 1
 def check(
     file: File,
     data: Data,
-    require: Annotated[list[str] | None, flag("CONDITION", "Such as 'auc>=0.85', in quotes. Repeat it.")] = None,
+    require: Annotated[Sequence[str], repeated("CONDITION", "Such as 'auc>=0.85', in quotes. Repeat it.")] = (),
     at: At = None,
     baseline: Annotated[str | None, flag("FILE", "The old model's predictions for the same rows.")] = None,
     baseline_score: Annotated[str | None, flag("COLUMN", "The old model's column, in that file or in FILE.")] = None,
-    no_worse: Annotated[list[str] | None, flag("METRIC", "Pass only if shown no worse than the baseline.")] = None,
+    no_worse: Annotated[Sequence[str], repeated("METRIC", "Pass only if shown no worse than the baseline.")] = (),
     margin: Annotated[str | None, flag("NUMBER", "How much worse is still acceptable. Default: 0.")] = None,
     predicted: Predicted = None,
     logits: Logits = False,
@@ -34,15 +33,15 @@ def check(
     from cutline.cli.values import read_at
     from cutline.progress import showing
 
-    wanted = [requirements.read_requirement(text) for text in require or ()]
-    held = requirements.read_no_worse(no_worse or [], margin, baseline is not None or baseline_score is not None)
+    wanted = [requirements.read_requirement(text) for text in require]
+    held = requirements.read_no_worse(no_worse, margin, baseline is not None or baseline_score is not None)
     cut, data = read_at(at, data)
     requirements.require_some(wanted, held)
-    models = [Model(file, data.score or (), [predicted] if predicted else ())]
+    models = [Model(file, data.score, [predicted] if predicted else ())]
     if held:
         old = models[0]._replace(file=baseline or file)
         if baseline_score is not None:
-            old = old._replace(**{"predicted" if predicted else "score": [baseline_score]})
+            old = Model(old.file, predicted=[baseline_score]) if predicted else Model(old.file, [baseline_score])
         models.append(old)
     with showing():
         sample = Sample(models, data, {})
@@ -56,4 +55,4 @@ def check(
             text = writing.for_terminal([sample.facts, *requirements.summarize(outcomes, result, sample, cut)])
     writing.show(text)
     if not all(outcome.passed for outcome in outcomes):
-        raise typer.Exit(FAILED)
+        raise SystemExit(FAILED)

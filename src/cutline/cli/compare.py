@@ -1,21 +1,20 @@
 """`cutline compare`."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-import typer
-
-from cutline.cli.options import FILE_HELP, Data, Outputs, flag
+from cutline.cli.options import Data, Files, Outputs, flag, repeated
 
 if TYPE_CHECKING:
     from cutline.cli.sample import Place
 
 
 def compare(
-    files: Annotated[list[str], typer.Argument(metavar="FILE...", help=FILE_HELP, show_default=False)],
+    files: Files,
     data: Data,
     outputs: Outputs,
-    predicted: Annotated[list[str] | None, flag("COLUMN", "Predicted classes, in place of scores.")] = None,
+    predicted: Annotated[Sequence[str], repeated("COLUMN", "Predicted classes, in place of scores.")] = (),
     metric: Annotated[str | None, flag("METRIC", "Default: auc, or accuracy for predicted classes.")] = None,
     method: Annotated[str | None, flag("NAME", "The test, such as delong or bootstrap.")] = None,
 ) -> None:
@@ -38,7 +37,7 @@ def compare(
     if twice := [file for file in files if files.count(file) > 1]:
         raise InputError(f"{twice[0]} is named twice. Name each model's file once.")
     with showing():
-        models = [Model(file, data.score or (), predicted or ()) for file in files]
+        models = [Model(file, data.score, predicted) for file in files]
         sample = Sample(models, data, {}, every=len(files) == 1)
         places = _by_name(files, sample.predictions)
         if len(places) < 2:
@@ -57,7 +56,7 @@ def compare(
     writing.show(text)
 
 
-def _by_name(files: list[str], predictions: "list[dict[str, Place]]") -> "dict[str, Place]":
+def _by_name(files: Sequence[str], predictions: "list[dict[str, Place]]") -> "dict[str, Place]":
     """A model is named after its column, its file, or both: whatever tells it from the others."""
     if len(files) == 1:
         return {place.column: place for place in predictions[0].values()}

@@ -65,7 +65,10 @@ def only(predictions: dict[str, Place], flag: str) -> Place:
 
 
 def _of_one_column(sample: Sample, prediction: Place) -> Any:
+    if "by" in sample.extras:
+        _refuse_ids_early(sample.extras["by"])
     on_disk = len(sample.tables) == 1 and not _fits(sample)
+    options: dict[str, Any]
     if on_disk:
         columns: list[Any] = [sample.label.column, prediction.column]
         options = {_PARAMETERS[flag]: place.column for flag, place in sample.extras.items() if flag in _PARAMETERS}
@@ -85,6 +88,16 @@ def _of_one_column(sample: Sample, prediction: Place) -> Any:
             f"least two. Is it an id? Pass {option('by')} a column such as a country or a month."
         )
     return groups
+
+
+def _refuse_ids_early(by: Place) -> None:
+    """The first rows show an id in a moment. Reading and coding ten million of them takes a quarter of a minute."""
+    from cutline.results.groups import MOST_GROUPS
+
+    if by.table.estimated_rows > MOST_GROUPS:
+        start = next(by.table.batches({by.column: "text"}, 3 * MOST_GROUPS))[by.column]
+        if start.values.drop_nulls().n_unique() > MOST_GROUPS:
+            raise InputError(f"{start.name} has more groups than the limit of {MOST_GROUPS:,}. Is it an id?")
 
 
 def _of_classes(confusion: "Confusion", column: str) -> "Confusion":

@@ -1,5 +1,6 @@
 """What `cutline threshold` searches for. It is checked before the file is read."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from cutline.cli.evaluating import require_memory
@@ -57,7 +58,7 @@ class Goal:
             raise InputError(f"a {best}er {name} is better. Did you mean {right}?")
         return metric
 
-    def _read_bounds(self, texts: list[str] | None, flag: str, example: str) -> dict[Any, float]:
+    def _read_bounds(self, texts: Sequence[str], flag: str, example: str) -> dict[Any, float]:
         pairs = read_pairs(texts, flag, example)
         bounds = {self._read_metric(name): read_number(bound, flag) for name, bound in pairs.items()}
         if len(bounds) < len(pairs):

@@ -1,29 +1,39 @@
 """The options that commands share, each declared once."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, is_dataclass
 from typing import Annotated, Any, Literal
 
-import typer
+import click
 
-FILE_HELP = "CSV, TSV, Excel, Parquet or JSON Lines; a glob in quotes; or - for standard input."
-
-
-def flag(metavar: str, help: str) -> Any:
-    return typer.Option(metavar=metavar, help=help, show_default=False)
+FILE_HELP = "FILE is CSV, TSV, Excel, Parquet or JSON Lines; a glob in quotes; or - for standard input."
+Declaration = Callable[[str], click.Parameter]  # from a parameter's name
 
 
-def switch(name: str, help: str) -> Any:
-    return typer.Option(name, help=help)
+def flag(metavar: str | None, help: str, **settings: Any) -> Declaration:
+    return lambda name: click.Option(["--" + name.replace("_", "-")], metavar=metavar, help=help, **settings)
 
 
-File = Annotated[str, typer.Argument(metavar="FILE", help=FILE_HELP, show_default=False)]
+def repeated(metavar: str, help: str) -> Declaration:
+    return flag(metavar, help, multiple=True)
+
+
+def switch(help: str) -> Declaration:
+    return flag(None, help, is_flag=True)
+
+
+def choice(words: Sequence[str], help: str, **settings: Any) -> Declaration:
+    return flag("|".join(words), help, type=click.Choice(words, case_sensitive=False), **settings)
+
+
+Files = Annotated[Sequence[str], lambda name: click.Argument([name], nargs=-1, required=True, metavar="FILE...")]
+File = Annotated[str, lambda name: click.Argument([name])]
 Predicted = Annotated[str | None, flag("COLUMN", "Predicted classes, in place of scores.")]
-Logits = Annotated[bool, switch("--logits", "Apply a softmax to the scores of several classes.")]
+Logits = Annotated[bool, switch("Apply a softmax to the scores of several classes.")]
 At = Annotated[str | None, flag("NUMBER|FILE", "A threshold, or a cut saved by 'threshold --save'.")]
 Curve = Annotated[str | None, flag("FILE", "Write the table of all thresholds, as .csv or .parquet.")]
-Json = Annotated[bool, switch("--json", "Print one JSON object.")]
+Json = Annotated[bool, switch("Print one JSON object.")]
 
 
 @dataclass(frozen=True)
@@ -31,16 +41,17 @@ class Data:
     """Which columns to read, what they mean, and how the file is written."""
 
     label: Annotated[str | None, flag("COLUMN", "The true classes.")] = None
-    score: Annotated[list[str] | None, flag("COLUMN", "The scores. Repeat it, or write 'p_*', for several.")] = None
+    score: Annotated[Sequence[str], repeated("COLUMN", "The scores. Repeat it, or write 'p_*', for several.")] = ()
     pos_label: Annotated[str | None, flag("CLASS", "The positive class, unless the labels imply it.")] = None
     direction: Annotated[
-        Literal["higher", "lower"] | None, flag("higher|lower", "Which scores mean positive. Default: higher.")
+        Literal["higher", "lower"] | None, choice(["higher", "lower"], "Which scores mean positive. Default: higher.")
     ] = None
     weight: Annotated[str | None, flag("COLUMN", "Sampling weights.")] = None
     counts: Annotated[str | None, flag("COLUMN", "How many times each row occurs.")] = None
     cluster: Annotated[str | None, flag("COLUMN", "Marks rows that belong together, such as one patient's.")] = None
     missing: Annotated[
-        Literal["raise", "drop"], flag("raise|drop", "Refuse rows with a blank (the default), or drop them.")
+        Literal["raise", "drop"],
+        choice(["raise", "drop"], "Refuse rows with a blank (the default), or drop them.", default="raise"),
     ] = "raise"
     truth: Annotated[str | None, flag("FILE", "Take the labels from this file, joined by id.")] = None
     id: Annotated[str | None, flag("COLUMN", "Matches rows between files.")] = None
@@ -61,20 +72,17 @@ class Outputs:
     plot: Annotated[str | None, flag("KIND", "Draw only this plot in --figure, such as roc or pr.")] = None
 
 
-def flattened(command: Callable[..., None]) -> Callable[..., None]:
-    """The command as Typer wants it: each parameter that is a group of options gives way to the group's own."""
-    parameters = inspect.signature(command).parameters
-    groups = {name: inspect.signature(p.annotation) for name, p in parameters.items() if is_dataclass(p.annotation)}
+def as_command(function: Callable[..., None]) -> click.Command:
+    """Each annotated parameter becomes a flag, and so does each field of a parameter that is a dataclass."""
+    kinds: dict[str, Any] = inspect.get_annotations(function)
+    del kinds["return"]
+    groups = {name: inspect.get_annotations(kinds[name]) for name in kinds if is_dataclass(kinds[name])}
 
-    def regrouped(**given: Any) -> None:
-        for name, group in groups.items():
-            given[name] = parameters[name].annotation(**{field: given.pop(field) for field in group.parameters})
-        command(**given)
+    def call(**given: Any) -> None:
+        grouped = {name: kinds[name](**{field: given.pop(field) for field in group}) for name, group in groups.items()}
+        function(**given, **grouped)
 
-    own = [parameter for name, parameter in parameters.items() if name not in groups]
-    shared = [parameter for group in groups.values() for parameter in group.parameters.values()]
-    flat = [parameter.replace(kind=inspect.Parameter.KEYWORD_ONLY) for parameter in own + shared]
-    vars(regrouped).update(__signature__=inspect.Signature(flat))
-    regrouped.__annotations__ = {parameter.name: parameter.annotation for parameter in flat}
-    regrouped.__name__, regrouped.__doc__ = command.__name__, command.__doc__
-    return regrouped
+    flat = [each for name, kind in kinds.items() for each in groups.get(name, {name: kind}).items()]
+    flags = [kind.__metadata__[0](name) for name, kind in flat]
+    epilog = FILE_HELP if kinds.keys() & {"file", "files"} else None
+    return click.Command(function.__name__, callback=call, params=flags, help=inspect.getdoc(function), epilog=epilog)

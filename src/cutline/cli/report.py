@@ -34,7 +34,7 @@ def report(
 
     cut, data = read_at(at, data)
     with showing():
-        sample = Sample([Model(file, data.score or (), [predicted] if predicted else ())], data, {"by": (by, "text")})
+        sample = Sample([Model(file, data.score, [predicted] if predicted else ())], data, {"by": (by, "text")})
         refuse_unused(sample, at=at, by=by, logits=logits, curve=curve)
         wrote = writing.check_outputs(outputs, [*sample.inputs, *filter(None, [at])], curve=curve)
         result = evaluate_sample(sample, logits)

@@ -3,6 +3,7 @@
 import math
 import operator
 import re
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from cutline.cli.evaluating import compare_sample, kind_of, only, positive_class
@@ -125,7 +126,7 @@ def read_requirement(text: str) -> Bound:
     return found
 
 
-def read_no_worse(names: list[str], margin: str | None, has_baseline: bool) -> list[NoWorse]:
+def read_no_worse(names: Sequence[str], margin: str | None, has_baseline: bool) -> list[NoWorse]:
     if not has_baseline and (names or margin is not None):
         raise InputError("--no-worse and --margin need the old model: add --baseline FILE or --baseline-score COLUMN.")
     if has_baseline and not names:

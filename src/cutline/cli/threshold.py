@@ -1,9 +1,10 @@
 """`cutline threshold`."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated
 
-from cutline.cli.options import Curve, Data, File, Outputs, flag
+from cutline.cli.options import Curve, Data, File, Outputs, flag, repeated
 
 
 @dataclass(frozen=True)
@@ -13,10 +14,10 @@ class Wishes:
     maximize: Annotated[str | None, flag("METRIC", "Such as f1, f2, mcc or recall. Default: youden.")] = None
     minimize: Annotated[str | None, flag("METRIC", "Such as error_rate or distance.")] = None
     cost: Annotated[
-        list[str] | None, flag("CELL=PRICE", "Minimize cost. CELL is tp, fp, fn or tn; PRICE a number or a column.")
-    ] = None
-    at_least: Annotated[list[str] | None, flag("METRIC=NUMBER", "A floor, such as precision=0.9.")] = None
-    at_most: Annotated[list[str] | None, flag("METRIC=NUMBER", "A ceiling, such as flagged=300.")] = None
+        Sequence[str], repeated("CELL=PRICE", "Minimize cost. CELL is tp, fp, fn or tn; PRICE a number or a column.")
+    ] = ()
+    at_least: Annotated[Sequence[str], repeated("METRIC=NUMBER", "A floor, such as precision=0.9.")] = ()
+    at_most: Annotated[Sequence[str], repeated("METRIC=NUMBER", "A ceiling, such as flagged=300.")] = ()
     confidence: Annotated[str | None, flag("SHARE", "Make the floors hold on new data with this probability.")] = None
 
 
@@ -49,7 +50,7 @@ def threshold(
 
     goal, assumed = Goal(wishes), read_share(prevalence, "prevalence")
     with showing():
-        sample = Sample([Model(file, data.score or ())], data, goal.columns)
+        sample = Sample([Model(file, data.score)], data, goal.columns)
         if sample.hard or sample.multilabel:
             raise InputError(f"a cut needs one column of labels and one of scores. Name that with {option('score')}.")
         only(sample.predictions[0], "score")

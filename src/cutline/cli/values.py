@@ -2,6 +2,7 @@
 
 import math
 import os
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from decimal import Decimal, InvalidOperation
@@ -13,7 +14,7 @@ from cutline.stats.areas import partial_auc
 from cutline.stats.costs import net_benefit
 from cutline.stats.metric import Metric, resolve
 
-_WITH_A_NUMBER = {"partial_auc": partial_auc, "net_benefit": net_benefit}
+_WITH_A_NUMBER: dict[str, Callable[[float], Metric]] = {"partial_auc": partial_auc, "net_benefit": net_benefit}
 
 
 def as_number(text: str) -> float | None:
@@ -49,10 +50,10 @@ def read_metric(text: str) -> Metric:
     return resolve(text)
 
 
-def read_pairs(texts: list[str] | None, name: str, example: str) -> dict[str, str]:
+def read_pairs(texts: Sequence[str], name: str, example: str) -> dict[str, str]:
     """Each `key=value` of a repeated flag."""
     pairs: dict[str, str] = {}
-    for text in texts or ():
+    for text in texts:
         key, _, value = (part.strip() for part in text.partition("="))
         if not (key and value) or key[-1] in "<>":
             raise InputError(f"cannot read {option(name, text)}. Write it as in {option(name, example)}.")

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import typer
+import click
 
 from cutline.cli.options import Outputs
 from cutline.errors import InputError, option
@@ -64,7 +64,7 @@ def write_curve(result: Any, path: str | None) -> None:
 
 
 def for_terminal(blocks: Iterable[Block]) -> str:
-    return lay_out(blocks, lambda text: typer.style(text, bold=True)) if _takes_bold() else lay_out(blocks)
+    return lay_out(blocks, lambda text: click.style(text, bold=True)) if _takes_bold() else lay_out(blocks)
 
 
 def _takes_bold() -> bool:

@@ -123,7 +123,7 @@ def _numbers_from_objects(column: Column) -> Array:
 
 def is_missing(value: Any) -> bool:
     """None, NaN, and pandas' NA and NaT."""
-    return value is None or value is np.ma.masked or type(value).__name__ == "NAType" or bool(value != value)
+    return value is None or type(value).__name__ in ("NAType", "MaskedConstant") or bool(value != value)
 
 
 def library_of(given: Any) -> str:
@@ -173,11 +173,11 @@ def _from_sequence(given: Any, name: str) -> Array:
 
 
 def _from_torch(tensor: Any, name: str, torch: Any) -> Column:
-    column = Column(tensor.detach(), name)
-    if tensor.dtype == torch.bfloat16:
-        column.values, column.score_type = column.values.float(), "bfloat16"  # exact, and keeps every tie
-    viewed = tensor.device.type == "cpu" and os.environ.get("CUTLINE_COMPILED") != "0"
+    widened = tensor.dtype == torch.bfloat16  # to float32, which is exact and keeps every tie
+    tensor = tensor.float() if widened else tensor
+    viewed = tensor.is_cpu and os.environ.get("CUTLINE_COMPILED") != "0"
     # Apple's GPUs have no float64, and torch can neither compare nor search its wider unsigned integers.
-    if viewed or tensor.device.type == "mps" or tensor.dtype in (torch.uint16, torch.uint32, torch.uint64):
-        column.values = column.values.cpu().numpy()
+    on_host = viewed or tensor.is_mps or tensor.dtype in (torch.uint16, torch.uint32, torch.uint64)
+    column = Column(tensor.numpy(force=True) if on_host else tensor.detach(), name)
+    column.score_type = "bfloat16" if widened else None
     return column

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from itertools import pairwise
 
 from cutline.render.blocks import Block, Facts, Notes, Table
 from cutline.render.characters import WIDTH, shorten, visible, width, wrap
@@ -23,7 +22,7 @@ def lay_out(blocks: Iterable[Block], emphasis: Emphasis = str) -> str:
     """Blocks with an empty line between them, but facts and notes run on. `emphasis` marks labels and headers."""
     shown = _facts_joined([block for block in blocks if block[0] or isinstance(block, Table)])
     lines: list[str] = []
-    for before, block in pairwise([None, *shown]):
+    for before, block in zip([None, *shown], shown):
         if before and not (isinstance(block, Notes) and isinstance(before, Facts | Notes)):
             lines.append("")
         lines += _lines(block, emphasis)

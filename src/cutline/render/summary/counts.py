@@ -48,8 +48,10 @@ def of_counts(counts: Counts) -> list[Block]:
 
 def two_by_two(counts: Counts, classes: Sequence[Any] = ("positive", "negative"), corner: str = "") -> Table:
     positive, negative = classes
-    rows = [[f"Truly {positive}", counts.tp, counts.fn], [f"Truly {negative}", counts.fp, counts.tn]]
-    return Table([corner, "Flagged", "Not flagged"], [[name, *map(count, cells)] for name, *cells in rows])
+    rows = [(positive, counts.tp, counts.fn), (negative, counts.fp, counts.tn)]
+    return Table(
+        [corner, "Flagged", "Not flagged"], [[f"Truly {name}", count(yes), count(no)] for name, yes, no in rows]
+    )
 
 
 def metric_table(counts: Counts) -> list[Block]:

@@ -39,7 +39,7 @@ def of_evaluation(evaluation: "Evaluation", at: Any = None) -> list[Block]:
     ]
     cuts = reported_cuts(evaluation, at)
     defined = [area for area in areas.values() if area.value == area.value]
-    expected = [cut.expected() for cut in cuts.values() if isinstance(cut, Cut)]
+    expected = [cut.expected() for cut in cuts.values() if isinstance(cut, Cut)][:1]  # their notes are alike
     blocks: list[Block] = [
         Facts(sample_facts(evaluation)),
         reasons(defined + expected, report_notes(evaluation, cuts)),

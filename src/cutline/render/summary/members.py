@@ -82,7 +82,7 @@ def of_points(points: "Points") -> list[Block]:
 
 
 def _at(points: "Points") -> list[Block]:
-    conditions = {condition(point) for _, point in points.items()}
+    conditions = {condition(point) for point in points._points}
     cut = f"flag {conditions.pop()}" if len(conditions) == 1 else f"each {points.noun} has its own"
     metrics = ("recall", "specificity", "precision") if points.noun == "group" else points.shown
     notes = [note for note in points.notes if note not in points.evaluations.notes]
