@@ -71,7 +71,7 @@ def pytest_runtest_logstart():
 def pytest_runtest_makereport(item, call):
     report = yield
     if report.when == "call" or not report.passed:
-        problem = f"{call.excinfo.typename}: {call.excinfo.value}"[:400] if report.failed else None
+        problem = f"{call.excinfo.typename}: {call.excinfo.value}"[:2000] if report.failed else None
         results[f"{item.path.stem}::{item.name}"] = {"outcome": report.outcome, "problem": problem, **current}
     return report
 

@@ -7,14 +7,16 @@ from typing import Any
 
 import numpy as np
 
+from cutline.arrays import count_true
 from cutline.errors import InputError, listing
 from cutline.metrics.conventions import check_choice, warn, warn_undefined
-from cutline.metrics.decisions import Classes, read_decisions, restrict
+from cutline.metrics.decisions import Classes, of_two, read_decisions, restrict
 from cutline.metrics.indicators import Indicators
 from cutline.metrics.targets import read_listed
 from cutline.results.confusion import Confusion
 from cutline.stats.arithmetic import ratio
 from cutline.stats.counts import Counts
+from cutline.stats.metric import CountMetric
 
 
 def _right_and_wrong(decisions: Classes | Indicators) -> tuple[Any, Any]:
@@ -22,6 +24,11 @@ def _right_and_wrong(decisions: Classes | Indicators) -> tuple[Any, Any]:
         return decisions.right_and_wrong()
     right, wrong = np.bincount(decisions.mistakes() > 0, decisions.weights, 2).tolist()
     return right, wrong
+
+
+def _overall(confusion: Confusion, metric: CountMetric) -> float:
+    """For two classes, four plain numbers give the same as arrays do, in a third of the time."""
+    return metric(of_two(confusion, confusion.labels[1])) if len(confusion) == 2 else confusion.value(metric)
 
 
 def accuracy_score(y_true: Any, y_pred: Any, *, normalize: bool = True, sample_weight: Any = None) -> float:
@@ -52,16 +59,19 @@ def hamming_loss(y_true: Any, y_pred: Any, *, sample_weight: Any = None) -> floa
 def balanced_accuracy_score(y_true: Any, y_pred: Any, *, sample_weight: Any = None, adjusted: bool = False) -> float:
     """The mean recall of the true classes. `adjusted` rescales it so that chance is 0."""
     confusion = Classes(y_true, y_pred, sample_weight).confusion()
-    true_classes = np.count_nonzero(confusion.support)
-    if true_classes < len(confusion):
+    true_classes = count_true(np.bincount(confusion.cells.true))
+    if true_classes == len(confusion):
+        score = _overall(confusion, Counts.balanced_accuracy)
+    else:
+        score = confusion.balanced_accuracy
         warn(f"No row of y_true counts for {listing(confusion.left_out('recall'))}, which the mean leaves out.")
-    score, chance = confusion.balanced_accuracy, 1 / int(true_classes)
+    chance = 1 / true_classes
     return ratio(score - chance, 1 - chance) if adjusted else score
 
 
 def matthews_corrcoef(y_true: Any, y_pred: Any, *, sample_weight: Any = None) -> float:
     """Matthews' correlation, for any number of classes. 0 if either side has only one class."""
-    correlation = Classes(y_true, y_pred, sample_weight).confusion().mcc
+    correlation = _overall(Classes(y_true, y_pred, sample_weight).confusion(), Counts.mcc)
     return correlation if correlation == correlation else 0.0
 
 
@@ -87,7 +97,7 @@ def cohen_kappa_score(
         reason = "y1 and y2 give every row the same class" if len(true) else "no row has listed labels on both sides"
         warn_undefined(f"Kappa is undefined: {reason}. The result is replace_undefined_by, {replace_undefined_by}.")
         return float(replace_undefined_by)
-    return confusion.kappa if weights is None else _ordinal_kappa(confusion, weights == "quadratic")
+    return _overall(confusion, Counts.kappa) if weights is None else _ordinal_kappa(confusion, weights == "quadratic")
 
 
 def _ordinal_kappa(confusion: Confusion, quadratic: bool) -> float:
@@ -127,12 +137,11 @@ def class_likelihood_ratios(
             f"likelihood ratios need two classes, not {listing(confusion.labels)}. If one never occurs, list both "
             "in labels."
         )
-    (tn, fp), (fn, tp) = confusion.matrix.tolist()
-    counts = Counts._of(tp, fp, tp + fn, fp + tn, fn=fn, tn=tn)
+    counts = of_two(confusion, confusion.labels[1])
     if not counts.positives:
         warn_undefined("LR+ and LR- are undefined: y_true has no positives.")
     ratios = {"LR+": counts.positive_likelihood_ratio, "LR-": counts.negative_likelihood_ratio}
-    for name, divisor, cell in (("LR+", fp, "false positives"), ("LR-", tn, "true negatives")):
+    for name, divisor, cell in (("LR+", counts.fp, "false positives"), ("LR-", counts.tn, "true negatives")):
         if not divisor:
             ratios[name] = float(stand_ins[name])
             warn_undefined(f"{name} is undefined: there are no {cell}. It is {ratios[name]}, by replace_undefined_by.")
@@ -150,5 +159,5 @@ def _likelihood_stand_ins(given: Any) -> Mapping[str, float]:
 
 
 def _check_stand_in(name: str, value: Any, low: float, high: float) -> None:
-    if not (isinstance(value, float | Real) and (value != value or low <= float(value) <= high)):
+    if not (isinstance(value, Real) and (value != value or low <= float(value) <= high)):
         raise InputError(f"{name} is {value!r}, but must be NaN or a number from {low} to {high}.")

@@ -9,7 +9,7 @@ from cutline.counting.tally import Rows, Tally
 from cutline.errors import InputError, listing, option
 from cutline.inputs.columns import Column, read_numbers
 from cutline.inputs.labels import distinct, plain, split_classes
-from cutline.metrics.targets import line_up, read_classes, refuse_infinite, weigh
+from cutline.metrics.targets import line_up, read_classes, refuse_infinite
 
 Rule = Callable[[list[Any], Any], Any]  # the sorted classes and the caller's pos_label -> the positive class
 
@@ -67,7 +67,7 @@ def count_scores(y_true: Any, y_score: Any, sample_weight: Any, pos_label: Any, 
     columns = truth, scores = [read_classes(y_true, "y_true"), read_numbers(y_score, "y_score")]
     rows = line_up(columns).rows
     truth.values = positive_rows(truth, pos_label, rule)
-    weights = weigh(columns, sample_weight)
+    weights = None if sample_weight is None else line_up(columns, sample_weight).sample_weight
     tally = build_tally(Rows(truth.values, scores.values, None, weights), "higher")
     refuse_infinite(scores, tally.ends if rows >= THREADED_ROWS else None)
     return tally

@@ -82,6 +82,15 @@ def restrict(confusion: Confusion, order: list[Any]) -> Confusion:
     return Confusion(order, Pairs(true[kept], predicted[kept], confusion.cells.counts[kept]), None, confusion._intake)
 
 
+def of_two(confusion: Confusion, positive: Any) -> Counts:
+    """One class against the other, in Python's own numbers. Neither need occur."""
+    classes, cells = confusion.labels, [[0, 0], [0, 0]]
+    for true, predicted, count in zip(*[column.tolist() for column in confusion.cells]):
+        cells[classes[true] == positive][classes[predicted] == positive] = count
+    (tn, fp), (fn, tp) = cells
+    return Counts._of(tp, fp, tp + fn, fp + tn, fn=fn, tn=tn)
+
+
 def by_class(decisions: Classes | Indicators, labels: Any) -> tuple[list[Any], list[Any], Counts]:
     """The classes that occur, those asked for, and each of the latter against the rest. Every row counts."""
     if isinstance(decisions, Indicators):

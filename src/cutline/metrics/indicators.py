@@ -9,14 +9,13 @@ from cutline.errors import InputError, listing
 from cutline.inputs.columns import Column
 from cutline.inputs.labels import read_order
 from cutline.inputs.tables import read_table
-from cutline.metrics.targets import bring_to_host, line_up, refuse_reordered_columns
+from cutline.metrics.targets import line_up_on_host, refuse_reordered_columns
 from cutline.stats.counts import Counts
 
 
 def read_dense_indicators(given: Any, name: str) -> Column:
     table = read_table(given.toarray() if _is_sparse(given) else given, name)
-    line_up([table])
-    bring_to_host([table])
+    line_up_on_host([table])
     values = table.values
     if values.dtype.kind == "f" or lowest(values) < 0 or highest(values) > 1:
         strange = ((values != 0) & (values != 1)).any(axis=1)
@@ -108,7 +107,7 @@ def _weights_of_all_rows(tables: list[Column], sample_weight: Any) -> Array | No
     stand_ins = [Column(np.empty(table.values.shape[0], bool), table.name) for table in tables]
     for stand_in, table in zip(stand_ins, tables):
         stand_in.index = table.index
-    intake = line_up(stand_ins, sample_weight)
+    intake = line_up_on_host(stand_ins, sample_weight)
     if intake.kept is None:
         return intake.sample_weight
     weights = np.zeros(len(intake.kept))

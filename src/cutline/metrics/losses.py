@@ -15,13 +15,11 @@ from cutline.metrics.binary import named_or_greater, positive_rows
 from cutline.metrics.conventions import check_choice, warn, warn_undefined
 from cutline.metrics.indicators import read_dense_indicators, require_same_columns
 from cutline.metrics.targets import (
-    bring_to_host,
     code_by_column,
     is_table,
-    line_up,
+    line_up_on_host,
     read_classes,
     refuse_infinite,
-    weigh,
 )
 from cutline.stats.classes import not_probabilities, squared_error, surprise, true_scores
 from cutline.stats.probabilities import squared_errors, surprises
@@ -95,7 +93,8 @@ def brier_score_loss(
     def loss(true: Array, given: Array) -> Array:
         if true.ndim < given.ndim:
             return squared_error(given, true)
-        errors = np.where(true, *squared_errors(as_float(given)))
+        if_true, if_false = squared_errors(as_float(given))
+        errors = np.where(true, if_true, if_false)
         return errors if true.ndim == 1 else errors.sum(axis=0)
 
     classes_counted = 2 if scores.values.ndim == 1 else 1  # one probability errs as much for the other class
@@ -111,7 +110,7 @@ def top_k_accuracy_score(
     Columns are the classes in sorted order, and a tie goes to the later one. One score a row votes for the greater
     class if it is above 0.5, or above 0 where the scores are not probabilities.
     """
-    if not (isinstance(k, int | Integral) and k >= 1):
+    if not (isinstance(k, Integral) and k >= 1):
         raise InputError(f"k is {k!r}, but must be a whole number from 1.")
     truth, scores = _read(read_classes(y_true, "y_true"), y_score, "y_score")
     ends = highest(scores.values), lowest(scores.values)
@@ -134,8 +133,7 @@ def top_k_accuracy_score(
 
 def _read(truth: Column, given: Any, name: str) -> list[Column]:
     columns = [truth, (read_table if is_table(given) or truth.values.ndim == 2 else read_numbers)(given, name)]
-    line_up(columns)
-    bring_to_host(columns)
+    line_up_on_host(columns)
     return columns
 
 
@@ -169,7 +167,7 @@ def _turned(block: Array) -> Array:
 def _mean_over_rows(
     of_rows: Callable[[Array, Array], Array], truth: Column, scores: Column, sample_weight: Any, normalize: bool = True
 ) -> float:
-    weights = weigh([truth, scores], sample_weight)
+    weights = None if sample_weight is None else line_up_on_host([truth, scores], sample_weight).sample_weight
 
     def total(rows: slice) -> float:
         values = of_rows(_turned(truth.values[rows]), _turned(scores.values[rows]))

@@ -9,9 +9,10 @@ import numpy as np
 
 from cutline.arrays import Array, Values
 from cutline.errors import InputError, listing
+from cutline.inputs.labels import plain
 from cutline.metrics.binary import named_class
 from cutline.metrics.conventions import check_choice, warn, warn_undefined
-from cutline.metrics.decisions import Classes, by_class, by_row, read_decisions
+from cutline.metrics.decisions import Classes, by_class, by_row, of_two, read_decisions
 from cutline.metrics.indicators import Indicators
 from cutline.stats.agreement import mean_of_defined
 from cutline.stats.counts import Counts, fbeta
@@ -37,7 +38,7 @@ class Tables(NamedTuple):
     def values(self, metric: CountMetric, zero_division: Any, quiet: bool = False) -> Values:
         values = metric(self.counts)
         undefined = values != values
-        if not (undefined if self.names is None else undefined.any()):
+        if not (undefined if self.names is None else np.count_nonzero(undefined)):
             return values
         if zero_division == "warn" and not quiet:
             warn_undefined(
@@ -63,8 +64,12 @@ def pooled_table(counts: Counts) -> Tables:
 
 
 def row_tables(decisions: Classes | Indicators, labels: Any) -> Tables:
-    counts = by_row(decisions, labels, "average='samples'")
-    return Tables(counts, "the row at position", range(len(counts.tp)), decisions.weights)
+    counts, weights = by_row(decisions, labels, "average='samples'"), decisions.weights
+    if weights is None:
+        return Tables(counts, "the row at position", range(len(counts.tp)))
+    kept = np.flatnonzero(weights)
+    counts = Counts._of(counts.tp[kept], counts.fp[kept], counts.positives[kept], counts.negatives[kept])
+    return Tables(counts, "the row at position", kept.tolist(), weights[kept])
 
 
 def mean(values: Array, weights: Array | None = None) -> float:
@@ -86,12 +91,7 @@ def _positive_table(decisions: Classes | Indicators, pos_label: Any) -> Tables:
     present = confusion.labels
     if len(present) > 2:
         raise InputError(f"average='binary' needs two classes, but there are {listing(present)}; {others}.")
-    positive = named_class(present, pos_label)
-    cells = [[0, 0], [0, 0]]
-    for true, predicted, count in zip(*(column.tolist() for column in confusion.cells)):
-        cells[present[true] == positive][present[predicted] == positive] = count
-    (tn, fp), (fn, tp) = cells
-    return Tables(Counts._of(tp, fp, tp + fn, fp + tn, fn=fn, tn=tn))
+    return Tables(of_two(confusion, plain(named_class(present, pos_label))))
 
 
 def _tables(y_true: Any, y_pred: Any, labels: Any, pos_label: Any, average: str | None, sample_weight: Any) -> Tables:

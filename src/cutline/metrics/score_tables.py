@@ -11,7 +11,7 @@ from cutline.inputs.gate import Intake
 from cutline.inputs.tables import read_table
 from cutline.metrics.conventions import check_choice, warn, warn_undefined
 from cutline.metrics.indicators import read_dense_indicators, require_same_columns
-from cutline.metrics.targets import bring_to_host, code_by_column, line_up, read_classes, refuse_infinite
+from cutline.metrics.targets import code_by_column, line_up_on_host, read_classes, refuse_infinite
 from cutline.results.evaluations import ScoreColumns, by_member
 from cutline.results.multiclass import Multiclass
 from cutline.results.multilabel import Multilabel
@@ -24,8 +24,7 @@ from cutline.stats.metric import ScoreMetric
 def multilabel_area(y_true: Any, y_score: Any, metric: ScoreMetric, average: str | None, sample_weight: Any) -> Any:
     columns = truth, scores = [read_dense_indicators(y_true, "y_true"), read_table(y_score, "y_score")]
     require_same_columns(truth, scores)
-    intake = line_up(columns, sample_weight)
-    bring_to_host(columns)
+    intake = line_up_on_host(columns, sample_weight)
     refuse_infinite(scores)
     if average == "samples":
         return _mean_over_rows(truth.values, scores, metric, intake)
@@ -61,12 +60,11 @@ def _read_multiclass(
     y_true: Any, y_score: Any, labels: Any, sample_weight: Any
 ) -> tuple[list[Any], Array, Column, Intake]:
     columns = truth, scores = [read_classes(y_true, "y_true"), read_table(y_score, "y_score")]
-    line_up(columns)
-    bring_to_host(columns)
+    line_up_on_host(columns)
     order = code_by_column(truth, scores, labels)
     if len(order) == 2:
         raise InputError(f"{scores.name} has two columns; for two classes pass the positive one's, such as [:, 1].")
-    intake = line_up(columns, sample_weight)
+    intake = line_up_on_host(columns, sample_weight)
     return order, truth.values, scores, intake
 
 

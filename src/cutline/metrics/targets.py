@@ -1,7 +1,7 @@
 """Labels, scores and weights, through the gate and then under scikit-learn's further rules.
 
-Rows pass the gate twice: `line_up` before the classes are found and `weigh` after, because for scikit-learn a class
-exists even if all its rows are weightless.
+Weighted rows pass the gate twice, before the classes are found and after, because for scikit-learn a class exists
+even if all its rows are weightless.
 """
 
 import math
@@ -9,11 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from cutline.arrays import Array, highest, lowest, namespace, to_host
+from cutline.arrays import highest, lowest, namespace, to_host
 from cutline.errors import InputError, listing, option
 from cutline.inputs.columns import Column
 from cutline.inputs.gate import Intake, admit
 from cutline.inputs.labels import distinct, read_labels, read_order
+from cutline.inputs.wrong_rows import WrongRows
 from cutline.metrics.conventions import warn
 
 
@@ -45,20 +46,20 @@ def read_classes(given: Any, name: str) -> Column:
 def line_up(columns: list[Column], sample_weight: Any = None) -> Intake:
     try:
         return admit(columns, sample_weight)
-    except InputError as error:
-        error.args = (str(error).replace(f" with {option('missing', 'drop')}", ""),)  # no function here has that option
+    except WrongRows as error:
+        error.advice = error.advice.replace(f" with {option('missing', 'drop')}", "")  # no function here takes it
         raise
 
 
-def weigh(columns: list[Column], sample_weight: Any) -> Array | None:
-    """The weights, if there are any. Weightless rows are taken out of the columns."""
-    return None if sample_weight is None else line_up(columns, sample_weight).sample_weight
-
-
-def bring_to_host(columns: list[Column]) -> None:
-    for column in columns:
-        if not isinstance(column.values, np.ndarray):
+def line_up_on_host(columns: list[Column], sample_weight: Any = None) -> Intake:
+    intake = line_up(columns, sample_weight)
+    if not isinstance(columns[0].values, np.ndarray):  # the gate leaves everything on one device
+        for column in columns:
             column.values = to_host(column.values)
+        intake.sample_weight, intake.kept = (
+            n if n is None else to_host(n) for n in (intake.sample_weight, intake.kept)
+        )
+    return intake
 
 
 def refuse_infinite(scores: Column, ends: tuple[Any, Any] | None = None) -> None:

@@ -40,7 +40,8 @@ def trace(
         thresholds[span] = threshold
         counts = Counts._of(tp, fp, *totals)
         for column, share in zip(columns, shares):
-            np.divide(*share.formula(counts), out=column[span])
+            part, whole = share.formula(counts)
+            np.divide(part, whole, out=column[span])
 
     map_threads(write, range(len(pieces)))
     return [*columns, thresholds]
