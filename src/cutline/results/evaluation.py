@@ -171,7 +171,7 @@ class Evaluation(Result):
         found = resolve_ranking(metric)
         return estimate_of_scores(self.tally, found, self.value(found), self._cluster, level, method, **draws)
 
-    def curve(self, thresholds: Iterable[float] | None = None, *, most: int | None = None) -> "Curve":
+    def curve(self, thresholds: Iterable[float | None] | None = None, *, most: int | None = None) -> "Curve":
         """The counts at each distinct score, the most positive first; or at `thresholds`; or at `most` scores."""
         from cutline.counting.coarse import coarsen
         from cutline.results.curve import Curve
