@@ -131,7 +131,7 @@ def expected_table(only, replicates, cells):
                 cell = f"{population.shape} {population.auc} {size}"
                 random = seeded(name, cell)
                 runs = [expected_once(job, population, random, *size) for _ in range(replicates)]
-                means[cell] = np.nanmean(runs, axis=0)
+                means[cell] = np.mean(runs, axis=0)
                 if cells:
                     print(cell, means[cell].round(3))
         apparent, bias, coverage, width = np.array(list(means.values())).T
@@ -192,13 +192,14 @@ def floors_table(only, replicates, cells):
 
 
 if __name__ == "__main__":
-    tables = {"expected": expected_table, "floors": floors_table}
+    tables = {"expected": (expected_table, 400), "floors": (floors_table, 1000)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("table", nargs="?", choices=tables)
-    parser.add_argument("--replicates", type=int, default=500, help="of each cell")
+    parser.add_argument("--replicates", type=int, help="of each cell: by default 400 and 1,000")
     parser.add_argument("--only", default="", help="a pattern for the names of the rows")
     parser.add_argument("--cells", action="store_true", help="print each cell too")
     asked = parser.parse_args()
     for table in [asked.table] if asked.table else tables:
-        tables[table](asked.only, asked.replicates, asked.cells)
+        show, replicates = tables[table]
+        show(asked.only, asked.replicates or replicates, asked.cells)
         print()

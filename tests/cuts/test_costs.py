@@ -44,6 +44,14 @@ def test_a_cut_owns_its_rows_and_prices(builder):
     assert (cut.threshold, cut.value(price)) == (3, 6)
 
 
+def test_a_cut_by_row_costs_has_the_counts_of_its_evaluation(builder):
+    rng = np.random.default_rng(0)
+    for _ in range(10):
+        ev = evaluate(np.arange(200) % 2, rng.integers(9, size=200), sample_weight=rng.random(200))
+        cut = ev.best_threshold(cost(fn=np.full(200, 99), fp=1))
+        assert (cut.fn, cut.recall) == (0, 1)
+
+
 def test_a_budget_by_row_is_a_floor():
     ev, review = evaluate([1, 0, 1, 0, 1], [5, 4, 3, 2, 1]), [0.1, 0.1, 0.1, 0.4, 0.5]
     assert ev.best_threshold("recall", at_most={cost(tp=review, fp=review): 0.3}).threshold == 3

@@ -116,7 +116,7 @@ def choose_cut(
 
         best, conditions = search_guaranteed(evaluation, tally, objective, floors, confidence, nobody)
     asked = {"objective": objective, "floors": floors, "confidence": confidence, "_conditions": conditions}
-    counts = best.counts
+    counts = best.counts if spent is None else evaluation.at(best.threshold)  # as its own tally added the weights
     return Cut._on(evaluation, best.threshold, counts.tp, counts.fp, ties=best.ties, tie_count=best.tie_count, **asked)
 
 

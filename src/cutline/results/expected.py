@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from cutline.arrays import Array, Values
+from cutline.arrays import Array, Values, dot
 from cutline.counting.coarse import coarsen
 from cutline.errors import InputError
 from cutline.objects import lazy
@@ -34,7 +34,7 @@ MOST_THRESHOLDS = 1024
 MOST_FOR_FUNCTIONS = 256  # a user's function may have to be called once for each table
 FEWEST_RESAMPLES, MOST_RESAMPLES = 20, 20_000
 IN_BAG = 0.632  # the share of the rows that a resample draws
-SMALL_SAMPLE_ROWS = 2  # chosen by simulation: see `Resampling._multiple`
+SMALL_SAMPLE_ROWS = 2  # chosen by simulation: see `Resampling._multiples`
 MULTIPLES = np.linspace(0, 3, 301)
 
 
@@ -124,40 +124,45 @@ class Resampling:
         return Counts._of(np.clip(tp, 0, positives), np.clip(fp, 0, negatives), positives, negatives, spent=spent)
 
     @lazy
-    def _multiple(self) -> float:
-        """How many shortfalls to take off: as many as bring the objective to its pooled out-of-bag value.
+    def _multiples(self) -> tuple[float, float]:
+        """How many shortfalls to take off for the estimate, and for the hopeful end of its interval.
 
-        A resample chooses on fewer distinct rows, which tells in a small class, so that value is moved a little
-        toward the apparent one. Where a floor holds the cut back, the objective is not level there, and one is taken.
+        As many as bring the objective to its pooled out-of-bag value. A resample chooses on fewer distinct rows,
+        which tells in a small class, so that value is moved a little toward the apparent one. The hopeful end is
+        Efron's .632 blend. Where a floor holds the cut back, the objective is not level around it either.
         """
         cut = self.cut
         if cut.threshold is None:
-            return 0.0  # it flags nobody on any data
+            return 0.0, 0.0  # it flags nobody on any data
         if cut.floors and self._held_back():
-            return 1.0
+            return 1.0, 0.0
         totals = [*self._counts, *([self._spent(self._searched_cost)] if self._searched_cost else [])]
         pull = min(SMALL_SAMPLE_ROWS / smaller_class(cut)[0], 1 - IN_BAG)
         pooled = self._table(*(np.array([(1 - pull) * total.unseen + pull * total.apparent]) for total in totals))
         tried = self._table(*(total.corrected(MULTIPLES) for total in totals))
         with np.errstate(invalid="ignore"):
             gaps = abs(cut.objective(tried) - cut.objective(pooled))
-        return float(MULTIPLES[np.nanargmin(gaps)]) if np.isfinite(gaps).any() else 1.0
+        multiple = float(MULTIPLES[np.nanargmin(gaps)]) if np.isfinite(gaps).any() else 1.0
+        return multiple, IN_BAG * multiple
 
     def _held_back(self) -> bool:
         """Whether a threshold that fails the floors has a better objective than the cut."""
         cut, whole = self.cut, self.whole
         spent = self._row_cost(self._searched_cost).table.sum(axis=0) if self._searched_cost else None
         curve = Counts._of(whole.tp, whole.fp, whole.positives, whole.negatives, spent=spent)
-        gain = gains(cut.objective, (), curve, 1 if cut.objective.best == "high" else -1)
-        return bool((gain > gain[1 + np.flatnonzero(whole.threshold == cut.threshold)[0]]).any())
+        sign = 1 if cut.objective.best == "high" else -1
+        cost = row_cost_among([cut.objective])
+        own = sign * (self._row_cost(cost).paid if cost else cut.objective(cut))
+        gain = gains(cut.objective, (), curve, sign)
+        return bool(((gain > own) & ~np.isclose(gain, own, rtol=1e-9, atol=0)).any())
 
     def _of_counts(self, metric: CountMetric, level: float) -> Estimate:
-        """The interval spans the closed forms at the corrected table and at Efron's .632 blend with the apparent."""
+        """The interval spans the closed forms at the corrected table and at the hopeful one."""
         cells, squares = cells_of(self.cut), cells_of(self.cut.squares)
         of_class = np.tile((squares[:2] + squares[2:]) / (cells[:2] + cells[2:]), 2)
         row_weight = np.divide(squares, cells, out=of_class, where=squares * cells > 0)
         effect, estimates = table_design_effect(self.cut, metric), []
-        for multiple in (self._multiple, IN_BAG * self._multiple):
+        for multiple in self._multiples:
             cells = cells_of(self._table(*(total.corrected(multiple) for total in self._counts)))
             table, squared = (Counts(**dict(zip(CELLS, each.tolist()))) for each in (cells, cells * row_weight))
             vars(table)["squares"] = squared
@@ -169,14 +174,14 @@ class Resampling:
     def _row_cost(self, cost: Cost) -> "_RowCost":
         assert self.groups is not None
         if cost not in self._costs:
-            self._costs[cost] = _RowCost.of(self.groups, *cost.of_rows(self.groups.rows, self.cut.evaluation._kept))
+            self._costs[cost] = _RowCost.of(cost, self.cut, self.groups)
         return self._costs[cost]
 
     def _spent(self, cost: Cost) -> _Total:
         priced, left_out = self._row_cost(cost), self.bags.left_out
         spent, left = priced.table[:, self.bags.chosen].T, left_out @ priced.sizes
         unseen = (spent * left_out).sum() / left.sum() * priced.sizes.sum()
-        return _Total(self.cut.value(cost), unseen, (spent.sum(axis=1) * left).sum() / left.sum())
+        return _Total(priced.paid, unseen, (spent.sum(axis=1) * left).sum() / left.sum())
 
     def _of_row_cost(self, cost: Cost, level: float) -> Estimate:
         """Upward it is a score interval whose variance grows with the total, for the large costs not yet met."""
@@ -184,7 +189,7 @@ class Resampling:
         residuals = priced.table[:, self.bags.chosen].T - total.unseen * priced.sizes / priced.sizes.sum()
         count = len(priced.sizes)
         variance = float((residuals[self.bags.left_out] ** 2).mean()) * count * count / (count - 1)
-        value, hopeful = (max(float(total.corrected(share * self._multiple)), priced.least) for share in (1, IN_BAG))
+        value, hopeful = (max(float(total.corrected(multiple)), priced.least) for multiple in self._multiples)
         reach = z * priced.stake / 2
         low = max(min(value, hopeful) - z * math.sqrt(variance), priced.least)
         high = max(value, hopeful) + z * (reach + math.sqrt(variance + reach * reach))
@@ -207,11 +212,16 @@ class Resampling:
 class _RowCost(NamedTuple):
     table: Array  # what each group costs at each threshold
     sizes: Array
+    paid: float  # the total at the cut
     least: float  # the total if every row were called the cheaper way
     stake: float  # what rides on one decision, the larger ones counting for more
 
     @classmethod
-    def of(cls, groups: Groups, if_flagged: Array, if_not: Array) -> "_RowCost":
-        stakes, repeats = abs(if_flagged - if_not), 1 if groups.rows.counts is None else groups.rows.counts
-        stake = float((stakes * stakes / repeats).sum() / stakes.sum()) if stakes.any() else 0.0
-        return cls(groups.totals(if_flagged, if_not), groups.sizes, float(np.minimum(if_flagged, if_not).sum()), stake)
+    def of(cls, cost: Cost, cut: "Cut", groups: Groups) -> "_RowCost":
+        if_flagged, if_not = cost.of_rows(groups.rows, cut.evaluation._kept)
+        paid = float(np.where(cut._flags(groups.rows.scores), if_flagged, if_not).sum())
+        stakes, repeats = abs(if_flagged - if_not), groups.rows.counts
+        each = stakes if repeats is None else stakes / repeats
+        stake = float(dot(stakes, each) / stakes.sum()) if stakes.any() else 0.0
+        least = float(np.minimum(if_flagged, if_not).sum())
+        return cls(groups.totals(if_flagged, if_not), groups.sizes, paid, least, stake)

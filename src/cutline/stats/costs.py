@@ -43,21 +43,21 @@ class Cost(CountMetric):
         """What each row costs if it is flagged, and if not, times its weight. `kept` are the rows that were used."""
         positive, weights = to_host(rows.positive), row_weights(rows.counts, rows.sample_weight)
         tp, fp, fn, tn = (self._prices(cell, positive, None if kept is None else to_host(kept)) for cell in CELLS)
-        weight = 1.0 if weights is None else to_host(weights)
-        return np.where(positive, tp, fp) * weight, np.where(positive, fn, tn) * weight
+        prices = np.where(positive, tp, fp), np.where(positive, fn, tn)
+        return prices if weights is None else (prices[0] * to_host(weights), prices[1] * to_host(weights))
 
     def _prices(self, cell: str, positive: Array, kept: Array | None) -> Values:
         column = self.prices[cell]
         if not isinstance(column, Column):
             return column
-        kept = np.ones(len(positive), bool) if kept is None else kept
-        if len(column.values) != len(kept):
-            raise InputError(f"{column.name} has {plural(len(column.values), 'row')}, but the labels {len(kept):,}.")
-        unpriced = np.zeros(len(kept), bool)  # a price matters only in the class that can pay it
-        unpriced[kept] = ~np.isfinite(column.values[kept]) & (positive == (cell in ("tp", "fn")))
+        given, used = len(positive if kept is None else kept), slice(None) if kept is None else kept
+        if len(column.values) != given:
+            raise InputError(f"{column.name} has {plural(len(column.values), 'row')}, but the labels {given:,}.")
+        prices, unpriced = column.values[used], np.zeros(given, bool)
+        unpriced[used] = ~np.isfinite(prices) & (positive == (cell in ("tp", "fn")))  # only one class can pay it
         if unpriced.any():
             raise InputError(f"{column.name} has {column.where(unpriced, 'missing or infinite value')}; fill it in.")
-        return column.values[kept]
+        return prices
 
 
 def cost(*, tp: Any = 0, fp: Any = 0, fn: Any = 0, tn: Any = 0) -> Cost:
