@@ -1,6 +1,7 @@
 """The few operations that differ between NumPy and the arrays of torch, CuPy and the Array API."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -44,7 +45,12 @@ def beside(array: Array, values: Any) -> Array:
 
 def type_name(array: Array) -> str:
     """`float32`, in whichever library."""
-    return str(array.dtype).rpartition(".")[2]
+    return _dtype_name(array.dtype)
+
+
+@lru_cache(typed=True)  # the dtypes of two libraries must not be compared
+def _dtype_name(dtype: Any) -> str:
+    return str(dtype).rpartition(".")[2]  # NumPy takes two microseconds to spell it
 
 
 def owned(array: Array | None) -> Array | None:

@@ -25,6 +25,9 @@ def softmax(scores: Array) -> Array:
 
 
 def not_probabilities(scores: Array, score_type: str) -> Array:
+    block = max(4096, (1 << 18) // scores.shape[0])
+    if isinstance(scores, np.ndarray) and scores.shape[1] > block:
+        return by_spans(lambda span: not_probabilities(scores[:, span], score_type), scores.shape[1], bool, block)
     xp = namespace(scores)
     tolerance = _HALF_PRECISION_TOLERANCE if score_type.endswith("float16") else SUM_TOLERANCE
     with np.errstate(invalid="ignore"):
