@@ -100,6 +100,12 @@ def test_classes_come_sorted_from_every_kind_of_column(kind):
     assert metrics.roc_auc_score(true, [0.9, 0.1, 0.8]) == 1
 
 
+@pytest.mark.parametrize("dtype", ["category", "Int64", object, float])
+def test_zero_and_one_imply_the_positive_class_in_any_dtype(dtype):
+    assert metrics.roc_curve(pd.Series([0, 1], dtype=dtype), [0.25, 0.5])[1].tolist() == [0, 1, 1]
+    assert metrics.brier_score_loss(pd.Series([0, 0], dtype=dtype), [0.25, 0.25]) == 1 / 16
+
+
 def test_tensors_give_numbers_and_numpy_arrays(builder):
     torch = pytest.importorskip("torch")
     true, scores = torch.tensor([0, 1, 1, 0]), torch.tensor([0.25, 0.5, 1.0, 0.75], requires_grad=True)

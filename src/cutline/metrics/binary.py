@@ -57,7 +57,8 @@ def positive_rows(truth: Column, pos_label: Any, rule: Rule) -> Array:
         except InputError:
             pass
     classes, codes = distinct(truth)
-    positive = rule(classes, pos_label)
+    implied = pos_label is None and (set(classes) <= {0, 1} or set(classes) <= {-1, 1})
+    positive = 1 if implied else rule(classes, pos_label)
     if positive in classes:
         return codes == classes.index(positive)
     return namespace(codes).zeros_like(codes, dtype=namespace(codes).bool)
