@@ -92,15 +92,21 @@ def test_intervals_and_printing_do_not_depend_on_how_the_rows_are_held(tidying, 
 
 
 @any_weights
-def test_a_cut_can_be_chosen_shown_and_reported(tidying, kind):
+def test_cuts_and_other_intervals_need_no_rows(tidying, kind):
     rng = np.random.default_rng(0)
     y = rng.integers(0, 2, 600)
     rows = {"y_true": y, "y_score": (0.1 + 0.6 * rng.random(600) + 0.2 * y).round(1), **weights_of(kind, rng, 600)}
     found, expected = scattered(rng, {}, **rows).evaluate(), cutline.evaluate(**rows)
     assert found.best_threshold().threshold_text in str(found.best_threshold())
-    assert f"{found.auc:.3f}" in found.to_html()
     for metric in ("brier", "log_loss", cutline.partial_auc(0.2)):
         assert found.estimate(metric).high == pytest.approx(expected.estimate(metric).high, rel=1e-9)
+
+
+def test_the_report_needs_no_rows():
+    rng, acc = np.random.default_rng(0), Accumulator()
+    y = rng.integers(0, 2, 200)
+    acc.update(y, rng.normal(y), sample_weight=rng.random(200))
+    assert f"{acc.evaluate().auc:.3f}" in acc.evaluate().to_html()
 
 
 def test_batches_are_neither_averaged_nor_transformed(builder):

@@ -115,6 +115,11 @@ def test_a_small_weight_is_not_lost_beside_a_large_one(send):
     assert cm[1].recall == 0.75
 
 
+def test_weights_with_one_class(send):
+    ev = cutline.evaluate(send([0, 0]), send([0.0, 0.5]), sample_weight=send([1.0, 3.0]))
+    assert (ev.positives, ev.at(0.5).fallout, ev.brier) == (0, 0.75, 0.1875)
+
+
 def test_a_result_owns_its_data(send):
     y, score, table = send([0, 1]), send([0.2, 0.7]), send([[0.9, 0.1], [0.2, 0.8]])
     ev, mc, acc = cutline.evaluate(y, score), cutline.evaluate_multiclass(y, table), Accumulator()
@@ -183,6 +188,9 @@ PRINTED = {
     "evaluation": lambda rows, table: cutline.evaluate(**rows),
     "cut": lambda rows, table: cutline.evaluate(**rows).best_threshold("f1"),
     "bootstrap": lambda rows, table: cutline.evaluate(**rows).estimate("ks", method="bootstrap", resamples=200),
+    "guarantee": lambda rows, table: cutline.evaluate(**rows).best_threshold("tnr", {"recall": 0.5}, confidence=0.9),
+    "explanation": lambda rows, table: cutline.evaluate(**rows).best_threshold().explain(),
+    "rules": lambda rows, table: cutline.evaluate(**rows).compare_rules([0.5, "f1"]),
     "brier": lambda rows, table: cutline.evaluate(**rows).estimate("brier"),
     "partial": lambda rows, table: cutline.evaluate(**rows).estimate(cutline.partial_auc(0.2)),
     "clusters": lambda rows, table: cutline.evaluate(**rows, cluster=np.arange(ROWS) // 3),

@@ -63,7 +63,7 @@ def test_batches_of_different_dtypes_stay_apart(torch, device):
 
 @pytest.fixture
 def watch(torch, monkeypatch):
-    """Runs a function on the path of a GPU. Gives its torch calls, and the size of each tensor that came to the host."""
+    """Runs a function on the path of a GPU. Gives its torch calls, and the sizes of what came to the host."""
     monkeypatch.setenv("CUTLINE_COMPILED", "0")
     leaving = {"numpy", "tolist", "item", "__array__", "__dlpack__", "__int__", "__float__", "__bool__"}
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import groupby
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ from cutline.threads import spans
 FIRST_TIDY = 1 << 16  # values held before repeats are first looked for
 BATCH_VALUES = 64  # what a batch's own arrays weigh, in values, however few rows it has
 WORTH_COUNTING = 4  # a counted row takes up to this many times the memory of a plain one
+MASKED = 1e9  # a masked logit is cut to this in a fingerprint, or it would drown the rest of its row
 
 
 class Batch(NamedTuple):
@@ -27,6 +29,9 @@ class Batch(NamedTuple):
 
     def on_host(self) -> "Batch":
         return Batch(*(None if column is None else to_host(column) for column in self))
+
+    def take(self, rows: Array) -> "Batch":
+        return Batch(*(None if column is None else namespace(column).take(column, rows, axis=0) for column in self))
 
     def summed(self) -> "Batch":
         """With a total weight and a total squared weight for each entry, which can be added up."""
@@ -54,8 +59,7 @@ class Pile:
 
     def whole(self) -> Batch:
         """Everything as one batch."""
-        if len(self.batches) > 1:
-            self.batches = [_joined(self.batches)]
+        self.batches = [_joined([_joined(list(alike)) for _, alike in groupby(self.batches, _given_columns)])]
         return self.batches[0]
 
     def tidy(self) -> None:
@@ -70,6 +74,11 @@ class Pile:
         return vars(self) | {"batches": [batch.on_host() for batch in self.batches]}
 
 
+def _given_columns(batch: Batch) -> tuple[bool, ...]:
+    """Batches that agree on this are joined first, so that what they lack is filled in once for them all."""
+    return batch.counts is None, batch.sample_weight is None, batch.squares is None
+
+
 def _filled(batch: Batch, name: str) -> Array:
     if (column := getattr(batch, name)) is not None:
         return column
@@ -77,9 +86,14 @@ def _filled(batch: Batch, name: str) -> Array:
     return xp.ones_like(batch.codes, dtype=xp.int64 if name == "counts" else xp.float64)
 
 
+def _alike(one: Array, other: Array) -> bool:
+    return type(one) is type(other) and one.dtype == other.dtype and one.device == other.device
+
+
 def _joined(batches: Sequence[Batch]) -> Batch:
-    kinds = {(type(batch.values), str(batch.values.device), batch.values.dtype) for batch in batches}
-    if len(kinds) > 1:  # the libraries promote differently, and torch would round int64 to float16
+    if len(batches) == 1:
+        return batches[0]
+    if not all(_alike(batch.values, batches[0].values) for batch in batches):  # torch would round int64 to float16
         batches = [batch.on_host() for batch in batches]
     if any(batch.squares is not None for batch in batches):
         batches = [batch.summed() for batch in batches]
@@ -101,13 +115,13 @@ def _without_repeats(batch: Batch) -> Batch:
     if (count_true(ordered[1:] != ordered[:-1]) + 1) * WORTH_COUNTING > keys.shape[0]:
         return batch
     order = xp.argsort(keys, stable=False)
-    order = order[xp.argsort(xp.astype(batch.codes, xp.int32)[order], stable=True)]
+    classes = xp.astype(batch.codes, xp.uint8) if batch.codes.dtype == xp.bool else batch.codes
+    order = order[xp.argsort(classes[order], stable=True)]
     if batch.sample_weight is not None and not wide:  # the statistics of whole rows of scores need each row's weight
         batch = batch.summed()
-    codes, values, counts, weights, squares = (None if one is None else xp.take(one, order, axis=0) for one in batch)
-    rows = Batch(codes, values, counts, weights, squares)
+    codes, values, _, weights, squares = rows = batch.take(order)
     starts = _starts([codes, values] if weights is None or squares is not None else [codes, values, weights])
-    firsts = Batch(*(None if column is None else xp.take(column, starts[:-1], axis=0) for column in rows))
+    firsts = rows.take(starts[:-1])
     if squares is None:
         return firsts._replace(counts=run_sums(_filled(rows, "counts"), starts))
     return firsts._replace(sample_weight=run_sums(weights, starts), squares=run_sums(squares, starts))
@@ -129,5 +143,5 @@ def _fingerprints(batch: Batch) -> Array:
     xp, (rows, width) = namespace(batch.values), batch.values.shape
     mix = beside(batch.values, np.sin(np.arange(1.0, width + 1)))  # no whole multiples of these cancel
     blocks = (as_float(batch.values[span, :]) for span in spans(rows, max(1, (1 << 20) // width)))
-    prints = xp.concat([dot(xp.clip(block, min=-1e6, max=1e6), mix) for block in blocks])
+    prints = xp.concat([dot(xp.clip(block, min=-MASKED, max=MASKED), mix) for block in blocks])
     return prints if batch.sample_weight is None else prints + batch.sample_weight

@@ -40,10 +40,19 @@ def merge_steps(scores: Array, columns: Sequence[Array], direction: Direction) -
 
 def from_steps(threshold: Array, positives: Array, negatives: Array, *squares: Array) -> Slice:
     """A whole tally from what each score holds."""
-    whole = _slice(threshold, running_sum(positives), running_sum(negatives))
+    whole = _slice(threshold, _running(positives), _running(negatives))
     if squares:
         whole.squares = squares[0], squares[1]
     return whole
+
+
+def _running(sums: Array) -> Array:
+    """A GPU groups each partial sum differently, so adding a zero could change one. The zeros are left out there."""
+    xp = namespace(sums)
+    if xp is np or xp.isdtype(sums.dtype, "integral"):
+        return running_sum(sums)
+    present = sums != 0
+    return running_sum(sums[present])[running_sum(xp.astype(present, xp.int64))]
 
 
 def _slice(threshold: Array, tp: Array, fp: Array) -> Slice:
@@ -58,11 +67,13 @@ def _count_on_host(positive: Array, scores: Array, direction: Direction) -> Slic
     below = _run_starts(everyone)
     threshold = everyone if len(below) > len(everyone) else everyone.take(below[:-1])
     positives_below = running_sum(np.bincount(threshold.searchsorted(positives), minlength=len(threshold)))
+    below -= positives_below  # now the negatives
     if direction == "lower":
-        return _slice(threshold, positives_below, below - positives_below)
+        return _slice(threshold, positives_below, below)
     tp = len(positives) - positives_below[::-1]
-    fp = len(scores) - below[::-1]
-    fp -= tp
+    del everyone, positives_below  # touching fresh memory takes a new process longer than the sort does
+    fp = len(scores) - len(positives) - below[::-1]
+    del below
     return _slice(threshold[::-1], tp, fp)
 
 
@@ -104,9 +115,9 @@ def run_sums(values: Array, starts: Array) -> Array:
     if xp.isdtype(values.dtype, "integral"):
         return steps(running_sum(values)[starts])
     # Differences of one running sum would lose small weights beside large ones, so each run is summed by doubling.
-    lengths, sums = steps(starts), xp.asarray(values, copy=True)
-    place = xp.arange(values.shape[0], device=values.device) - xp.repeat(starts[:-1], lengths)
-    for doubling in range((highest(lengths) - 1).bit_length()):
+    sums, index = xp.asarray(values, copy=True), xp.arange(values.shape[0], device=values.device)
+    place = index - starts[xp.searchsorted(starts, index, side="right") - 1]
+    for doubling in range(highest(place).bit_length()):
         reach = 1 << doubling
         sums[reach:] += xp.where(place[reach:] >= reach, sums[:-reach], 0.0)
     return sums[starts[1:] - 1]

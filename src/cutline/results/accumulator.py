@@ -131,9 +131,7 @@ class Accumulator:
 
     def _ledger_for(self, kind: type[Ledger]) -> Ledger:
         if self._ledger and type(self._ledger) is not kind:
-            raise InputError(
-                f"this accumulator holds {self._ledger.holds}, and cannot take {kind.holds}. Use another, or reset() it."
-            )
+            raise InputError(f"this accumulator holds {self._ledger.holds}, and cannot take {kind.holds}; use another.")
         return self._ledger or kind(self._settings)
 
     def _check_room(self, rows: int) -> None:
@@ -142,7 +140,7 @@ class Accumulator:
 
 
 def _is_table(given: Any) -> bool:
-    shape = np.shape(given[:1]) if isinstance(given, list | tuple) else getattr(given, "shape", ())
+    shape: Any = np.shape(given[:1]) if isinstance(given, list | tuple) else getattr(given, "shape", ())
     return shape[1] > 1 if len(shape) > 1 else isinstance(given, Mapping)
 
 
