@@ -41,6 +41,11 @@ def test_columns_that_can_be_only_one_thing_need_no_flag(cli):
     assert "label 'y_true', predicted 'y_pred'" in cli.text("report b.csv")
 
 
+def test_a_column_may_be_named_like_a_regular_expression(cli):
+    pl.DataFrame({"^y.*$": [0, 1, 0, 1], "^p$": [0.1, 0.4, 0.6, 0.9]}).write_parquet("a.parquet")
+    assert cli.json("report a.parquet --label '^y.*$' --score '^p$'")["auc"]["value"] == 0.75
+
+
 def test_a_tie_at_the_threshold_is_flagged(cli):
     cli.type("a.csv", "y,p 1,0.75 1,0.5 0,0.5 0,0.25")
     assert cells(cli.json("report a.csv --at 0.5")["cuts"][-1]) == [2, 1, 0, 1]

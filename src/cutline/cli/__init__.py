@@ -1,6 +1,9 @@
 """The `cutline` command. Its modules import the library inside their functions, so that `--help` is instant."""
 
+import atexit
+import gc
 import io
+import os
 import signal
 import sys
 from typing import NoReturn
@@ -63,4 +66,8 @@ def main() -> NoReturn:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # for a label that the terminal cannot encode
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # unwinding removes temporary files
+    # A small report is mostly imports. BLAS's idle threads, and looking for garbage among modules, add half again.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(20_000)
+    atexit.register(gc.freeze)
     run()

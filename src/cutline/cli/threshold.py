@@ -61,7 +61,7 @@ def threshold(
         else:
             blocks = [sample.facts, *summarize(cut, prevalence=assumed), Paragraph(cut.explain()), wrote]
             text = writing.for_terminal(blocks)
-        writing.write_pictures(cut, outputs, sample)
+        writing.write_pictures(cut, outputs, sample, prevalence=assumed)
         writing.write_curve(cut.evaluation, curve)
         if save is not None:
             cut.save(save)

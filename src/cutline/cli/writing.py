@@ -38,15 +38,15 @@ def check_outputs(outputs: Outputs, inputs: Sequence[Any], **more: str | None) -
 
 
 def write_pictures(result: Any, outputs: Outputs, sample: "Sample", **options: Any) -> None:
+    """`options` are those of `summarize`. Of them, a figure shows only `at`."""
     if outputs.figure is not None:
         from cutline.render.plots import save_figure
 
-        kind = {} if outputs.plot is None else {"kind": outputs.plot}
-        save_figure(result, outputs.figure, sample.inputs, **kind, **options)
+        save_figure(result, outputs.figure, sample.inputs, kind=outputs.plot, at=options.get("at"))
     if outputs.html is not None:
         from cutline.render.html import to_html
 
-        to_html(result, outputs.html, source=sample.source, inputs=sample.inputs, **options)
+        to_html(result, outputs.html, source=sample.source, inputs=sample.inputs, notes=sample.notes.notes, **options)
 
 
 def write_curve(result: Any, path: str | None) -> None:

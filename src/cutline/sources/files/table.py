@@ -14,7 +14,7 @@ import polars as pl
 
 from cutline.errors import InputError, listing, option, plural, suggestion
 from cutline.inputs.sourced import Sourced
-from cutline.sources.files.guessing import candidates, profile
+from cutline.sources.files.guessing import Profile, candidates, profile
 from cutline.sources.files.labels import Labels, read_text
 from cutline.sources.files.names import fold, pattern
 from cutline.sources.files.numbers import Numbers, join_numbers
@@ -88,13 +88,17 @@ class Table:
             raise InputError(f"{self.name} has more than one column called {twin!r}. Rename one of them.")
         return found
 
-    def guess(self, role: Literal["label", "score"], taken: Iterable[str] = ()) -> str:
-        """The only column, apart from those `taken`, that can hold the labels or the scores."""
+    def profiles(self, taken: Iterable[str] = ()) -> list[Profile]:
+        """What the name and the first values show of each column, apart from those `taken`."""
         used = {fold(name) for name in taken}
         free = [(at, name) for at, name in enumerate(self.columns) if fold(name) not in used]
         sample = self._first.sample
         whole = len(sample) >= self.estimated_rows
-        found = candidates(role, [profile(name, [row[at] for row in sample], whole) for at, name in free])
+        return [profile(name, [row[at] for row in sample], whole) for at, name in free]
+
+    def guess(self, role: Literal["label", "score"], taken: Iterable[str] = ()) -> str:
+        """The only column, apart from those `taken`, that can hold the labels or the scores."""
+        found = candidates(role, self.profiles(taken))
         if len(found) == 1:
             return found[0]
         if found:
@@ -102,7 +106,7 @@ class Table:
                 f"The {role}s in {self.name} could be {listing(found, 12).replace(' and ', ' or ')}. "
                 f"Choose one, such as {option(role, found[0])}."
             )
-        self._require_rows(len(sample))
+        self._require_rows(len(self._first.sample))
         raise InputError(
             f"No column of {self.name} looks like {role}s. It has {listing(self.columns, 12)}. "
             f"Name one with {option(role)}."
@@ -152,7 +156,7 @@ class Table:
                 _refuse_second_header(source, piece)
             values = {}
             for key, role in roles.items():
-                raw = piece.columns[at[key]]
+                raw = piece.columns[at[key]].alias("")  # a Series' methods would read a name like '^y.*$' as a pattern
                 if role == "number":
                     values[key] = numbers[key].read(raw, _locator([piece.lines], [places[key]]))
                     self._decimal_commas |= numbers[key].mark == ","
