@@ -1,6 +1,6 @@
 """Time `cutline report` on a Parquet file of distinct scores under a memory limit, and check its answers.
 
-python benchmarks/larger_than_memory.py 3e7 3e8 --memory-limit 2GB
+python benchmarks/larger_than_memory.py 3e7 6e7 3e8 --memory-limit 2GB
 
 It needs Linux, and about 60 bytes of disk a row in the folder for temporary files.
 """
@@ -48,18 +48,20 @@ def measure(rows: int, memory_limit: str, folder: Path) -> str:
     assert report["auc"]["value"] == known["auc"]
     assert math.isclose(report["average_precision"]["value"], known["average_precision"], rel_tol=1e-12)
     assert next(cut["threshold"] for cut in report["cuts"] if cut["rule"] == "youden") == known["youden"]
+    place, cpu = "on disk" if disk else "in memory", usage.ru_utime + usage.ru_stime
     return (
-        f"| {rows:,} | {seconds:.1f} s | {usage.ru_utime + usage.ru_stime:.1f} s | {seconds / rows * 1e9:.0f} ns "
-        f"| {usage.ru_maxrss / 2**20:.2f} GiB | {disk / rows:.0f} bytes |"
+        f"| {rows:,} | {place} | {seconds:.1f} s | {cpu:.1f} s "
+        f"| {seconds / rows * 1e9:.0f} ns | {usage.ru_maxrss / 2**20:.2f} GiB | {disk / rows:.0f} bytes |"
     )
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("rows", nargs="*", type=float, default=[3e7, 3e8])
+    parser.add_argument("rows", nargs="*", type=float, default=[3e7, 6e7, 3e8])
     parser.add_argument("--memory-limit", default="2GB")
     arguments = parser.parse_args()
-    print("| Rows | Time | CPU time | Time a row | Peak memory | Peak disk a row |\n|---|---|---|---|---|---|")
+    print("| Rows | Sorted | Time | CPU time | Time a row | Peak memory | Peak disk a row |")
+    print("|---" * 7 + "|")
     for rows in arguments.rows:
         with tempfile.TemporaryDirectory() as folder:
             print(measure(int(rows), arguments.memory_limit, Path(folder)), flush=True)

@@ -18,8 +18,10 @@ from pyspark.sql import SparkSession
 
 import cutline
 
-MLLIB = BinaryClassificationEvaluator(rawPredictionCol="p", labelCol="y", numBins=0)
-CONTENDERS = {"cutline": lambda frame: cutline.evaluate("y", "p", data=frame).auc, "MLlib": MLLIB.evaluate}
+CONTENDERS = {
+    "cutline": lambda frame: cutline.evaluate("y", "p", data=frame).auc,
+    "MLlib": lambda frame: BinaryClassificationEvaluator(rawPredictionCol="p", labelCol="y", numBins=0).evaluate(frame),
+}
 
 
 def start_spark(folder: Path, memory: str) -> SparkSession:

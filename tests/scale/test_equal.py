@@ -94,6 +94,16 @@ def test_groups(source, rows):
     assert (groups.pooled.auc, groups.rows, groups.notes) == (expected.pooled.auc, expected.rows, expected.notes)
 
 
+def test_many_small_weighted_groups_with_lower_scores(source, rows):
+    frame = rows.with_columns(shop=pl.format("shop {}", pl.int_range(pl.len()) * 7 % 400))
+    options = {"direction": "lower", "sample_weight": "w"}
+    groups = cutline.evaluate_groups("y", "p", "shop", **options, **source(frame))
+    expected = cutline.evaluate_groups("y", "p", "shop", **options, data=frame)
+    assert groups.labels == expected.labels
+    np.testing.assert_allclose(groups.values("auc"), expected.values("auc"), rtol=1e-12)
+    np.testing.assert_allclose(groups.support, expected.support, rtol=1e-12)
+
+
 @pytest.mark.parametrize("options", [{}, {"sample_weight": "w", "labels": ["yak", "emu", "owl", "dog", "cat"]}])
 def test_confusion(source, rows, options):
     cm, expected = (cutline.confusion("true", "guess", **options, **given) for given in (source(rows), {"data": rows}))
@@ -135,14 +145,21 @@ def test_other_refusals(source, rows):
         cutline.confusion("true", "guess", labels=["cat", "dog", "owl"], **given)
 
 
+def all_that_is_read(**given):
+    ev = cutline.evaluate("y", "p", **given)
+    cut, groups = ev.best_threshold(), cutline.evaluate_groups("y", "p", "country", **given)
+    guaranteed = ev.best_threshold("specificity", at_least={"recall": 0.8}, confidence=0.95)
+    metrics = ["gini", "ks", "brier", "log_loss", "ece", cutline.partial_auc(0.1)]
+    estimates = [*map(ev.estimate, metrics), ev.estimate(method="bootstrap"), groups.estimate("auc", "weighted")]
+    printed = [ev, cut, guaranteed, ev.calibration(), groups, groups.at(0.5), groups.compare("auc")]
+    return [*map(repr, printed + estimates), cut.explain(), ev.to_html()]
+
+
 @pytest.mark.parametrize("source", ["lazy_frame", "dask_frame"], indirect=True)
-def test_whole_reports_are_the_same(source, rows):
-    given = source(rows)
-    for call in (
-        lambda **data: cutline.evaluate("y", "p", **data),
-        lambda **data: cutline.evaluate_groups("y", "p", "country", **data),
-    ):
-        assert repr(call(**given)) == repr(call(data=rows))
+def test_every_statistic_and_report_is_the_same(source, rows):
+    """On Dask, this also shows that every function of a slice can be sent to a worker."""
+    for found, expected in zip(all_that_is_read(**source(rows)), all_that_is_read(data=rows)):
+        assert found == expected
 
 
 @pytest.mark.parametrize("source", ["lazy_frame", "dask_frame", "spark_frame"], indirect=True)

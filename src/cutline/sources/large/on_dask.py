@@ -3,10 +3,11 @@
 from functools import partial
 from typing import Any, NamedTuple
 
-import dask
 import dask.dataframe as dd
 import numpy as np
 import pandas as pd
+from dask.base import compute, persist
+from dask.delayed import delayed
 
 from cutline.arrays import Array
 from cutline.counting.tally import Answer
@@ -34,8 +35,8 @@ class OnDask(Engine):
         self._samples: list[_Sample] = []
 
     def survey(self, request: Request) -> Survey:
-        survey, look = Survey(request), dask.delayed(partial(_survey_partition, request))
-        for found, sample in dask.compute(*(look(rows, number) for number, rows in enumerate(self._partitions))):
+        survey, look = Survey(request), delayed(partial(_survey_partition, request))
+        for found, sample in compute(*(look(rows, number) for number, rows in enumerate(self._partitions))):
             survey.add(found)
             self._samples += [sample] if sample else []
         return survey
@@ -43,11 +44,11 @@ class OnDask(Engine):
     def order(self, plan: Plan, survey: Survey) -> Ranges:
         # Dask's own borders come from one column, interpolated as floats: wrong for infinities and huge integers.
         borders = _borders(self._samples, plan, range_count(survey, len(self._partitions)))
-        count = dask.delayed(partial(_count_partition, plan, borders))
+        count = delayed(partial(_count_partition, plan, borders))
         steps = dd.from_delayed([count(rows) for rows in self._partitions], _as_frame(_no_steps(plan), []))
         shuffled = steps.set_index("range", divisions=list(range(len(borders[1]) + 2)))
-        join = dask.delayed(partial(_join_range, plan))
-        return _Persisted(dask.persist(*(join(frame) for frame in shuffled.to_delayed())))
+        join = delayed(partial(_join_range, plan))
+        return _Persisted(persist(*(join(frame) for frame in shuffled.to_delayed())))
 
 
 def _as_batch(request: Request, frame: pd.DataFrame, number: int) -> Batch:
@@ -117,7 +118,7 @@ class _Persisted(Ranges):
         self._ranges, self.count = ranges, len(ranges)
 
     def apply(self, jobs: Jobs[Answer]) -> dict[int, Answer]:
-        found = dask.compute(*(dask.delayed(partial(_run, job))(self._ranges[n]) for n, job in jobs.items()))
+        found = compute(*(delayed(partial(_run, job))(self._ranges[n]) for n, job in jobs.items()))
         return {number: answer for number, answers in zip(jobs, found) for answer in answers}
 
     def release(self) -> None:

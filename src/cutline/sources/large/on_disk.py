@@ -122,8 +122,7 @@ def _whole_ties(ordered: Iterable[Steps]) -> Iterator[Steps]:
     """Where a tie runs on into the next batch, move all of it to the batch in which it starts."""
     held = None
     for steps in ordered:
-        same_group = held and (steps.group is None or held.group[-1] == steps.group[0])  # type: ignore[index]
-        if held and same_group and held.score[-1] == steps.score[0]:
+        if held and held.key(-1) == steps.key(0):
             for earlier, later in zip(held.sums, steps.sums):
                 earlier[-1] += later[0]
             steps = steps.cut(slice(1, None))
@@ -147,10 +146,11 @@ class _Files(Ranges):
 
     def write(self, ranges: Iterable[Steps]) -> None:
         for steps in ranges:
-            columns = [steps.group, steps.score, *steps.narrowed().sums]
-            self._stored = [at for at, column in enumerate(columns) if column is not None]
-            for at in self._stored:
-                np.save(self._path(self.count, at), columns[at])
+            columns = enumerate([steps.group, steps.score, *steps.narrowed().sums])
+            stored = {at: column for at, column in columns if column is not None}
+            for at, column in stored.items():
+                np.save(self._path(self.count, at), column)
+            self._stored = list(stored)
             self.count += 1
 
     def _path(self, number: int, column: int) -> Path:

@@ -19,6 +19,9 @@ class Steps(NamedTuple):
     score: Array
     sums: list[Array]  # the positives and the negatives; with sampling weights, their squares too
 
+    def key(self, entry: int) -> tuple[Any, Any]:
+        return None if self.group is None else self.group[entry], self.score[entry]
+
     def cut(self, span: slice) -> "Steps":
         return Steps(None if self.group is None else self.group[span], self.score[span], [n[span] for n in self.sums])
 
