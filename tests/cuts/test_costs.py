@@ -52,6 +52,16 @@ def test_a_cut_by_row_costs_has_the_counts_of_its_evaluation(builder):
         assert (cut.fn, cut.recall) == (0, 1)
 
 
+def test_prices_indexed_in_another_order_are_refused():
+    pd = pytest.importorskip("pandas")
+    frame = pd.DataFrame({"y": [1, 0, 1, 0], "score": [4, 3, 2, 1], "amount": [9, 0, 1, 0]}, index=list("abcd"))
+    ev, shuffled = evaluate(frame["y"], frame["score"]), cost(fn=frame["amount"][::-1], fp=2)
+    assert ev.best_threshold(cost(fn=frame["amount"], fp=2)).threshold == 4
+    for use in (ev.best_threshold, ev.at(2).value, ev.best_threshold().expected):
+        with pytest.raises(InputError, match="same keys in another order"):
+            use(shuffled)
+
+
 def test_a_budget_by_row_is_a_floor():
     ev, review = evaluate([1, 0, 1, 0, 1], [5, 4, 3, 2, 1]), [0.1, 0.1, 0.1, 0.4, 0.5]
     assert ev.best_threshold("recall", at_most={cost(tp=review, fp=review): 0.3}).threshold == 3

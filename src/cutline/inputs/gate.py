@@ -37,6 +37,7 @@ class Intake:
     sample_weight: Array | None = None  # float64, all above zero
     cluster: Array | None = None  # codes from 0, on the host
     kept: Array | None = None  # which of the given rows were used, if not all
+    index: Any = None  # of the first pandas object, for columns that are given later
 
     def __init__(self, rows: int, dropped: int = 0) -> None:
         self.rows = rows  # those used, each as often as `counts` says
@@ -89,7 +90,7 @@ def admit(
     if weighing or repeating or clustering:
         columns = columns + [column for column in (weighing, repeating, clustering) if column]
     intake = Intake(columns[0].values.shape[0])
-    gaps = _line_up(columns, intake.rows)
+    gaps = _line_up(columns, intake)
     if gaps or weighing or repeating:
         _leave_out(columns, [column for column in (weighing, repeating) if column], missing, intake)
     if weighing:
@@ -102,9 +103,9 @@ def admit(
     return intake
 
 
-def _line_up(columns: list[Column], rows: int) -> bool:
+def _line_up(columns: list[Column], intake: Intake) -> bool:
     """Refuse columns that do not pair up, and bring all to one device. Returns whether any value is missing."""
-    gaps, indexed, away = False, None, None
+    rows, gaps, indexed, away = intake.rows, False, None, None
     for column in columns:
         if column.values.shape[0] != rows:
             raise InputError(
@@ -113,6 +114,7 @@ def _line_up(columns: list[Column], rows: int) -> bool:
             )
         if column.index is not None:
             indexed = indexed or column
+            intake.index = indexed.index
             _refuse_reordered(indexed, column)
         if not isinstance(column.values, np.ndarray):
             away = column.values if away is None or str(away.device) == "cpu" else away
@@ -135,9 +137,14 @@ def _bring_together(columns: list[Column], away: Array) -> None:
         column.missing = None if column.missing is None else move(column.missing)
 
 
+def reordered(one: Any, other: Any) -> bool:
+    """Whether two pandas indexes hold the same keys in another order."""
+    return one is not other and not one.equals(other) and one.isin(other).all() and other.isin(one).all()
+
+
 def _refuse_reordered(first: Column, second: Column) -> None:
     one, other = first.index, second.index
-    if one is not other and not one.equals(other) and one.isin(other).all() and other.isin(one).all():
+    if reordered(one, other):
         raise InputError(
             f"the indexes of {first.name} and {second.name} hold the same keys in another order "
             f"({second.where(np.asarray(one != other), 'row')}). To pair them by index, pass "

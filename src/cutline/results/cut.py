@@ -143,7 +143,7 @@ def priced(evaluation: "Evaluation", metrics: list[CountMetric]) -> tuple[Tally,
     if cost is None:
         return tally, None
     rows = tally.rows("a cost with one value a row")
-    prices = cost.of_rows(rows, evaluation._kept)
+    prices = cost.of_rows(rows, evaluation._kept, evaluation._index)
     ranks, whole = rank_rows(rows, tally.direction)
     whole.spent = total_at_each_cut(*(np.bincount(ranks, price, len(whole)) for price in prices))
     return Whole(whole, tally.direction, tally.score_type), float(whole.spent[0])

@@ -84,6 +84,7 @@ class Evaluation(Result):
     rows: int
     dropped: int
     _kept: Array | None
+    _index: Any
     _cluster: Array | None
 
     def __init__(self, tally: Tally, classes: TwoClasses, intake: Intake) -> None:
@@ -94,6 +95,7 @@ class Evaluation(Result):
             rows=intake.rows,
             dropped=intake.dropped,
             _kept=intake.kept,
+            _index=intake.index,
             _cluster=intake.cluster,
         )
 

@@ -218,8 +218,8 @@ class _RowCost(NamedTuple):
 
     @classmethod
     def of(cls, cost: Cost, cut: "Cut", groups: Groups) -> "_RowCost":
-        if_flagged, if_not = cost.of_rows(groups.rows, cut.evaluation._kept)
-        paid = float(np.where(cut._flags(groups.rows.scores), if_flagged, if_not).sum())
+        if_flagged, if_not = cost.of_rows(groups.rows, cut.evaluation._kept, cut.evaluation._index)
+        paid = float(np.sum(np.where(cut._flags(groups.rows.scores), if_flagged, if_not)))
         stakes, repeats = abs(if_flagged - if_not), groups.rows.counts
         each = stakes if repeats is None else stakes / repeats
         stake = float(dot(stakes, each) / stakes.sum()) if stakes.any() else 0.0

@@ -80,7 +80,7 @@ class Point(Counts):
 
     def _row_costs(self, cost: Cost) -> Array:
         rows = self.evaluation.tally.rows("a cost with one value a row")
-        return np.where(self._flags(rows.scores), *cost.of_rows(rows, self.evaluation._kept))
+        return np.where(self._flags(rows.scores), *cost.of_rows(rows, self.evaluation._kept, self.evaluation._index))
 
     def _read(self, metric: CountMetric) -> Values:
         if isinstance(metric, Cost) and metric.by_row:

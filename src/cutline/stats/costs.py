@@ -12,7 +12,7 @@ from cutline.arrays import Array, Values, running_sum, to_host
 from cutline.counting.tally import Rows
 from cutline.errors import InputError, plural
 from cutline.inputs.columns import Column, read_numbers
-from cutline.inputs.gate import row_weights
+from cutline.inputs.gate import reordered, row_weights
 from cutline.stats.arithmetic import ratio
 from cutline.stats.counts import CELLS, Counts
 from cutline.stats.metric import UNBOUNDED, CountMetric
@@ -39,8 +39,17 @@ class Cost(CountMetric):
         """The total with every gain counted as a cost."""
         return sum(abs(price) * getattr(counts.real, cell) for cell, price in self.prices.items() if price)
 
-    def of_rows(self, rows: Rows, kept: Array | None) -> tuple[Array, Array]:
-        """What each row costs if it is flagged, and if not, times its weight. `kept` are the rows that were used."""
+    def of_rows(self, rows: Rows, kept: Array | None, index: Any = None) -> tuple[Array, Array]:
+        """What each row costs if it is flagged, and if not, times its weight.
+
+        `kept` are the rows that were used, and `index` is that of the labels if they came from pandas.
+        """
+        for column in self.prices.values():
+            if index is not None and getattr(column, "index", None) is not None and reordered(index, column.index):
+                raise InputError(
+                    f"the indexes of the labels and of {column.name} hold the same keys in another order. To pair "
+                    "them by index, pass prices.reindex(y_true.index); by position, pass prices.to_numpy()."
+                )
         positive, weights = to_host(rows.positive), row_weights(rows.counts, rows.sample_weight)
         tp, fp, fn, tn = (self._prices(cell, positive, None if kept is None else to_host(kept)) for cell in CELLS)
         prices = np.where(positive, tp, fp), np.where(positive, fn, tn)

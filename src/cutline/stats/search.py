@@ -112,11 +112,7 @@ class _Goal(NamedTuple):
 
     def slack(self, counts: Counts, gain: float) -> float:
         """How far rounding can put an equal or better gain below this one."""
-        return (
-            4 * _rounding(self.metric, counts, gain, True)
-            if self.exact
-            else _rounding(self.metric, counts, gain, False)
-        )
+        return _rounding(self.metric, counts, gain, self.exact) * (4 if self.exact else 1)
 
     def beats(self, counts: Counts, rival: Counts) -> bool:
         gain, other = (self.sign * self.metric(each) for each in (counts, rival))
