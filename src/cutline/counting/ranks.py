@@ -1,4 +1,4 @@
-"""Each row's place in the tally, for the few results that need rows: pairs, clusters and costs."""
+"""Each row's place in the tally, for the few results that need rows: pairs, clusters and averages."""
 
 import numpy as np
 
@@ -7,18 +7,48 @@ from cutline.counting.portable import from_steps
 from cutline.counting.tally import Rows, Slice
 from cutline.inputs.gate import Direction, row_squares, row_weights
 
+TAGGED_ROWS = 4096  # fewer are ordered more quickly by argsort alone
+
 
 def rank_rows(rows: Rows, direction: Direction) -> tuple[Array, Slice]:
     """The whole tally as one slice on the host, and for each row the position of its score in `threshold`."""
     positive, scores, counts, sample_weight = Rows(*(None if column is None else to_host(column) for column in rows))
-    threshold, ranks = np.unique(scores, return_inverse=True)
+    order, ordered = _sort_with_order(scores)
     if direction == "higher":
-        threshold, ranks = threshold[::-1], len(threshold) - 1 - ranks
-    cells = 2 * ranks + positive
+        order, ordered = order[::-1], ordered[::-1]
+    new = np.append(True, ordered[1:] != ordered[:-1])
+    starts = None if new.all() else np.flatnonzero(new)
+    ranks = np.empty(len(scores), np.int32 if len(scores) < 2**30 else np.int64)
+    ranks[order] = np.arange(len(ranks), dtype=ranks.dtype) if starts is None else new.cumsum(dtype=ranks.dtype) - 1
+    positive = positive.take(order)
 
-    def by_class(weights: Array | None) -> tuple[Array, Array]:
-        sums = np.bincount(cells, weights, 2 * len(threshold)).astype(np.int64 if weights is None else weights.dtype)
-        return sums[1::2], sums[::2]
+    def by_class(weights: Array | None) -> list[Array]:
+        weights = None if weights is None else weights.take(order)
+        sides = [side if weights is None else side * weights for side in (positive, ~positive)]
+        return [side if starts is None else np.add.reduceat(side, starts) for side in sides]
 
-    squares = () if sample_weight is None else by_class(row_squares(counts, sample_weight))
+    squares = [] if sample_weight is None else by_class(row_squares(counts, sample_weight))
+    threshold = ordered if starts is None else ordered[starts]
     return ranks, from_steps(threshold, *by_class(row_weights(counts, sample_weight)), *squares)
+
+
+def _sort_with_order(scores: Array) -> tuple[Array, Array]:
+    """Argsort by a plain sort, which is several times quicker: each row's place rides in its score's last bits."""
+    if len(scores) < TAGGED_ROWS or scores.itemsize > 8:
+        order = np.argsort(scores)
+        return order, scores.take(order)
+    places = (1 << len(scores).bit_length()) - 1
+    tagged = scores.astype(np.float64).view(np.int64)
+    tagged ^= (tagged >> 63) & np.iinfo(np.int64).max  # as integers, negative floats would sort backward
+    tagged &= ~places
+    tagged |= np.arange(len(scores))
+    tagged.sort()
+    order = tagged & places
+    ordered = scores.take(order)
+    if (astray := np.flatnonzero(ordered[1:] < ordered[:-1])).size:  # some scores differ only in those bits
+        leading = np.unique(tagged[astray] & ~places)
+        first, last = tagged.searchsorted(leading), tagged.searchsorted(leading | places, "right")
+        runs = np.repeat(last - (last - first).cumsum(), last - first) + np.arange((last - first).sum())
+        mended = runs[np.argsort(ordered[runs])]
+        order[runs], ordered[runs] = order[mended], ordered[mended]
+    return order, ordered

@@ -4,8 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from cutline.arrays import Array, Values, dot, to_host
+from cutline.arrays import Array, dot, to_host
 from cutline.inputs.gate import row_squares, row_weights
+from cutline.objects import lazy
 
 
 class Units:
@@ -37,9 +38,14 @@ class Units:
         units.squares = squares
         return units
 
-    def weighed(self, values: Values) -> Array:
+    def weighed(self, values: Array) -> Array:
         """Each row's value times its weight."""
-        return np.broadcast_to(values, self.rows) * (1.0 if self.weights is None else self.weights)
+        return values * 1.0 if self.weights is None else values * self.weights
+
+    @lazy
+    def each(self) -> Array:
+        """Each row's weight."""
+        return self.weighed(np.ones(self.rows))
 
     def mean(self, values: Array) -> float:
         return float(np.average(values, weights=self.weights))
@@ -54,13 +60,18 @@ class Units:
         totals = self.totals(effects)
         return float(dot(totals, totals))
 
+    @lazy
     def unclustered(self) -> "Units":
         return self if self.cluster is None else Units(self.rows, self.counts, self.sample_weight)
 
-    def size(self, among: Values = True) -> float:
+    @lazy
+    def size(self) -> float:
+        return self.holding(np.ones(self.rows))
+
+    def holding(self, among: Array) -> float:
         """How many units hold one of these rows. Unequal sampling weights make it fewer, by Kish's formula."""
         if self.cluster is None:
-            weight, squares = self.weighed(among).sum(), self.variance(np.broadcast_to(among, self.rows) * 1.0)
+            weight, squares = self.weighed(among).sum(), self.variance(among * 1.0)
         else:
             held = Units(self.rows, self.counts, None, self.cluster).totals(among)
             typical = self.totals(among)[held > 0] / held[held > 0]
@@ -70,14 +81,15 @@ class Units:
     def design_effect(self, effects: Array) -> float:
         """How many times the clusters multiply the variance that these rows would have if they were independent.
 
-        Few clusters with any effect say little about that, so one more is taken to show the most that it can be.
+        Few clusters with any effect say little about that. So one more is taken to show the most that it can be, and
+        the result is raised much as Student's t would raise it.
         """
         if self.cluster is None:
             return 1.0
-        alone = self.unclustered()
-        most, shares = max(alone.size() / self.size(), 1.0), self.totals(effects) ** 2
+        alone = self.unclustered
+        most, shares = max(alone.size / self.size, 1.0), self.totals(effects) ** 2
         if not shares.any():
             return most if not effects.any() else 1.0
         telling = 1 / float(((shares / shares.sum()) ** 2).sum())
         seen = max(float(shares.sum()) / alone.variance(effects), 1.0)
-        return seen * max(most / seen, 1.0) ** (1 / (telling + 1))
+        return seen * max(most / seen, 1.0) ** (1 / (telling + 1)) * (1 + (1 - 1 / most) / telling)

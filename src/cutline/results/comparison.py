@@ -154,7 +154,7 @@ def compare_groups(
         pair = pairs.wald_pair(names, value, one.se**2 + other.se**2 - 2 * correlation * one.se * other.se, level)
         if pair.note:
             return pair
-        sizes = [measures[name].units.size() if clustered else sum(class_sizes(members[name].tally)) for name in names]
+        sizes = [measures[name].units.size if clustered else sum(class_sizes(members[name].tally)) for name in names]
         p_value, reach = welch((one.se**2, other.se**2), sizes, pair.z, level)
         return replace(pair, low=value - reach * pair.se, high=value + reach * pair.se, p_value=p_value)
 

@@ -74,11 +74,11 @@ def measure_mean(units: Units, of_rows: Array, metric: Any, rows_an_error: float
     value, method = units.mean(of_rows), "influence-wilson"
     if np.isinf(value):
         return Measure(undefined(value, method, "a row is certain and wrong"))
-    if units.size() < 1 + 1e-9:
+    if units.size < 1 + 1e-9:
         return Measure(undefined(value, method, "there is only one row or cluster"))
-    total = units.weighed(1.0).sum()
+    total = units.each.sum()
     effects = (of_rows - value) / total
-    alone, design_effect = units.unclustered(), units.design_effect(effects)
-    spread = Spread(design_effect * alone.variance(effects), alone.size() / design_effect / rows_an_error)
+    alone, design_effect = units.unclustered, units.design_effect(effects)
+    spread = Spread(design_effect * alone.variance(effects), alone.size / design_effect / rows_an_error)
     reading = Reading(None, len(of_rows), lambda weights: (weights * of_rows).sum(axis=1) / total)
     return Measure(score_interval(metric, value, spread, method), units, effects, lambda: [reading])

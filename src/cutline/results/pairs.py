@@ -30,8 +30,9 @@ class Pair(Shown):
     note: str | None = None
 
     def reversed(self) -> "Pair":
-        flipped = {"value": 0 - self.value, "low": 0 - self.high, "high": 0 - self.low, "z": 0 - self.z}
-        return replace(self, a=self.b, b=self.a, **flipped)
+        """`b` minus `a`."""
+        value, low, high, z = (0 - number for number in (self.value, self.high, self.low, self.z))  # never -0.0
+        return replace(self, a=self.b, b=self.a, value=value, low=low, high=high, z=z)
 
 
 def untested(names: tuple[Any, Any], value: float, level: float, method: str, note: str) -> Pair:

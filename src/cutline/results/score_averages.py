@@ -114,11 +114,11 @@ def measure_pooled(members: Evaluations, metric: ScoreMetric) -> Measure:
     value, method = pooled.value(metric), default_method(metric, units.cluster is not None)
     ranked = Ranked.of(pooled.tally, None, "this interval")
     reason = obstacle(pooled.tally, metric, value, ranked)
-    if reason or units.size() < 1 + 1e-9:
+    if reason or units.size < 1 + 1e-9:
         return Measure(undefined(value, method, reason or "there is only one row or cluster"))
     spread = spread_of(pooled.tally, metric, value, ranked)
     effects = spread.effects.reshape(len(members), -1).sum(axis=0)
-    spread = Spread(units.variance(effects), min(spread.rows, units.size()), spread.bias)
+    spread = Spread(units.variance(effects), min(spread.rows, units.size), spread.bias)
     rows = np.tile(np.arange(units.rows), len(members))
     interval = score_interval(metric, value, spread, method)
     return Measure(interval, units, effects, lambda: [score_reading(ranked, metric)._replace(rows=rows)])
@@ -126,14 +126,18 @@ def measure_pooled(members: Evaluations, metric: ScoreMetric) -> Measure:
 
 def measure_one_vs_one(classes: Any) -> Measure:
     """Hand and Till's AUC. For each class's scores, the other classes are weighted to be of one size."""
-    units, value, method = shared_rows(classes)[0], classes.auc_one_vs_one, "delong-wilson"
+    units, value, method = (
+        shared_rows(classes)[0],
+        classes.auc_one_vs_one,
+        default_method(auc, classes._intake.cluster is not None),
+    )
     codes, support, areas = to_host(classes._codes), classes.support, classes.one_vs_one
-    present = np.flatnonzero(support)
-    sizes = np.array([units.size(codes == index) for index in present])
+    present = np.flatnonzero(support).tolist()
+    sizes = np.array([units.holding(codes == index) for index in present])
     if value != value or sizes.min() < 1 + 1e-9:
         reason = "there is only one class" if value != value else "a class has fewer than two rows or clusters"
         return Measure(undefined(value, method, reason))
-    evened, effects = units.weighed(1.0) / support[codes], np.zeros(units.rows)
+    evened, effects = units.each / support[codes], np.zeros(units.rows)
 
     def rank(index: int) -> Ranked:
         rows = Rows(codes == index, to_host(classes._scores[index, :]), None, evened)
@@ -147,7 +151,7 @@ def measure_one_vs_one(classes: Any) -> Measure:
     scale = np.zeros(len(support))
     scale[present] = np.sqrt([bessel(size) for size in sizes]) / support[present] / len(present) / (len(present) - 1)
     effects *= scale[codes]
-    rows = len(present) ** 2 / (1 / sizes).sum() / 2
+    rows = len(present) ** 2 / (1 / sizes).sum()
 
     def reading(ranked: Ranked) -> Reading:
         """The mean AUC against the other classes, from each row's weight in a resample."""

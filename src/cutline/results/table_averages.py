@@ -1,6 +1,6 @@
 """Metrics of many 2x2 tables at once: their averages, and the agreement of a whole confusion matrix.
 
-Each is a function of sums over the members, so dropping a row changes it by a few terms, however many members there are.
+Each is a function of sums over the members, so dropping a row changes a few terms, however many members there are.
 """
 
 from collections.abc import Callable
@@ -72,7 +72,7 @@ def measure_tables(tables: Tables, metric: CountMetric, average: str | None, row
         return mean_of_defined(read(stack), (stack * layout.support).sum(axis=-1) if average == "weighted" else None)
 
     units = layout.units
-    if not np.isfinite(value) or units.size() < 1 + 1e-9:
+    if not np.isfinite(value) or units.size < 1 + 1e-9:
         return Measure(undefined(value, METHOD, _obstacle(tables, value, average)))
     if average == "micro":
         interval, effects = _pooled(cells, squares, metric, layout)
@@ -85,7 +85,7 @@ def measure_tables(tables: Tables, metric: CountMetric, average: str | None, row
         effects = layout.row_effects(by_cell)
         effects = effects - units.mean(effects)
         design_effect = units.design_effect(effects)
-        variance = design_effect * units.unclustered().variance(effects)
+        variance = design_effect * units.unclustered.variance(effects)
         interval = around(value, variance, trials / design_effect / 1.5, metric.bounds, METHOD)
     readings = partial(layout.readings, statistic)
     return Measure(interval._replace(value=value), units, effects, readings, partial(layout.combine, statistic))
@@ -115,7 +115,7 @@ def _pooled(cells: Array, squares: Array, metric: CountMetric, layout: Layout) -
     by_cell = padded_effects(pooled, reader(metric))
     effects = layout.row_effects(np.broadcast_to(by_cell, cells.shape))
     independent = squares.sum(axis=0) @ by_cell**2
-    shared = units.unclustered().variance(effects) / independent if independent else 1.0
+    shared = units.unclustered.variance(effects) / independent if independent else 1.0
     return table_interval(pooled, metric, shared * units.design_effect(effects)), effects
 
 

@@ -55,7 +55,7 @@ def resample(units: Units, readings: Sequence[Reading], draws: Draws) -> list[Ar
         counts = np.ones(units.rows, np.int64) if units.counts is None else units.counts
     draw = redrawing(counts, draws.resamples)
     each_draw = units.sample_weight if units.cluster is None else units.weights
-    total = units.weighed(1.0).sum()
+    total = units.each.sum()
 
     def read(batch: slice) -> list[Array]:
         hits = draw(np.random.Generator(np.random.SFC64([draws.seed, batch.start])), batch.stop - batch.start)
@@ -82,7 +82,8 @@ def _merged(units: Units, readings: Sequence[Reading]) -> tuple[Units, Sequence[
     sizes = [one.size for one in readings]
     if math.prod(sizes) > units.rows:
         return units, readings
-    counts = np.bincount(np.ravel_multi_index([one.cells for one in readings], sizes), units.counts)  # type: ignore[arg-type]
+    columns: list[Array] = [one.cells for one in readings]
+    counts = np.bincount(np.ravel_multi_index(columns, sizes), units.counts)
     filled = np.flatnonzero(counts)
     merged = [one._replace(cells=cells) for one, cells in zip(readings, np.unravel_index(filled, sizes))]
     return Units(len(filled), counts[filled].astype(np.int64)), merged

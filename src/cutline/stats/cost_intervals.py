@@ -11,6 +11,7 @@ from cutline.stats.bootstrap import Draws, Reading, percentile_estimate, resampl
 from cutline.stats.estimate import Bounds, Estimate, Interval, choose_method, undefined
 
 METHOD = "skewed-score"
+TAIL = 1.7  # a sample of amounts with a long tail shows too little of their skew
 
 
 def estimate_cost(point: Any, cost: Any, level: float, method: str | None, draws: Draws) -> Estimate:
@@ -23,7 +24,7 @@ def estimate_cost(point: Any, cost: Any, level: float, method: str | None, draws
 
 def row_prices(point: Any, cost: Any) -> Array:
     """What each row pays for a unit of its weight."""
-    return point._row_costs(cost) / point._cell_rows()[0].weighed(1.0)
+    return point._row_costs(cost) / point._cell_rows()[0].each
 
 
 def cost_reading(paid: Array) -> Reading:
@@ -34,32 +35,36 @@ def cost_interval(point: Any, cost: Any) -> Interval:
     """The score interval of a Poisson total, whose step is the skew of the prices that the errors could have had."""
     value = point.value(cost)
     units, cells = point._cell_rows()
-    if units.size() <= 1:
+    if units.size <= 1:
         return undefined(value, METHOD, "there is only one row or cluster")
     rows, kept = point.evaluation.tally.rows(cost.name), point.evaluation._kept
-    if_flagged, if_not = (prices / units.weighed(1.0) for prices in cost.of_rows(rows, kept))
+    if_flagged, if_not = (prices / units.each for prices in cost.of_rows(rows, kept))
     paid = np.where(cells < 2, if_flagged, if_not)
     effects = paid - units.mean(paid)
     design_effect = units.design_effect(effects)
-    variance = design_effect * units.unclustered().variance(effects)
-    step = design_effect * _step(units, to_host(rows.positive), cells < 2, if_flagged - if_not)
+    seen = design_effect * units.unclustered.variance(effects)
+    second, third = _cumulants(units, to_host(rows.positive), cells < 2, if_flagged, if_not)
+    variance = max(seen, design_effect * second / 2)
+    step = design_effect * third / second if second else 0.0
     least = 0.0 if min(if_flagged.min(), if_not.min()) >= 0 else -math.inf
 
     def bounds(z: float) -> Bounds:
-        shift = z * z * step / 2
-        spread = math.sqrt(z * z * variance + shift * shift)
-        return max(value + shift - spread, least), value + shift + spread
+        shifts = (z * z * step / 2 * (TAIL if side * step > 0 else 1 / TAIL) for side in (-1, 1))
+        low, high = (
+            value + shift + side * math.hypot(z * variance**0.5, shift) for side, shift in zip((-1, 1), shifts)
+        )
+        return max(low, least), high
 
-    return Interval(value, math.sqrt(variance), bounds, METHOD)
+    return Interval(value, math.sqrt(seen), bounds, METHOD)
 
 
-def _step(units: Units, positive: Array, flagged: Array, extra: Array) -> float:
-    """The third cumulant of the total over its second, if each row were flagged at its class's rate."""
-    second = third = 0.0
-    sizes = extra * (1.0 if units.sample_weight is None else units.sample_weight)
+def _cumulants(units: Units, positive: Array, flagged: Array, if_flagged: Array, if_not: Array) -> Array:
+    """The second and third cumulants of the total, if each row were flagged at the rate of its class."""
     repeats = np.ones(units.rows) if units.counts is None else units.counts
-    for members in (positive, ~positive):
-        rate = (repeats[members & flagged].sum() + 0.5) / (repeats[members].sum() + 1)
-        second += rate * (1 - rate) * (repeats * sizes**2)[members].sum()
-        third += rate * (1 - rate) * (1 - 2 * rate) * (repeats * sizes**3)[members].sum()
-    return float(third / second) if second else 0.0
+    rates = [
+        (repeats[members & flagged].sum() + 0.5) / (repeats[members].sum() + 1) for members in (positive, ~positive)
+    ]
+    rate = np.where(positive, *rates)
+    mean = units.mean(rate * if_flagged + (1 - rate) * if_not)
+    one, other = ((prices - mean) * units.each / repeats for prices in (if_flagged, if_not))
+    return np.array([(repeats * (rate * one**power + (1 - rate) * other**power)).sum() for power in (2, 3)])

@@ -30,6 +30,7 @@ from cutline.stats.estimate import (
 from cutline.stats.metric import CountMetric, Share, UserMetric
 
 Read = Callable[[Array], Array]  # tables, as tp, fp, fn and tn along the last axis -> a metric of each
+OTHER_CALL, OTHER_CLASS = np.array([2, 3, 0, 1]), np.array([1, 0, 3, 2])  # for each cell, its neighbours
 WITHIN_CLASSES = (
     Counts.recall, Counts.specificity, Counts.fallout, Counts.miss_rate, Counts.youden, Counts.balanced_accuracy,
 )  # fmt: skip
@@ -94,7 +95,7 @@ def table_interval(counts: Counts, metric: CountMetric, design_effect: float | N
         return undefined(value, interval.method, "the prevalence is taken as known")
     if not observed.total:
         return undefined(value, interval.method, "the table is empty")
-    if observed._clustered and observed._cell_rows()[0].size() <= 1:
+    if observed._clustered and observed._cell_rows()[0].size <= 1:
         return undefined(value, interval.method, "all the rows are in one cluster")
     return interval
 
@@ -115,11 +116,11 @@ def padded_effects(counts: Counts, read: Read) -> Array:
 
 
 def cells_of(counts: Counts) -> Array:
-    return np.stack([getattr(counts, cell) for cell in CELLS], axis=-1).astype(np.float64)
+    return np.array([getattr(counts, cell) for cell in CELLS], np.float64).T
 
 
 def tables_of(cells: Array) -> Counts:
-    tp, fp, fn, tn = (cells[..., index].astype(np.float64) for index in range(4))
+    tp, fp, fn, tn = (np.asarray(cells[..., index], np.float64) for index in range(4))
     return Counts._of(tp, fp, tp + fn, fp + tn, fn=fn, tn=tn)
 
 
@@ -161,15 +162,18 @@ def _observed(counts: Counts, metric: CountMetric) -> tuple[Counts, Read]:
 
 
 class _Table:
-    """The four cells, and the weight of a typical row in each. An empty cell takes that from its class."""
+    """The four cells, and the weight of a typical row in each. One unseen row steadies that where the rows are few."""
 
     def __init__(self, counts: Counts, stretch: float) -> None:
         self.cells, self.stretch = cells_of(counts), stretch
         self.squares = cells_of(counts.squares)
         overall = self.squares.sum() / self.cells.sum() if counts.total else 1.0
-        weight, squares = (column + np.roll(column, 2) for column in (self.cells, self.squares))
+        weight, squares = (column + column[OTHER_CALL] for column in (self.cells, self.squares))
         of_class = np.divide(squares, weight, out=np.full(4, overall), where=weight > 0)
-        self._padded = self.cells + of_class, self.squares + of_class**2
+        seen = (self.squares + of_class**2) / (self.cells + of_class)
+        # Where the other class weighs its flagged and unflagged rows differently, this one may too.
+        unseen = np.maximum(of_class, seen[OTHER_CALL] * (seen / seen[OTHER_CALL])[OTHER_CLASS])
+        self._padded = self.cells + unseen, self.squares + unseen**2
         self.typical = self._padded[1] / self._padded[0]
 
     def proportion(self, metric: CountMetric) -> Interval:
@@ -202,7 +206,7 @@ class _Table:
 
         def bounds(z: float) -> Bounds:
             moves = zip(shares, z * self.stretch * _directions())
-            prevalence, recall, fallout = (wilson_bound(*share, move).clip(0, 1) for share, move in moves)
+            prevalence, recall, fallout = (_moved(*share, move) for share, move in moves)
             others = 1 - prevalence
             cells = [prevalence * recall, others * fallout, prevalence * (1 - recall), others * (1 - fallout)]
             tables = np.array(cells) * self.typical[:, None]
@@ -212,6 +216,13 @@ class _Table:
         finite = math.isfinite(value) and self.cells.any()
         variance = self.squares @ cell_effects(read, self.cells) ** 2 if finite else math.inf
         return Interval(value, self.stretch * math.sqrt(variance), bounds, "wilson-region")
+
+
+def _moved(share: float, trials: float, z: Array) -> Array:
+    """Wilson's bound. One or two rare rows are common at a far lower rate, so toward that side it reaches further."""
+    rare = max(min(share, 1 - share) * trials, 1.0)
+    further = np.where(z * (share - 0.5) > 0, 1 + 0.7 / rare**2, 1.0)
+    return wilson_bound(share, trials, z * further).clip(0, 1)
 
 
 @cache

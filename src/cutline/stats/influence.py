@@ -10,6 +10,7 @@ from cutline.counting.ranks import rank_rows
 from cutline.counting.tally import Rows, Slice, Tally, Whole
 from cutline.counting.units import Units
 from cutline.inputs.gate import Direction
+from cutline.objects import lazy
 from cutline.stats.arithmetic import FixedPoint
 from cutline.stats.estimate import effective_rows
 
@@ -23,7 +24,7 @@ class Influence(NamedTuple):
     largest: Pair  # without weights, each class's squared effects add up to no more than this
     inflation: Pair  # the small-sample correction of those sums
     limiting: Callable[[float, float], float] = min  # the units of each class -> those that limit the interval
-    bias: Callable[[float], float] = lambda variance: 0.0  # how far chance alone raises the metric
+    bias: Callable[[float, Pair], float] = lambda variance, sizes: 0.0  # how far chance alone may raise the metric
 
 
 def class_sizes(tally: Tally) -> Pair:
@@ -61,15 +62,16 @@ class Ranked:
     def of(cls, tally: Tally, cluster: Array | None, purpose: str) -> "Ranked":
         return cls(tally.rows(purpose), tally.direction, tally.score_type, cluster)
 
+    @lazy
     def sizes(self) -> Pair:
         """The independent units that hold a positive, and a negative."""
         if self.units.cluster is None:
             return class_sizes(self.tally)
-        return self.units.size(self.positive), self.units.size(~self.positive)
+        return self.units.holding(self.positive), self.units.holding(~self.positive)
 
     def effects(self, influence: Influence) -> Array:
         """Each row's effect, with the small-sample correction, so that `units.variance` of it is the variance."""
-        inflation = influence.inflation if self.units.cluster is None else map(bessel, self.sizes())
+        inflation = influence.inflation if self.units.cluster is None else map(bessel, self.sizes)
         of_positives, of_negatives = np.sqrt(list(inflation))
 
         def by_cell(part: Slice) -> Array:
@@ -83,5 +85,5 @@ class Ranked:
         if self.units.cluster is None:
             return self.units.variance(effects)
         u, w = (self.units.totals(effects * members) for members in (self.positive, ~self.positive))
-        between = bessel(self.units.size()) / np.sqrt(np.prod([bessel(size) for size in self.sizes()]))
+        between = bessel(self.units.size) / np.sqrt(np.prod([bessel(size) for size in self.sizes]))
         return float(dot(u, u) + dot(w, w) + 2 * between * dot(u, w))

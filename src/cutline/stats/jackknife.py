@@ -5,8 +5,11 @@ from itertools import accumulate
 
 from cutline.arrays import Array, as_float, namespace, steps
 from cutline.counting.tally import Slice, Tally
+from cutline.stats.areas import precision_terms
 from cutline.stats.arithmetic import FixedPoint
-from cutline.stats.influence import Influence, class_sizes
+from cutline.stats.influence import Influence, Pair, class_sizes
+
+FEW_POSITIVES, FEW_ERRORS = 30, 10  # from this many, average precision needs no allowance for bias
 
 
 def on_average_precision(tally: Tally, average: float) -> Influence:
@@ -49,5 +52,24 @@ def on_average_precision(tally: Tally, average: float) -> Influence:
         of_positives, of_negatives = uncentred(part)
         return of_positives - mean, of_negatives - mean
 
+    def bias(variance: float, sizes: Pair) -> float:
+        """A sample with few errors, or heavy negatives, often lacks the negative that would rank on top."""
+        errors = (1 - average) ** 2 / variance if variance else 0.0  # as many as would give this variance
+        few_positives, few_errors = _fade(sizes[0], FEW_POSITIVES), _fade(errors, FEW_ERRORS)
+        positive, negative = positives / sizes[0], (total - positives) / sizes[1]
+        unseen = 0.7 * few_errors * negative + 0.2 * max(negative - positive, 0.0)
+        small_sample = few_positives * (1 - average) / (2 * sizes[0])
+        if unseen < 1e-9 * negative:
+            return small_sample
+        outranked = sum(
+            tally.map(lambda part: fixed.sum(precision_terms(as_float(part.tp), as_float(part.fp) + unseen)))
+        )
+        return average - fixed.value(outranked) / positives + small_sample
+
     largest = 128 / positives  # by Hardy's inequality
-    return Influence(effects, (largest, largest), ((rows - 1) / rows,) * 2, lambda m, n: m)
+    return Influence(effects, (largest, largest), ((rows - 1) / rows,) * 2, lambda m, n: m, bias)
+
+
+def _fade(count: float, enough: float) -> float:
+    """1 up to half of `enough`, falling to 0 there."""
+    return min(max(2 - 2 * count / enough, 0.0), 1.0)

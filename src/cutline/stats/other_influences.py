@@ -6,8 +6,10 @@ import numpy as np
 
 from cutline.arrays import Array, as_float, beside, namespace, to_number
 from cutline.counting.tally import Slice, Tally
-from cutline.stats.influence import Influence, bessel, class_sizes
+from cutline.stats.influence import Influence, Pair, bessel, class_sizes
 from cutline.stats.probabilities import Loss, calibration
+
+ROWS_A_SURPRISE = 5.0  # a row that was not seen may lose several nats, so the rows count for that much less
 
 
 def on_ks(tally: Tally, ks: float) -> Influence:
@@ -27,8 +29,8 @@ def on_ks(tally: Tally, ks: float) -> Influence:
         flagged = as_float((part.tp[1:] <= tp) & (part.fp[1:] <= fp))
         return (flagged - recall) * (sign / positives), (fallout - flagged) * (sign / negatives)
 
-    def bias(variance: float) -> float:
-        return (variance**2 / ks) ** (1 / 3) if ks else 0.0
+    def bias(variance: float, sizes: Pair) -> float:
+        return ((variance + 1 / min(sizes) ** 2) ** 2 / ks) ** (1 / 3) if ks else 0.0
 
     sizes = class_sizes(tally)
     return Influence(effects, (1 / positives, 1 / negatives), (bessel(sizes[0]), bessel(sizes[1])), bias=bias)
@@ -44,7 +46,8 @@ def on_mean_loss(tally: Tally, loss: Loss, largest: float, mean: float) -> Influ
         return (of_positives - mean) / total, (of_negatives - mean) / total
 
     inflation = (bessel(sum(class_sizes(tally))),) * 2
-    return Influence(effects, (largest * max(mean, 1e-100) / total,) * 2, inflation, lambda m, n: (m + n) / 2)
+    rows_a_loss = min(1 + largest, ROWS_A_SURPRISE)
+    return Influence(effects, (largest * max(mean, 1e-100) / total,) * 2, inflation, lambda m, n: (m + n) / rows_a_loss)
 
 
 def on_ece(tally: Tally, ece: float) -> Influence:
@@ -60,13 +63,13 @@ def on_ece(tally: Tally, ece: float) -> Influence:
         sign = xp.take(beside(probability, signs), bins)
         return (sign * (probability - 1) - ece) / total, (sign * probability - ece) / total
 
-    def bias(variance: float) -> float:
+    def bias(variance: float, sizes: Pair) -> float:
         shares, rates = table.rows / total, np.nan_to_num(table.predicted + table.observed) / 2
         noise = shares * rates * (1 - rates)
-        if not (variance and noise.any()):
+        if not noise.any():
             return 0.0
-        spreads = np.sqrt(variance * noise[noise > 0] / noise.sum())
+        spreads = np.sqrt(noise[noise > 0] * max(variance / noise.sum(), 1 / rows))
         seen = (shares * gaps)[noise > 0] / spreads
         return math.sqrt(2 / math.pi) * float((spreads * np.exp(-(seen**2) / 4)).sum())
 
-    return Influence(effects, (4 / total,) * 2, (bessel(rows),) * 2, lambda m, n: (m + n) / 2, bias)
+    return Influence(effects, (4 / total,) * 2, (bessel(rows),) * 2, lambda m, n: m + n, bias)

@@ -14,6 +14,7 @@ from cutline.stats.metric import Metric, ScoreMetric
 from cutline.stats.other_influences import on_ece, on_ks, on_mean_loss
 
 ROC_AREAS = (areas.auc, areas.gini)
+_SIZES_OF_GAPS = (areas.ks, probabilities.ece)  # a gap has a sign, so its variance does not shrink toward 0
 _OF_ALL_ROWS = (probabilities.brier, probabilities.log_loss, probabilities.ece)  # these need no row of either class
 
 
@@ -64,11 +65,9 @@ def obstacle(tally: Tally, metric: ScoreMetric, value: float, ranked: Ranked | N
     if math.isinf(value):
         return "a row is certain and wrong"
     clustered = ranked is not None and ranked.units.cluster is not None
-    sizes, units = ranked.sizes() if ranked else class_sizes(tally), "clusters" if clustered else "rows"
+    sizes, units = ranked.sizes if ranked else class_sizes(tally), "clusters" if clustered else "rows"
     if metric in _OF_ALL_ROWS:
-        return (
-            f"there are fewer than two {units}" if (ranked.units.size() if ranked else sum(sizes)) < 1 + 1e-9 else None
-        )
+        return f"there are fewer than two {units}" if (ranked.units.size if ranked else sum(sizes)) < 1 + 1e-9 else None
     return f"a class has fewer than two {units}" if min(sizes) < 1 + 1e-9 else None
 
 
@@ -105,21 +104,32 @@ def spread_of(tally: Tally, metric: ScoreMetric, value: float, ranked: Ranked | 
     else:
         influence = influence_on(ranked.tally, metric, value)
         effects = ranked.effects(influence)
-        variance, sizes = ranked.variance(effects), ranked.sizes()
-    return Spread(variance, influence.limiting(*sizes), influence.bias(variance), effects)
+        variance, sizes = ranked.variance(effects), ranked.sizes
+    return Spread(variance, influence.limiting(*sizes), influence.bias(variance, sizes), effects)
 
 
 def score_interval(metric: Metric, value: float, spread: Spread, method: str) -> Interval:
     """The shared interval, on the scale that suits the metric."""
     variance, rows, bias, _ = spread
-    if metric is probabilities.log_loss:  # as the geometric mean of the probabilities given to the truth
-        likelihood = math.exp(-value)
-        interval = around(likelihood, variance * likelihood**2, rows, (0, 1), method)
-        return interval.mapped(value, lambda p: -math.log(p) if p else math.inf, -1 / max(likelihood, 1e-300), method)
-    interval = around(value, variance, rows, (-1, 1) if metric is areas.ks else metric.bounds, method)
+    if metric is probabilities.log_loss:
+        return _log_loss_interval(value, variance, rows, method)
+    interval = around(value, variance, rows, (-1, 1) if metric in _SIZES_OF_GAPS else metric.bounds, method)
+    sure_bias = 0.6 * bias if metric is probabilities.ece else 0.0  # noise adds to the gap of every bin
 
     def bounds(z: float) -> Bounds:
         low, high = interval.bounds(z)
-        return max(low - bias, metric.bounds[0]), high
+        return max(low - bias, metric.bounds[0]), max(high - sure_bias, (value + high) / 2)
 
     return interval._replace(bounds=bounds)
+
+
+def _log_loss_interval(value: float, variance: float, rows: float, method: str) -> Interval:
+    """That of the geometric mean of the probabilities given to the truth. A long tail of losses raises the top."""
+    likelihood, se = math.exp(-value), math.sqrt(variance)
+    interval = around(likelihood, variance * likelihood**2, rows, (0, 1), method)
+
+    def bounds(z: float) -> Bounds:
+        high, low = (0 - math.log(p) if p else math.inf for p in interval.bounds(z))
+        return low, max(high, value + z * se * (1 + z * se / value) if value else 0.0)
+
+    return Interval(value, se, bounds, method)

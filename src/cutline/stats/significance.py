@@ -30,7 +30,7 @@ def z_at_zero(interval: Interval) -> float:
             z /= 2
             continue
         last, z = z, z * (abs(value) / reach) ** (2 / 3) if reach else SURE
-        if abs(z - last) <= 1e-7 * z or min(z, last) >= SURE:
+        if abs(z - last) <= 1e-6 or min(z, last) >= SURE:
             break
     return math.copysign(min(z, max(SURE, abs(value) / interval.se) if interval.se else SURE), value)
 
