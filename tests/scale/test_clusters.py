@@ -94,3 +94,15 @@ def test_spark_decimals_that_are_one_float_are_one_tie(spark):
     values = [(row % 2, Decimal("0.5") + Decimal(row).scaleb(-25)) for row in range(40)]
     ev = cutline.evaluate("y", "p", data=spark.createDataFrame(values, "y int, p decimal(30, 28)"))
     assert ev.curve().tp.tolist() == [20]
+
+
+def test_a_frame_that_changes_between_its_two_readings_is_refused(dask_client, rows, tmp_path):
+    import dask.dataframe as dd
+
+    def growing(frame):
+        (tmp_path / str(time.monotonic_ns())).touch()
+        return frame.head(100 * len(list(tmp_path.iterdir())))
+
+    whole = dd.from_pandas(rows.to_pandas(), 1)
+    with pytest.raises(cutline.InputError, match="other rows when it was read again"):
+        cutline.evaluate("y", "p", data=whole.map_partitions(growing, meta=whole._meta))

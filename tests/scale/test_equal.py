@@ -171,3 +171,9 @@ def test_a_long_curve_is_thinned_and_says_so(source):
     assert curve.thinned and "Thinned" in curve.notes[0] and len(curve) <= 100_000
     np.testing.assert_array_equal(curve.tp, expected.curve(curve.threshold).tp)
     assert ev.estimate("average_precision") == expected.estimate("average_precision")
+
+
+def test_both_zeros_are_one_tie_wherever_a_border_falls(source, rows):
+    frame = rows.with_columns(p=pl.Series([0.0, -0.0] * (ROWS // 2)))
+    curve = cutline.evaluate("y", "p", **source(frame)).curve()
+    assert [repr(curve.threshold.tolist()), curve.tp.tolist()] == ["[0.0]", [rows["y"].sum()]]
