@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from contextvars import ContextVar
 
 ON_COMMAND_LINE: ContextVar[bool] = ContextVar("on_command_line", default=False)
-_FLAGS = {"sample_weight": "weight"}
+_FLAGS = {"sample_weight": "weight", "y_true": "label", "y_score": "score"}
 
 
 class InputError(ValueError):
@@ -18,7 +18,7 @@ def option(name: str, value: object = None) -> str:
     import shlex
 
     flag = "--" + _FLAGS.get(name, name).replace("_", "-")
-    return flag if value is None else f"{flag} {shlex.quote(str(value))}"
+    return flag if value is None or value is True else f"{flag} {shlex.quote(str(value))}"
 
 
 def plural(count: float, noun: str, nouns: str | None = None) -> str:

@@ -63,6 +63,15 @@ def test_compare_takes_predicted_classes(cli):
     assert abs(pair["value"]) == 0.5 and pair["p_value"] == pytest.approx(2 / 2**6)
 
 
+def test_compare_takes_a_threshold_or_an_average(cli, preds):
+    at_half = cli.json("compare preds.csv --label y --score weak --score strong --metric recall --at 0.5")
+    recalls = {name: (preds[name][preds["y"] == 1] >= 0.5).mean() for name in ("weak", "strong")}
+    assert {model["name"]: model["value"] for model in at_half["models"]} == pytest.approx(recalls)
+    cli.write("a.csv", y=[*"aabbcc"] * 3, old=[*"aabbcb"] * 3, new=[*"aabbcc"] * 3)
+    averaged = cli.json("compare a.csv --label y --predicted old --predicted new --metric macro_recall")
+    assert [model["value"] for model in averaged["models"]] == pytest.approx([1, 5 / 6])
+
+
 def test_files_without_ids_are_paired_by_order_only_if_their_labels_agree(cli, preds):
     cli.write("a.csv", y=preds["y"], p=preds["strong"])
     cli.write("b.csv", y=preds["y"], p=preds["weak"])

@@ -37,6 +37,8 @@ def test_the_report_fits_one_screen(cli, preds):
 def test_columns_that_can_be_only_one_thing_need_no_flag(cli):
     cli.type("a.csv", "id,outcome,risk 1,0,0.1 2,1,0.7 3,0,0.8 4,1,0.9")
     assert "label 'outcome', score 'risk'" in cli.text("report a.csv")
+    cli.type("c.csv", "y,p_a,p_b,p_c a,0.8,0.1,0.1 b,0.2,0.7,0.1 c,0.3,0.3,0.4")
+    assert "--score 'p_*'" in cli.refusal("report c.csv")
     cli.type("b.csv", "y_true,y_pred cat,cat dog,cat dog,dog")
     assert "label 'y_true', predicted 'y_pred'" in cli.text("report b.csv")
 
@@ -127,6 +129,18 @@ def test_groups_each_get_their_areas_and_their_counts(cli, preds):
         y, score = (preds[name][preds["country"] == group["group"]] for name in ("y", "strong"))
         assert group["auc"]["value"] == pytest.approx(metrics.roc_auc_score(y, score))
         assert group["cuts"][0]["tp"] == y[score >= 0.4].sum()
+
+
+def test_groups_that_look_alike_are_kept_apart_with_a_note(cli):
+    cli.type("a.csv", "y,p,country 0,0.1,US 1,0.9,US 0,0.2,us. 1,0.7,us.")
+    report = cli.json("report a.csv --by country")
+    assert len(report["groups"]) == 2 and "'US' and 'us.' look alike" in report["notes"][-1]
+    assert "look alike" in cli.text("report a.csv --by country")
+
+
+def test_a_row_of_units_belongs_to_the_header(cli):
+    cli.type("a.csv", "y,p,amount -,%,$ 0,10,5 1,90,7")
+    assert cli.json("report a.csv --score p")["rows"] == 2
 
 
 def test_two_predicted_classes_get_the_positive_one_s_metrics(cli):

@@ -6,6 +6,7 @@ import io
 import os
 import signal
 import sys
+import warnings
 from typing import NoReturn
 
 import click
@@ -18,6 +19,7 @@ from cutline.cli.options import as_command
 from cutline.cli.report import report
 from cutline.cli.threshold import threshold
 from cutline.errors import ON_COMMAND_LINE, InputError
+from cutline.render.characters import visible
 
 BAD_INPUT = 2
 INTERRUPTED = 130
@@ -55,8 +57,6 @@ def run(arguments: list[str] | None = None) -> NoReturn:
 
 
 def _refuse(message: str) -> NoReturn:
-    from cutline.render.characters import visible
-
     print(f"Error: {visible(message)}", file=sys.stderr)
     sys.exit(BAD_INPUT)
 
@@ -65,6 +65,7 @@ def main() -> NoReturn:
     """The program: `run`, in a process of its own."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # for a label that the terminal cannot encode
+    warnings.formatwarning = lambda message, *_: f"Note: {visible(str(message))}\n"  # type: ignore[assignment]
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # unwinding removes temporary files
     # A small report is mostly imports. BLAS's idle threads, and looking for garbage among modules, add half again.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

@@ -28,7 +28,7 @@ def check(
     cutline check new.csv --baseline old.csv --no-worse auc --margin 0.005
     """
     from cutline.cli import requirements, writing
-    from cutline.cli.evaluating import evaluate_sample, refuse_unused
+    from cutline.cli.evaluating import evaluate_sample, refuse_unused, require_fitting
     from cutline.cli.sample import Model, Sample
     from cutline.cli.values import read_at
     from cutline.progress import showing
@@ -46,13 +46,15 @@ def check(
     with showing():
         sample = Sample(models, data, {})
         refuse_unused(sample, at=at, logits=logits)
+        every: list[requirements.Bound | requirements.NoWorse] = [*wanted, *held]
+        for requirement in every:
+            require_fitting(sample, requirement.metric, requirement.average, cut)
         result = evaluate_sample(sample, logits)
-        outcomes = [requirement.judge(result, sample, cut) for requirement in wanted]
-        outcomes += [requirement.judge(result, sample, cut) for requirement in held]
+        outcomes = [requirement.judge(result, sample, cut) for requirement in every]
         if json:
             text = writing.for_programs(requirements.as_fields(outcomes, result), sample)
         else:
-            text = writing.for_terminal([sample.facts, *requirements.summarize(outcomes, result, sample, cut)])
+            text = writing.for_terminal(sample.around(requirements.summarize(outcomes, result, sample, cut)))
     writing.show(text)
     if not all(outcome.passed for outcome in outcomes):
         raise SystemExit(FAILED)

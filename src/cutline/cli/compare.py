@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from cutline.cli.options import Data, Files, Outputs, flag, repeated
+from cutline.cli.options import At, Data, Files, Outputs, flag, repeated
 
 if TYPE_CHECKING:
     from cutline.cli.sample import Place
@@ -15,7 +15,8 @@ def compare(
     data: Data,
     outputs: Outputs,
     predicted: Annotated[Sequence[str], repeated("COLUMN", "Predicted classes, in place of scores.")] = (),
-    metric: Annotated[str | None, flag("METRIC", "Default: auc, or accuracy for predicted classes.")] = None,
+    metric: Annotated[str | None, flag("METRIC", "Default: auc; f1 with --at; accuracy for classes.")] = None,
+    at: At = None,
     method: Annotated[str | None, flag("NAME", "The test, such as delong or bootstrap.")] = None,
 ) -> None:
     """Rank models, and say whether the lead is real.
@@ -25,33 +26,33 @@ def compare(
     cutline compare a.csv b.csv c.csv --truth solution.csv --id id
     """
     from cutline.cli import writing
-    from cutline.cli.evaluating import compare_sample, refuse_unused, require_memory
+    from cutline.cli.evaluating import compare_sample, refuse_unused, require_fitting, require_memory
     from cutline.cli.sample import Model, Sample
-    from cutline.cli.values import read_metric
+    from cutline.cli.values import read_at, read_averaged
     from cutline.errors import InputError
     from cutline.progress import showing
     from cutline.render.json import as_fields
     from cutline.render.summary import summarize
 
-    chosen = None if metric is None else read_metric(metric)
+    cut, data = read_at(at, data)
     if twice := [file for file in files if files.count(file) > 1]:
         raise InputError(f"{twice[0]} is named twice. Name each model's file once.")
     with showing():
         models = [Model(file, data.score, predicted) for file in files]
-        sample = Sample(models, data, {}, every=len(files) == 1)
+        sample = Sample(models, data, {}, rivals=True)
         places = _by_name(files, sample.predictions)
         if len(places) < 2:
             raise InputError("a comparison needs two models or more: repeat --score, or name a file for each.")
-        if sample.hard:
-            refuse_unused(sample)
+        refuse_unused(sample, at=at)
+        chosen, average = read_averaged(metric or ("accuracy" if sample.hard else "auc" if at is None else "f1"))
+        require_fitting(sample, chosen, average, cut)
         require_memory(sample, "the rows of a comparison")
-        wrote = writing.check_outputs(outputs, sample.inputs)
-        chosen_or_usual = chosen or ("accuracy" if sample.hard else "auc")
-        comparison = compare_sample(sample, sample.read_all(places), chosen_or_usual, method=method)
+        wrote = writing.check_outputs(outputs, [*sample.inputs, *filter(None, [at])])
+        comparison = compare_sample(sample, places, chosen, cut, average=average, method=method)
         if outputs.json:
             text = writing.for_programs(as_fields(comparison), sample)
         else:
-            text = writing.for_terminal([sample.facts, *summarize(comparison), sample.notes, wrote])
+            text = writing.for_terminal([*sample.around(summarize(comparison)), wrote])
         writing.write_pictures(comparison, outputs, sample)
     writing.show(text)
 

@@ -42,5 +42,5 @@ def demo(
     if outputs.json:
         writing.show(writing.for_programs(as_fields(evaluation), sample))
     else:
-        blocks = [Paragraph(ABOUT), sample.facts, *summarize(evaluation), wrote]
+        blocks = [Paragraph(ABOUT), *sample.around(summarize(evaluation)), wrote]
         writing.show(f"{writing.for_terminal(blocks)}\n\n{NEXT}")

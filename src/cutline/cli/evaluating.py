@@ -8,6 +8,7 @@ from cutline.cli.sample import Place, Sample
 from cutline.errors import InputError, listing, option
 from cutline.inputs.labels import implied_classes
 from cutline.sources.memory import fits
+from cutline.stats.metric import CountMetric, Metric
 
 if TYPE_CHECKING:
     from cutline.results.confusion import Confusion
@@ -20,7 +21,9 @@ def kind_of(sample: Sample) -> str:
     """`hard`, `multilabel`, `multiclass` or `binary`."""
     if sample.hard:
         return "hard"
-    return "multilabel" if sample.multilabel else "multiclass" if len(sample.predictions[0]) > 1 else "binary"
+    if sample.multilabel:
+        return "multilabel"
+    return "multiclass" if len(sample.predictions[0]) > 1 and not sample.rivals else "binary"
 
 
 def refuse_unused(sample: Sample, **given: object) -> None:
@@ -34,7 +37,7 @@ def refuse_unused(sample: Sample, **given: object) -> None:
     given |= {"pos_label": sample.data.pos_label, "direction": sample.data.direction == "lower"}
     for name in unused:
         if given.get(name) is not None and given[name] is not False:
-            raise InputError(f"{option(name)} does not apply to {what}. Leave it out, or change {option('score')}.")
+            raise InputError(f"{option(name)} does not apply to {what}. Leave it out.")
 
 
 def evaluate_sample(sample: Sample, logits: bool = False) -> Any:
@@ -67,17 +70,21 @@ def only(predictions: dict[str, Place], flag: str) -> Place:
 def _of_one_column(sample: Sample, prediction: Place) -> Any:
     if "by" in sample.extras:
         _refuse_ids_early(sample.extras["by"])
-    on_disk = len(sample.tables) == 1 and not _fits(sample)
+    needs_rows = _why_rows_are_needed(sample)
+    on_disk = not needs_rows and not _fits(sample)
     options: dict[str, Any]
     if on_disk:
         columns: list[Any] = [sample.label.column, prediction.column]
         options = {_PARAMETERS[flag]: place.column for flag, place in sample.extras.items() if flag in _PARAMETERS}
         options |= {"missing": sample.data.missing, "data": sample.tables[0], "memory_limit": sample.data.memory_limit}
     else:
-        require_memory(sample, "a join of files")
+        require_memory(sample, needs_rows)
         columns, options = [sample.read(sample.label), sample.read(prediction)], row_options(sample)
     if sample.hard:
-        return _of_classes(cutline.confusion(*columns, **options), prediction.column)
+        confusion = cutline.confusion(*columns, **options)
+        _refuse_other_coding(confusion, prediction.column)
+        sample.note_look_alikes(confusion.labels, "classes")
+        return confusion
     options |= {"pos_label": sample.pos_label([] if on_disk else sample.classes), "direction": direction(sample)}
     if "by" not in options:
         return cutline.evaluate(*columns, **options)
@@ -87,7 +94,16 @@ def _of_one_column(sample: Sample, prediction: Place) -> Any:
             f"column {sample.extras['by'].column!r} has {len(groups):,} groups of one row each, and a group needs at "
             f"least two. Is it an id? Pass {option('by')} a column such as a country or a month."
         )
+    sample.note_look_alikes(groups.labels, "groups")
     return groups
+
+
+def _why_rows_are_needed(sample: Sample) -> str:
+    """What keeps the sample from being counted on disk, if anything does."""
+    if len(sample.tables) > 1 or len(sample.predictions) > 1:
+        return "rows that are paired with others"
+    flags = [flag for flag in sample.extras if flag not in ("weight", "counts", "by")]
+    return f"the rows, for --{flags[0]}," if flags else ""
 
 
 def _refuse_ids_early(by: Place) -> None:
@@ -100,7 +116,7 @@ def _refuse_ids_early(by: Place) -> None:
             raise InputError(f"{start.name} has more groups than the limit of {MOST_GROUPS:,}. Is it an id?")
 
 
-def _of_classes(confusion: "Confusion", column: str) -> "Confusion":
+def _refuse_other_coding(confusion: "Confusion", column: str) -> None:
     """A file's classes are text, so the library cannot tell that they are scores, or are coded another way."""
     never_true = [label for label, rows in zip(confusion.labels, confusion.support) if not rows]
     if scores := [label for label in never_true if re.fullmatch(r"-?\d*[.,]\d+([eE].+)?", label)]:
@@ -115,7 +131,6 @@ def _of_classes(confusion: "Confusion", column: str) -> "Confusion":
             f"column {column!r} holds {listing(never_true, 3)}, but the labels are {listing(true, 3)}: they have no "
             "class in common. Write both the same way, or name other columns."
         )
-    return confusion
 
 
 def direction(sample: Sample) -> Any:
@@ -145,7 +160,7 @@ def _by_class(scores: dict[str, Any], classes: list[str]) -> dict[str, Any]:
     """The columns under their classes' names, which their headers may spell in another letter case."""
     spelled = {name.casefold(): name for name in classes} | {name: name for name in classes}
     renamed = {spelled.get(key) or spelled.get(key.casefold(), key): column for key, column in scores.items()}
-    if renamed.keys().isdisjoint(classes) or len(renamed) < len(scores):
+    if (classes and renamed.keys().isdisjoint(classes)) or len(renamed) < len(scores):
         raise InputError(
             f"several columns of scores must each name a class, as 'p_cat' does with {option('score', 'p_*')}. These "
             f"name {listing(list(scores))}, but the classes are {listing(classes)}. For models: cutline compare."
@@ -162,8 +177,19 @@ def positive_class(sample: Sample, confusion: "Confusion") -> Any:
     return typed if typed is not None else implied.positive if implied and implied.positive in labels else None
 
 
-def compare_sample(sample: Sample, models: dict[str, Any], metric: Any, **options: Any) -> Any:
+def require_fitting(sample: Sample, metric: Metric, average: str | None, cut: Any) -> None:
+    """Refuse, before the rows are read, a metric that these columns cannot give."""
+    kind, counted = kind_of(sample), isinstance(metric, CountMetric)
+    if kind == "hard" and not counted:
+        raise InputError(f"{metric.name} needs scores, and these are predicted classes. Pass {option('score')}.")
+    if kind in ("binary", "multilabel") and counted and cut is None:
+        raise InputError(f"{metric.name} needs a threshold. Add {option('at', 0.5)}, or a saved cut.")
+    if kind == "binary" and average:
+        raise InputError(f"one column of scores has no {average} average. Name {metric.name} itself.")
+
+
+def compare_sample(sample: Sample, models: dict[str, Place], metric: Metric, cut: Any, **options: Any) -> Any:
     """`models` are columns of the sample, by name."""
-    pos_label = sample.pos_label(sample.classes)
-    options |= {"pos_label": pos_label, "direction": direction(sample), **row_options(sample)}
-    return cutline.compare(sample.read(sample.label), models, metric, **options)
+    options |= {"at": cut if isinstance(metric, CountMetric) else None, **row_options(sample)}
+    options |= {"pos_label": sample.pos_label(sample.classes), "direction": direction(sample)}
+    return cutline.compare(sample.read(sample.label), sample.read_all(models), metric, **options)

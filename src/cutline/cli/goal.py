@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from cutline.cli.evaluating import require_memory
 from cutline.cli.values import as_number, read_metric, read_number, read_pairs, read_share
 from cutline.errors import InputError, option
 from cutline.stats.costs import cost
@@ -66,8 +65,6 @@ class Goal:
         return bounds
 
     def choose(self, evaluation: "Evaluation", sample: "Sample") -> "Cut":
-        if self.columns:
-            require_memory(sample, "a price for each row")
         prices = {
             cell: sample.read(sample.extras[f"cost {cell}"]) if f"cost {cell}" in self.columns else as_number(price)
             for cell, price in self._prices.items()

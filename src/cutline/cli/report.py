@@ -43,7 +43,7 @@ def report(
         if outputs.json:
             text = writing.for_programs(as_fields(result, **said), sample)
         else:
-            text = writing.for_terminal([sample.facts, *summarize(result, **said), wrote])
+            text = writing.for_terminal([*sample.around(summarize(result, **said)), wrote])
         writing.write_pictures(result, outputs, sample, **options)
         writing.write_curve(result, curve)
     writing.show(text)

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from cutline.cli.evaluating import compare_sample, kind_of, only, positive_class
 from cutline.cli.sample import Sample
-from cutline.cli.values import read_metric, read_number
+from cutline.cli.values import read_averaged, read_number
 from cutline.errors import InputError, option
 from cutline.render import numbers
 from cutline.render.blocks import Block, Facts, Notes, Paragraph, Table
@@ -18,7 +18,7 @@ from cutline.stats.agreement import OVERALL
 from cutline.stats.metric import CountMetric, Metric
 
 _SIGNS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
-_REQUIREMENT = re.compile(r"\s*(?:(macro|weighted|micro)[_ -])?([^<>=]+?)\s*([<>]=?)([^<>=]+)", re.IGNORECASE)
+_REQUIREMENT = re.compile(r"([^<>=]+)([<>]=?)([^<>=]+)")
 
 
 class Outcome(NamedTuple):
@@ -42,19 +42,15 @@ class Bound(NamedTuple):
         value, why_undefined = self._measure(result, sample, cut)
         on_bound = math.isclose(value, self.bound, rel_tol=1e-14)  # a formula may round its last digit
         passed = _SIGNS[self.sign](self.bound if on_bound else value, self.bound)
-        name = f"{self.average} {self.metric.name}" if self.average else self.metric.name
+        name = _name(self)
         reason = None if value == value else f"{name} is undefined, so it fails. {why_undefined}".strip()
         return Outcome(f"{name} {self.sign} {self.bound:.12g}", passed, value, _beside(value, self.bound), reason)
 
     def _measure(self, result: Any, sample: Sample, cut: Any) -> tuple[float, str]:
         kind, metric = kind_of(sample), self.metric
         if kind in ("binary", "multilabel") and isinstance(metric, CountMetric):
-            result = result.at(_needed(cut, metric))
-        elif kind == "hard" and not isinstance(metric, CountMetric):
-            raise InputError(f"{metric.name} needs scores, and these are predicted classes. Pass {option('score')}.")
+            result = result.at(cut)
         if kind == "binary":
-            if self.average:
-                raise InputError(f"one column of scores has no {self.average} average. Require {metric.name} itself.")
             return result.value(metric), _empty_margins(result)
         if self.average:
             return result.average(metric, self.average), ""
@@ -72,15 +68,14 @@ class NoWorse(NamedTuple):
     """The whole interval of the difference from the baseline must be better than minus `margin`."""
 
     metric: Metric
+    average: str | None
     margin: float
 
     def judge(self, result: Any, sample: Sample, cut: Any) -> Outcome:
-        new, old = (sample.read(only(places, "score")) for places in sample.predictions)
-        at_a_cut = isinstance(self.metric, CountMetric) and not sample.hard
-        options = {"at": _needed(cut, self.metric)} if at_a_cut else {}
-        pair = compare_sample(sample, {"new": new, "baseline": old}, self.metric, **options).pair("new", "baseline")
+        models = {name: only(places, "score") for name, places in zip(("new", "baseline"), sample.predictions)}
+        pair = compare_sample(sample, models, self.metric, cut, average=self.average).pair("new", "baseline")
         worst, best = (pair.low, pair.high) if self.metric.best == "high" else (-pair.high, -pair.low)
-        name, margin = self.metric.name, f"{self.margin:g}"
+        name, margin = _name(self), f"{self.margin:g}"
         if worst != worst:
             reason = f"the difference in {name} has no interval, so it fails. {pair.note or ''}".strip()
         elif best < -self.margin:
@@ -89,14 +84,12 @@ class NoWorse(NamedTuple):
             reason = f"too few rows to tell: the loss in {name} could be {numbers.number(-worst)}, past the margin."
         else:
             reason = None
-        requirement = f"{name} no worse, margin {margin}"
-        return Outcome(requirement, reason is None, pair.value, f"{numbers.with_bounds(pair)} change", reason, pair)
+        requirement = f"{name} no worse, within {margin}"
+        return Outcome(requirement, reason is None, pair.value, f"differs by {numbers.with_bounds(pair)}", reason, pair)
 
 
-def _needed(cut: Any, metric: Metric) -> Any:
-    if cut is None:
-        raise InputError(f"{metric.name} needs a threshold. Add {option('at', 0.5)}, or a saved cut.")
-    return cut
+def _name(requirement: Bound | NoWorse) -> str:
+    return f"{requirement.average or ''} {requirement.metric.name}".strip()
 
 
 def _empty_margins(result: Any) -> str:
@@ -118,8 +111,8 @@ def read_requirement(text: str) -> Bound:
         raise InputError(
             f"cannot read {option('require', text)}. Write it as in --require 'auc>=0.85', with the quotes."
         )
-    average, name, sign, bound = parts.groups()
-    found = Bound(read_metric(name), average and average.lower(), sign, read_number(bound, "require"))
+    name, sign, bound = parts.groups()
+    found = Bound(*read_averaged(name), sign, read_number(bound, "require"))
     least, most = found.metric.bounds
     if not least <= found.bound <= most and found.metric.name != "brier":  # of several classes, it runs to 2
         raise InputError(f"{option('require', text)} is out of range: {found.metric.name} is {least:g} to {most:g}.")
@@ -134,7 +127,7 @@ def read_no_worse(names: Sequence[str], margin: str | None, has_baseline: bool) 
     allowed = 0 if margin is None else read_number(margin, "margin")
     if not 0 <= allowed < math.inf:
         raise InputError(f"{option('margin', margin)} must be zero or more: it is how much worse is acceptable.")
-    held = [NoWorse(read_metric(name), allowed) for name in names]
+    held = [NoWorse(*read_averaged(name), allowed) for name in names]
     if neutral := [each.metric.name for each in held if each.metric.best is None]:
         raise InputError(f"{neutral[0]} does not depend on the model. Choose another metric for {option('no_worse')}.")
     return held
@@ -166,8 +159,8 @@ def summarize(outcomes: list[Outcome], result: Any, sample: Sample, cut: Any) ->
     verdict = f"Failed {failed} of {len(outcomes)}." if failed else f"Passed {len(outcomes)} of {len(outcomes)}."
     return [
         Facts(facts),
-        Notes(result.notes + sample.notes.notes),
+        Notes(result.notes),
         Table(["", "Requirement", "Value"], rows, names=3),
-        Facts([("Why:", each.reason) for each in outcomes if each.reason]),
+        Facts([("Why", each.reason) for each in outcomes if each.reason]),
         Paragraph(verdict),
     ]

@@ -9,8 +9,9 @@ from cutline.cli.columns import guess_id, guess_predictions, has_column, is_patt
 from cutline.cli.options import Data
 from cutline.errors import InputError, listing, option, plural
 from cutline.inputs.sourced import Sourced
-from cutline.render.blocks import Facts, Notes
+from cutline.render.blocks import Block, Facts, Notes
 from cutline.sources.files import Form, Role, Table, find_class, join_by_id, open_table
+from cutline.sources.files.names import fold
 from cutline.sources.files.table import read_together
 
 
@@ -31,13 +32,14 @@ class Sample:
     """Making one reads only the start of each file. `read` goes through their rows, once.
 
     `labels` and each model's `predictions` map a class, a label or a model's name to the column that holds it.
-    `extras` are other columns, by flag, such as weights or groups.
+    `extras` are other columns, by flag, such as weights or groups. With `rivals`, several columns of scores are
+    several models, and not several classes.
     """
 
     def __init__(
-        self, models: Sequence[Model], data: Data, extras: Mapping[str, tuple[str | None, Role]], every: bool = False
+        self, models: Sequence[Model], data: Data, extras: Mapping[str, tuple[str | None, Role]], rivals: bool = False
     ) -> None:
-        self.data = data
+        self.data, self.rivals = data, rivals
         shared: dict[str, tuple[str | None, Role]] = {
             "weight": (data.weight, "number"),
             "counts": (data.counts, "number"),
@@ -49,12 +51,17 @@ class Sample:
         self._open([model.file for model in models], [*names, *([data.label] if data.label else [])])
         self._roles: dict[Table, dict[str, tuple[Role, str]]] = {table: {} for table in self.tables}
         self.id = self._choose_id()
+        self.notes: list[str] = []  # on the reading, beside the result's own
+        if len(self.tables) > 1 and self.id is None:
+            self.notes.append(f"The files' rows were paired by their order; {option('id')} would check that.")
         self.extras = {flag: self._claim(self._home(name), name, role, flag) for flag, (name, role) in typed.items()}
         self.labels = self._choose_labels(names)
         self.predictions: list[dict[str, Place]] = []
         for model in models:
             earlier = self.predictions[models.index(model) :]
-            self.predictions.append(earlier[0] if earlier else self._choose_predictions(model, names, every))
+            self.predictions.append(
+                earlier[0] if earlier else self._choose_predictions(model, names, rivals and len(models) == 1)
+            )
         kinds = {self._roles[place.table][place.column][0] for each in self.predictions for place in each.values()}
         if len(kinds) > 1:
             raise InputError(f"some columns hold scores and others classes. Name them with {option('score')}.")
@@ -171,16 +178,19 @@ class Sample:
         chosen |= {flag: [place.column] for flag, place in self.extras.items()}
         return chosen | ({"id": [self.id]} if self.id and len(self.tables) > 1 else {})
 
-    @property
-    def facts(self) -> Facts:
-        """What was read, and how. The rows must have been read."""
+    def around(self, blocks: Sequence[Block]) -> list[Block]:
+        """A result's summary, after what was read and how, with the notes on that among its own."""
         columns = ", ".join(f"{flag} {_some(names)}" for flag, names in self.chosen.items())
-        return Facts([*(("Read", table.description) for table in self.tables), ("Columns", columns)])
+        read = Facts([*(("Read", table.description) for table in self.tables), ("Columns", columns)])
+        return [read, blocks[0], Notes(self.notes), *blocks[1:]]
 
-    @property
-    def notes(self) -> Notes:
-        by_order = len(self.tables) > 1 and not self.id
-        return Notes([f"The files' rows were paired by their order; {option('id')} would check that."] * by_order)
+    def note_look_alikes(self, names: Sequence[str], nouns: str) -> None:
+        """`US` and `us.` may be a slip of the keyboard, or two real codes. They are kept apart, but not silently."""
+        seen: dict[str, str] = {}
+        for name in names:
+            if (first := seen.setdefault(fold(str(name)).rstrip("."), name)) != name:
+                self.notes.append(f"{first!r} and {name!r} look alike, but were counted as different {nouns}.")
+                return
 
     @property
     def source(self) -> str:

@@ -59,7 +59,7 @@ def threshold(
         if outputs.json:
             text = writing.for_programs({**as_fields(cut, prevalence=assumed), "explanation": cut.explain()}, sample)
         else:
-            blocks = [sample.facts, *summarize(cut, prevalence=assumed), Paragraph(cut.explain()), wrote]
+            blocks = [*sample.around(summarize(cut, prevalence=assumed)), Paragraph(cut.explain()), wrote]
             text = writing.for_terminal(blocks)
         writing.write_pictures(cut, outputs, sample, prevalence=assumed)
         writing.write_curve(cut.evaluation, curve)

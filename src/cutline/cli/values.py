@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -48,6 +49,12 @@ def read_metric(text: str) -> Metric:
             raise InputError(f"{name} takes a number after a colon, as in {name}:0.1.")
         return make(value)
     return resolve(text)
+
+
+def read_averaged(text: str) -> tuple[Metric, str | None]:
+    """A metric, and the average that is written before it, as in `macro_f1`."""
+    average = re.match(r"\s*(macro|weighted|micro)[_ -]", text, re.IGNORECASE)
+    return (read_metric(text[average.end() :]), average[1].lower()) if average else (read_metric(text), None)
 
 
 def read_pairs(texts: Sequence[str], name: str, example: str) -> dict[str, str]:

@@ -2,6 +2,7 @@
 
 import os
 import sys
+import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -9,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from cutline.cli.options import Outputs
-from cutline.errors import InputError, option
+from cutline.errors import InputError, option, suggestion
 from cutline.render.blocks import Block, Facts
 from cutline.render.text import lay_out
 from cutline.sources.output import TABLE_SUFFIXES, check_output, write_table
@@ -17,20 +18,24 @@ from cutline.sources.output import TABLE_SUFFIXES, check_output, write_table
 if TYPE_CHECKING:
     from cutline.cli.sample import Sample
 
-_SUFFIXES = {"figure": (".png", ".svg", ".pdf"), "curve": TABLE_SUFFIXES}
-
 
 def check_outputs(outputs: Outputs, inputs: Sequence[Any], **more: str | None) -> Facts:
     """Refuse, before any long work, what could not be written. Returns what to say once it has been."""
     if outputs.plot is not None and outputs.figure is None:
         raise InputError(f"{option('plot')} chooses what {option('figure')} draws. Add {option('figure', 'plot.png')}.")
+    if outputs.figure is not None:
+        from cutline.render.plots import KINDS, check_figure
+
+        check_figure(outputs.figure, inputs)
+        if outputs.plot not in (None, *KINDS):
+            raise InputError(f"there is no plot {outputs.plot!r}. {suggestion(str(outputs.plot), KINDS)}")
+    if (curve := more.get("curve")) is not None and Path(curve).suffix.lower() not in TABLE_SUFFIXES:
+        raise InputError(f"{option('curve', curve)} must end in {' or '.join(TABLE_SUFFIXES)}.")
     paths = {"html": outputs.html, "figure": outputs.figure, **more}
     writers: dict[str, str] = {}
     for name, path in paths.items():
         if path is None:
             continue
-        if name in _SUFFIXES and Path(path).suffix.lower() not in _SUFFIXES[name]:
-            raise InputError(f"{option(name, path)} must end in {' or '.join(_SUFFIXES[name])}.")
         check_output(path, inputs)
         if (first := writers.setdefault(os.path.realpath(os.path.expanduser(path)), name)) != name:
             raise InputError(f"{option(first)} and {option(name)} would both write {path}. Give each its own name.")
@@ -46,7 +51,7 @@ def write_pictures(result: Any, outputs: Outputs, sample: "Sample", **options: A
     if outputs.html is not None:
         from cutline.render.html import to_html
 
-        to_html(result, outputs.html, source=sample.source, inputs=sample.inputs, notes=sample.notes.notes, **options)
+        to_html(result, outputs.html, source=sample.source, inputs=sample.inputs, notes=sample.notes, **options)
 
 
 def write_curve(result: Any, path: str | None) -> None:
@@ -56,11 +61,18 @@ def write_curve(result: Any, path: str | None) -> None:
     import polars as pl
 
     if hasattr(result, "noun"):
-        curves = ((label, member.curve().to_polars()) for label, member in result.items())
+        curves = ((label, _curve_table(member)) for label, member in result.items())
         table = pl.concat(curve.select(pl.lit(str(label)).alias(result.noun), pl.all()) for label, curve in curves)
     else:
-        table = result.curve().to_polars()
+        table = _curve_table(result)
     write_table(table, path)
+
+
+def _curve_table(evaluation: Any) -> Any:
+    curve = evaluation.curve()
+    for note in curve.notes:
+        warnings.warn(note, stacklevel=1)
+    return curve.to_polars()
 
 
 def for_terminal(blocks: Iterable[Block]) -> str:
@@ -74,7 +86,7 @@ def _takes_bold() -> bool:
 def for_programs(fields: Mapping[str, Any], sample: "Sample") -> str:
     from cutline.render.json import dumps
 
-    notes = [*fields.get("notes", ()), *sample.notes.notes]
+    notes = [*fields.get("notes", ()), *sample.notes]
     return dumps({"source": sample.source, "columns": sample.chosen, **fields, "notes": notes})
 
 

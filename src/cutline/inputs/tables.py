@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from cutline.arrays import Array, beside, namespace
-from cutline.errors import InputError, listing
+from cutline.errors import ON_COMMAND_LINE, InputError, listing, option
 from cutline.inputs.columns import Column, as_numbers, library_of, read_numbers, unwrap
 from cutline.inputs.labels import TwoClasses, implied_classes, positions, read_labels
 
@@ -32,6 +32,7 @@ def _frame_columns(frame: Any) -> dict[Any, Any]:
 
 
 def _stack(columns: list[Column], headers: list[Any], name: str) -> Column:
+    name = option(name) if ON_COMMAND_LINE.get() else name
     if len({column.values.shape for column in columns}) != 1:
         raise InputError(f"{name} must hold one or more columns, all of one length.")
     table = Column(namespace(columns[0].values).stack([column.values for column in columns]).T, name)

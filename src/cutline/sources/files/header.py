@@ -10,7 +10,7 @@ from cutline.errors import InputError, listing
 from cutline.sources.files.names import PADDING, fold, hint, pattern
 from cutline.sources.files.numbers import MISSING, looks_numeric
 
-_UNIT_OR_RULE = re.compile(r"\(\D*\)|\[\D*\]|:?[-=]+:?|%|")
+_UNIT_OR_RULE = re.compile(r"\(\D*\)|\[\D*\]|:?[-=]+:?|[%$€£¥₩]|")
 _FRACTION = re.compile(r"-?\d*[.,]\d")
 _TOTALS = {"total", "totals", "grandtotal", "gesamt", "summe", "합계", "총계"}
 
@@ -43,7 +43,7 @@ def filled_width(row: Sequence[str]) -> int:
 
 
 def is_underline(row: Sequence[str]) -> bool:
-    """Whether the row under a header belongs to it: nothing but units in brackets, or dashes."""
+    """Whether the row under a header belongs to it: nothing but units in brackets, signs such as %, or dashes."""
     return not is_empty(row) and all(_UNIT_OR_RULE.fullmatch(cell.strip()) for cell in row)
 
 

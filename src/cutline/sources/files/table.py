@@ -14,6 +14,7 @@ import polars as pl
 
 from cutline.errors import InputError, listing, option, plural, suggestion
 from cutline.inputs.sourced import Sourced
+from cutline.progress import track
 from cutline.sources.files.guessing import Profile, candidates, profile
 from cutline.sources.files.labels import Labels, read_text
 from cutline.sources.files.names import fold, pattern
@@ -184,8 +185,14 @@ class Table:
 def read_together(requests: Sequence[tuple[Table, Mapping[str, Role]]]) -> list[dict[str, Sourced]]:
     """Read several tables, with one set of classes for all their label columns."""
     labels = Labels()
-    runs = [list(table._runs(roles, labels)) for table, roles in requests]
+    runs = [_read_runs(table, roles, labels) for table, roles in requests]
     return [table._assemble(each, roles, labels) for (table, roles), each in zip(requests, runs)]
+
+
+def _read_runs(table: Table, roles: Mapping[str, Role], labels: Labels) -> list[Run]:
+    runs = table._runs(roles, labels)
+    first = next(runs)
+    return [first, *track(runs, "Reading", table.estimated_rows // max(len(first.lines), 1))]
 
 
 def _ahead(pieces: Iterator[Piece]) -> Iterator[Piece]:
