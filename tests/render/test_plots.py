@@ -116,8 +116,8 @@ def test_thinning_moves_the_line_by_less_than_a_pixel(kind, x, y):
     truth = random.random(400_000) < 0.05
     ev = cutline.evaluate(truth, random.normal(size=len(truth)) + truth)
     drawn, curve = ev.plot(kind).lines[0].get_xydata()[1:], ev.curve()
-    assert len(drawn) <= 8_000
-    following = np.searchsorted(ev.curve(most=8_000).flagged, curve.flagged)
+    assert len(drawn) <= 16_000
+    following = np.searchsorted(ev.curve(most=16_000).flagged, curve.flagged)
     assert abs(drawn[following] - np.column_stack([curve.value(x), curve.value(y)])).max() < 0.003
 
 
@@ -234,6 +234,12 @@ def test_a_pdf_saved_later_has_truetype_fonts_and_no_setting_changes(ev):
 def test_saving_leaves_a_file_and_no_open_figure(ev, tmp_path, suffix, start):
     save_figure(ev.best_threshold(), path := tmp_path / f"roc.{suffix}", kind="roc")
     assert path.read_bytes().startswith(start) and not pyplot.get_fignums()
+
+
+def test_every_result_saves_its_default_figure(results_named, tmp_path):
+    for name, result in results_named(list("abc")).items():
+        save_figure(result, path := tmp_path / f"{name}.svg", kind=None)
+        assert path.stat().st_size > 5_000
 
 
 def test_refusals_say_what_to_do(ev, tmp_path):

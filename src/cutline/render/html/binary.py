@@ -6,7 +6,7 @@ from cutline.render.blocks import Facts, Notes, Paragraph, Table
 from cutline.render.html.parts import Headline, Page, Pictures, Section, headline
 from cutline.render.html.pictures import pictures
 from cutline.render.html.slider import slider
-from cutline.render.numbers import number, with_bounds
+from cutline.render.numbers import number
 from cutline.render.summary import summarize
 from cutline.render.summary.cuts import confusion_table, cuts_table, metrics_of
 from cutline.render.summary.evaluation import OF_PROBABILITIES, report_notes, reported_cuts
@@ -36,10 +36,10 @@ def of_cut(cut: Cut, **options: Any) -> Page:
     others = {CUT_NAMES[rule]: point for rule, point in rules.items()}
     page = _page(cut.evaluation, rules, {"Chosen": cut} | others)
     side = "above" if cut.evaluation.direction == "higher" else "below"
-    flagged = "" if cut.threshold is None else f"Scores at or {side} this are flagged"
+    flagged = "" if cut.threshold is None else f"Flags scores at or {side} it"
     headlines = [Headline("Chosen threshold", "Flag nobody" if cut.threshold is None else cut.threshold_text, flagged)]
     for metric in metrics_of(cut, ("recall", "specificity"))[:3]:
-        here = f"On these rows {with_bounds(cut.estimate(metric))}"
+        here = f"On these rows {number(cut.value(metric))}"
         headlines.append(headline(f"{metric.title}, expected", cut.expected(metric), here))
     blocks = summarize(cut, **options)
     facts = next(block for block in blocks if isinstance(block, Facts))
@@ -57,17 +57,17 @@ def of_cut(cut: Cut, **options: Any) -> Page:
     )
 
 
-def area_headlines(evaluation: Evaluation, of: str = "") -> list[Headline]:
+def area_headlines(evaluation: Evaluation, of: str = "") -> tuple[list[Headline], list[str]]:
+    """The two areas, and the notes on their intervals."""
     chance = {"auc": 0.5, "average_precision": evaluation.prevalence}
-    return [
-        headline(resolve(name).title + of, evaluation.estimate(name), f"By chance {number(level)}")
-        for name, level in chance.items()
-    ]
+    areas = {name: evaluation.estimate(name) for name in chance}
+    headlines = [headline(resolve(name).title + of, areas[name], f"By chance {number(chance[name])}") for name in areas]
+    return headlines, reasons(area for area in areas.values() if area.value == area.value).notes
 
 
 def _page(evaluation: Evaluation, rules: dict[str, Point], buttons: dict[str, Point]) -> Page:
     metrics = ["auc", "average_precision", *AT_A_STOP]
-    headlines = area_headlines(evaluation)
+    headlines, remarks = area_headlines(evaluation)
     sections = [Section("Try a threshold", [slider(evaluation, buttons, list(map(resolve_counted, AT_A_STOP)))])]
     if rules:
         sections.append(Section("The usual cuts, side by side", [cuts_table(list(rules.values()))]))
@@ -77,6 +77,6 @@ def _page(evaluation: Evaluation, rules: dict[str, Point], buttons: dict[str, Po
         headlines.append(headline("Brier score", evaluation.estimate("brier"), others))
         plots = Pictures(pictures(evaluation, "calibration", "decision", "gain", cut=None))
         sections.append(Section("The scores as probabilities", [plots]))
-    areas = [evaluation.estimate(name) for name in ("auc", "average_precision")]
-    notes = reasons([area for area in areas if area.value == area.value], report_notes(evaluation, rules)).notes
+    expected = [cut.expected() for cut in rules.values() if isinstance(cut, Cut)]
+    notes = reasons(expected, report_notes(evaluation, rules) + remarks).notes
     return Page("Evaluation report", sample_facts(evaluation), notes, headlines, sections, metrics, terms=[EXPECTED])

@@ -23,7 +23,7 @@ from cutline.results.multilabel import Multilabel
 from cutline.stats.metric import CountMetric, Metric, resolve
 
 MOST_ROWS = 2_000
-MOST_WITH_INTERVALS = 200
+MOST_WITH_INTERVALS = 200  # classes or labels, since each one's take a pass over all the rows
 MOST_CONFUSIONS = 10
 OF_MATRIX = ("accuracy", "kappa", "mcc")
 BALANCED = ("Balanced accuracy", "Mean of the classes' recalls.")
@@ -69,11 +69,13 @@ def of_multilabel(labels: Multilabel, at: Any = None) -> Page:
 
 def of_groups(groups: Groups, at: Any = None) -> Page:
     facts = [*sample_facts(groups.pooled), ("Groups", f"{len(groups):,}")]
-    notes = list(dict.fromkeys(groups.notes + groups.pooled.notes))
-    headlines = area_headlines(groups.pooled, ", all rows")
+    headlines, remarks = area_headlines(groups.pooled, ", all rows")
+    notes = list(dict.fromkeys(groups.notes + groups.pooled.notes + remarks))
     if not np.isnan(areas := groups.values("auc")).all():
         index = int(np.nanargmin(areas))
-        headlines.append(headline("Lowest AUC of a group", groups._member(index).estimate(), str(groups.labels[index])))
+        headlines.append(
+            headline("Lowest AUC of a group", groups._member(index).estimate(), f"Group {groups.labels[index]}")
+        )
     sections, metrics = _member_sections(groups, at, ("recall", "specificity", "precision"))
     return Page("Report by group", facts, notes, headlines, sections, metrics, terms=MEANS[:2])
 
@@ -121,11 +123,12 @@ def member_table(members: Collection[Any], metrics: Sequence[str] | None = None)
     sizes = {size: members.support[listed].tolist()}
     if grouped:
         sizes["Positives"] = [members._member(index).positives for index in listed]
-    if len(listed) <= MOST_WITH_INTERVALS:
-        cells, footnote = [_with_intervals(members, index, shown) for index in listed], BRACKETS
+    remarks = [f"The {len(listed):,} largest of {counted(members)}."] if len(listed) < len(members) else []
+    if grouped or len(listed) <= MOST_WITH_INTERVALS:
+        cells = [_with_intervals(members, index, shown) for index in listed]
+        remarks.append(BRACKETS)
     else:
         cells = [list(map(number, row)) for row in np.transpose([members.values(one)[listed] for one in shown])]
-        footnote = f"The {len(listed):,} largest of {counted(members)}." if len(listed) < len(members) else ""
     rows = [
         [str(members.labels[index]), *map(count, counts), *values]
         for index, values, *counts in zip(listed, cells, *sizes.values())
@@ -134,7 +137,8 @@ def member_table(members: Collection[Any], metrics: Sequence[str] | None = None)
     for average in AVERAGES[:2] if isinstance(members, Multiclass) else AVERAGES:
         name = "All rows" if grouped and average == "micro" else f"{average.capitalize()} mean"
         totals.append([name, *[""] * len(sizes), *(number(members.average(one, average)) for one in shown)])
-    return Sortable(Table([members.noun.capitalize(), *sizes, *(one.title for one in shown)], rows, footnote), totals)
+    header = [members.noun.capitalize(), *sizes, *(one.title for one in shown)]
+    return Sortable(Table(header, rows, " ".join(remarks)), totals)
 
 
 def _with_intervals(members: Collection[Any], index: int, metrics: Sequence[Metric]) -> list[str]:

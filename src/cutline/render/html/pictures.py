@@ -33,7 +33,7 @@ _SAME_EACH_TIME = {"Date": None, "Creator": None, "Format": None, "Type": None}
 @contextmanager
 def for_browser() -> Iterator[None]:
     """Draw alike whatever the user's style. Text stays text, for the browser to set in fonts that we may lack."""
-    settings = ["default", {"svg.fonttype": "none", "svg.hashsalt": "cutline"}]
+    settings = ["default", {"svg.fonttype": "none", "svg.hashsalt": "cutline", "path.simplify_threshold": 0.2}]
     with drawing_for("browser"), style.context(settings), warnings.catch_warnings():  # type: ignore[arg-type]
         warnings.filterwarnings("ignore", "Glyph .* missing")
         yield

@@ -13,7 +13,7 @@ from cutline.render.plots.lettering import short_names
 from cutline.render.plots.rates import RATE_PLOTS
 from cutline.render.plots.score_axis import ScoreAxis
 from cutline.render.plots.scores import FILLED, class_names
-from cutline.render.plots.series import Series
+from cutline.render.plots.series import Series, as_printed
 from cutline.render.summary.counts import title
 from cutline.results.evaluation import Evaluation
 from cutline.results.point import Point
@@ -47,7 +47,7 @@ class Slider(NamedTuple):
 
 def slider(evaluation: Evaluation, cuts: dict[str, Point], metrics: Sequence[CountMetric]) -> Slider:
     """A slider that starts at the first of the named `cuts`."""
-    named = {cut.threshold_text: Stop(cut.threshold_text, cut.threshold, cut) for cut in cuts.values()}
+    named = {cut.threshold_text: Stop(cut.threshold_text, as_printed(cut), cut) for cut in cuts.values()}
     taken = {(cut.tp, cut.fp) for cut in cuts.values()}
     plain, thinned = _plain_stops(evaluation)
     stops = [*named.values(), *(stop for stop in plain if (stop.counts.tp, stop.counts.fp) not in taken)]

@@ -36,7 +36,7 @@ def drawing_for(target: Target) -> Iterator[None]:
 class JournalFigure(Figure):
     """A figure that is saved with TrueType fonts. Matplotlib's default is Type 3, which journals refuse."""
 
-    def savefig(self, fname: Any, **options: Any) -> None:  # type: ignore[override]
+    def savefig(self, fname: Any, **options: Any) -> None:
         from matplotlib.backends.backend_pdf import PdfPages
 
         # A PdfPages embeds its fonts when it closes, and their type must be the one that the pages were drawn with.

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from cutline.errors import InputError, suggestion
+from cutline.errors import InputError, plural, suggestion
 from cutline.render.plots.canvas import TARGET, TEXT, axes_for, panels
 from cutline.render.plots.intervals import MOST_ROWS, draw_intervals
 from cutline.render.plots.lettering import legends_below, literal, short, short_names
@@ -16,6 +16,7 @@ from cutline.render.plots.probabilities import draw_calibration, draw_decision
 from cutline.render.plots.rates import RATE_PLOTS
 from cutline.render.plots.scores import class_names, draw_scores, draw_tradeoff
 from cutline.render.plots.series import MOST_NAMED, Series, cut_name, find_cut, spread
+from cutline.render.summary.members import counted
 from cutline.results.evaluation import Evaluation
 from cutline.results.evaluations import Evaluations
 from cutline.results.groups import Groups
@@ -104,7 +105,9 @@ def plot_comparison(
     kind = _read_kind(kind, ax if scored else None, [*SHARED, *ALONE, "intervals"] if scored else ["intervals"])
     if kind == "intervals" or not scored:
         return _differences(comparison, ax)
-    series = _ranked(list(models), lambda index: models[comparison.ranking[index]], "models", cut, style)
+    series = _ranked(
+        list(models), lambda index: models[comparison.ranking[index]], plural(len(models), comparison.noun), cut, style
+    )
     if kind is not None:
         return draw(kind, series, ax)
     figure, axes = panels(3, 3)
@@ -157,19 +160,15 @@ def _best_first(collection: Evaluations, metric: Any = "auc") -> list[int]:
     return [index for index in np.argsort(values, kind="stable").tolist() if not np.isnan(values[index])]
 
 
-def _nouns(collection: Evaluations) -> str:
-    return "classes" if collection.noun == "class" else f"{collection.noun}s"
-
-
 def _members(collection: Evaluations, cut: Any, style: dict[str, Any]) -> list[Series]:
     few = len(collection) <= MOST_NAMED
     order = list(range(len(collection))) if few else _best_first(collection) or [0]
     labels = [collection.labels[index] for index in order]
-    return _ranked(labels, lambda place: collection._passing_member(order[place]), _nouns(collection), cut, style)
+    return _ranked(labels, lambda place: collection._passing_member(order[place]), counted(collection), cut, style)
 
 
 def _ranked(
-    labels: list[Any], member: Callable[[int], Any], nouns: str, cut: Any, style: dict[str, Any]
+    labels: list[Any], member: Callable[[int], Any], everybody: str, cut: Any, style: dict[str, Any]
 ) -> list[Series]:
     """A series for each label. If there are too many to name, they come best first."""
 
@@ -181,7 +180,7 @@ def _ranked(
     if len(labels) <= MOST_NAMED:
         return [named(place, name) for place, name in enumerate(short_names(labels, 28))]
     crowd = [Series(member(place), crowd=True) for place in spread(places, MOST_LINES)]
-    crowd[0].name = f"{'All' if len(crowd) == len(labels) else f'{len(crowd)} of'} {len(labels):,} {nouns}"
+    crowd[0].name = f"{len(crowd)} of {everybody}"
     ranks = zip(spread(places, 3), ("best", "median", "worst"))
     return crowd + [named(place, f"{short(labels[place], 16)} ({rank})") for place, rank in ranks]
 
@@ -191,7 +190,7 @@ def _member_intervals(collection: Evaluations, ax: Axes | None, metric: Any = "a
     title = f"{found.title} by {collection.noun}"
     if len(order) > MOST_ROWS:
         order = _best_first(collection, found)[-MOST_ROWS:] or order[:MOST_ROWS]
-        title = f"The worst {len(order)} of {len(collection):,} {_nouns(collection)}"
+        title = f"The worst {len(order)} of {counted(collection)}"
     estimates = [collection._passing_member(index).estimate(found) for index in order]
     names = short_names([collection.labels[index] for index in order], 22)
     whole, average = ("all rows", "micro") if isinstance(collection, Groups) else ("the mean", "macro")

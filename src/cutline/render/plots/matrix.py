@@ -1,6 +1,5 @@
 """The confusion matrix."""
 
-import math
 from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
@@ -12,6 +11,7 @@ from rich.cells import cell_len
 
 from cutline.arrays import Array
 from cutline.errors import InputError
+from cutline.render.numbers import count
 from cutline.render.plots.canvas import INK, SMALL, TEXT, axes_for, dress
 from cutline.render.plots.lettering import name_ticks, short_names, two_lines
 from cutline.render.plots.series import spread
@@ -35,14 +35,14 @@ class DrawnMatrix(NamedTuple):
 
 def plot_confusion(
     confusion: Confusion,
-    kind: str = "confusion",
+    kind: str | None = None,
     *,
     normalize: Normalize = None,
     ax: Axes | None = None,
     **options: Any,
 ) -> Axes:
     """Counts, or their shares of each `"true"` class, each `"predicted"` class or `"all"` rows."""
-    if kind != "confusion":
+    if kind not in (None, "confusion", "matrix"):
         raise InputError(f"the plot {kind!r} needs scores; predicted classes have only the plot 'confusion'.")
     if len(confusion) <= MOST_CLASSES:
         return draw_counts(confusion.matrix, confusion.labels, "Confusion matrix", normalize, ax, **options)
@@ -77,7 +77,7 @@ def draw_counts(
         raise InputError(f"normalize is {normalize!r}; choose 'true', 'predicted' or 'all'.")
     axis, meaning = _SHARES.get(by or "true", (None, "Share of all rows"))
     shares = ratio(matrix.astype(float), matrix.sum(axis, keepdims=True) + np.zeros(matrix.shape))
-    look = {"vmin": 0, "vmax": None if by == "all" else 1, "colorbar": by is not None or len(labels) > 2}
+    look: Any = {"vmin": 0, "vmax": None if by == "all" else 1, "colorbar": by is not None or len(labels) > 2}
     percent = {"values_format": ".1%" if len(labels) <= 8 else ".0%"} if by else {}
     drawn = draw_matrix(shares if by else matrix, labels, ax=ax, shades=shares, **look | percent | options)
     drawn.ax.title.set_text(title)
@@ -143,19 +143,17 @@ def _cell_points(ax: Axes, margin: float) -> float:
     if spec is None or figure.get_layout_engine() is None:
         return min(ax.bbox.size) * 72 / figure.dpi
     rows, columns = spec.get_geometry()[:2]
-    room = figure.bbox.size / figure.dpi * (len(spec.colspan) / columns, len(spec.rowspan) / rows)
+    room = np.divide(figure.bbox.size, figure.dpi) * (len(spec.colspan) / columns, len(spec.rowspan) / rows)
     return 72 * max(min(room[0] - margin, room[1] - 0.8), 0.5)
 
 
 def _cell_texts(matrix: Array, values_format: str | None) -> Array:
     """Every digit of a count is shown, also where weights made it a float."""
-    if values_format is None:
-        largest = np.nanmax(matrix, initial=0)
-        whole = np.array_equal(matrix, np.round(matrix))
-        values_format = ",.0f" if whole else f",.{max(1, 2 - math.floor(math.log10(largest or 1)))}f"
-        values_format = ",d" if matrix.dtype.kind in "iu" else values_format
-    texts = [[format(value, values_format) if value == value else "–" for value in row] for row in matrix.tolist()]
-    return np.array(texts, object)
+
+    def written(value: float) -> str:
+        return "–" if value != value else count(value) if values_format is None else format(value, values_format)
+
+    return np.array([list(map(written, row)) for row in matrix.tolist()], object)
 
 
 class CellText(Text):

@@ -45,4 +45,4 @@ def draw_decision(ax: Axes, series: Sequence[Series]) -> None:
     reference(ax, (0, 1), (0, 0), "Flag nobody", ":")
     top = max(prevalences) or 1
     ax.set(xlim=(0, 1), ylim=(-0.2 * top, 1.08 * top))
-    legend(ax, "upper right")
+    legend(ax, "best")

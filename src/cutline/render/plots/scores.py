@@ -1,6 +1,7 @@
 """Plots along the scores of one evaluation: the trade-off, and the histograms of the two classes."""
 
 import math
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -11,7 +12,7 @@ from cutline.arrays import Array
 from cutline.render.plots.canvas import BLUE, GREEN, GREY, PURPLE, VERMILION, dress, ink, labelled
 from cutline.render.plots.lettering import legend, short_names
 from cutline.render.plots.score_axis import ScoreAxis
-from cutline.render.plots.series import Series, cut_name
+from cutline.render.plots.series import Series, as_printed, cut_name
 from cutline.results.evaluation import Evaluation
 from cutline.stats.metric import METRICS
 
@@ -27,7 +28,7 @@ def draw_tradeoff(ax: Axes, one: Series) -> None:
     places = axis.place(one.curve.threshold.tolist())
     dots = {"marker": "o" if len(places) <= FEW_SCORES else "", "markersize": 3.5}  # which end of a step counts
     for name, (colour, dashes) in TRADED.items():
-        look = {"color": colour, "linestyle": dashes, "linewidth": 1.1 if name == "f1" else 1.5} | dots | one.style
+        look: Any = {"color": colour, "linestyle": dashes, "linewidth": 1.1 if name == "f1" else 1.5} | dots | one.style
         ax.plot(places, one.curve.value(name), drawstyle="steps-post", label=METRICS[name].title, **look)
     ax.set_yticks(np.linspace(0, 1, 6))
     _finish(ax, axis, one, "Threshold", (axis.low, axis.high), (0, 1))
@@ -40,9 +41,8 @@ def draw_scores(ax: Axes, one: Series) -> None:
     edges, *shares = histogram(evaluation, axis)
     for name, share, colour, side in zip(short_names(class_names(evaluation), 18), shares, (BLUE, VERMILION), (1, -1)):
         if np.isfinite(share).all():
-            ax.stairs(
-                side * share, edges, fill=True, label=name, **{"color": colour, "alpha": 0.85, "zorder": 2} | one.style
-            )
+            look: Any = {"color": colour, "alpha": 0.85, "zorder": 2} | one.style
+            ax.stairs(side * share, edges, fill=True, label=name, **look)
     ax.axhline(0, color=GREY, linewidth=0.8)
     ax.yaxis.set_major_formatter(FuncFormatter(_unsigned_percent))
     up, down = (np.nanmax(share, initial=0) for share in shares)
@@ -78,7 +78,12 @@ def _finish(ax: Axes, axis: ScoreAxis, one: Series, noun: str, x: tuple[float, f
     axis.label(ax, noun)
     if one.cut is not None and one.cut.threshold is not None:
         ax.axvline(
-            axis.place([one.cut.threshold])[0], ymax=FILLED, color=ink(), linewidth=1, zorder=3, label=cut_name(one.cut)
+            axis.place([as_printed(one.cut)])[0],
+            ymax=FILLED,
+            color=ink(),
+            linewidth=1,
+            zorder=3,
+            label=cut_name(one.cut),
         )
     names = [handle.get_label() for handle in labelled(ax)]
     columns = len(names) if cell_len("      ".join(names)) <= 44 else -(-len(names) // 2)

@@ -15,8 +15,8 @@ from cutline.results.curve import Curve
 from cutline.results.evaluation import Evaluation
 from cutline.results.point import Point
 
-DETAIL = 8_000  # thresholds: between two that are kept, a rate moves by about a thousandth at most
-CROWD_DETAIL = 200
+DETAIL = 16_000  # thresholds. With half as many, precision strays by two pixels where positives are rare
+CROWD_DETAIL = 400
 CROWD = "#b9c0c7"
 MOST_NAMED = len(COLOURS)
 
@@ -41,7 +41,7 @@ class Series:
     def draw(self, ax: Axes, x: Any, y: Any, summary: str = "", **style: Any) -> Line2D:
         """A line whose legend gives the name and the `summary`."""
         if self.crowd:
-            faint = {"color": CROWD, "linewidth": 0.6, "alpha": 0.6, "zorder": 1.2, "marker": ""}
+            faint: Any = {"color": CROWD, "linewidth": 0.6, "alpha": 0.6, "zorder": 1.2, "marker": ""}
             return ax.plot(x, y, label=self.name, **style | faint)[0]
         label = ": ".join(filter(None, [self.name, summary])) or None
         return draw_line(ax, x, y, label, **style | self.style)
@@ -57,7 +57,7 @@ class Series:
 
 
 def draw_line(ax: Axes, x: Any, y: Any, label: str | None, **style: Any) -> Line2D:
-    look = {"color": next_colour(ax), "linewidth": 1.6} | normalize_kwargs(style, Line2D)
+    look: Any = {"color": next_colour(ax), "linewidth": 1.6} | normalize_kwargs(style, Line2D)
     return ax.plot(x, y, label=label, **look)[0]
 
 
@@ -65,6 +65,11 @@ def cut_name(cut: Point) -> str:
     if cut.threshold is None:
         return "Flag nobody"
     return f"Cut {'≥' if cut.evaluation.direction == 'higher' else '≤'} {cut.threshold_text}"
+
+
+def as_printed(cut: Point) -> Any:
+    """The threshold that a reader is shown, which flags the same rows: a line at 0.425 should not be labelled 0.4."""
+    return None if cut.threshold is None else type(cut.threshold)(cut.threshold_text)
 
 
 def find_cut(evaluation: Evaluation, cut: Any) -> Point | None:
