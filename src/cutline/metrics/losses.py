@@ -94,7 +94,7 @@ def brier_score_loss(
         if true.ndim < given.ndim:
             return squared_error(given, true)
         if_true, if_false = squared_errors(as_float(given))
-        errors = np.where(true, if_true, if_false)
+        errors: Array = np.where(true, if_true, if_false)
         return errors if true.ndim == 1 else errors.sum(axis=0)
 
     classes_counted = 2 if scores.values.ndim == 1 else 1  # one probability errs as much for the other class
