@@ -7,13 +7,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cutline.arrays import Array, as_float, beside, count_true, dot, namespace, to_host
-from cutline.counting.portable import run_sums
+from cutline.arrays import Array, as_float, beside, count_true, dot, namespace, steps, to_host
+from cutline.counting.portable import count_rows, run_sums
+from cutline.counting.tally import Rows
 from cutline.inputs.gate import row_squares, row_weights
 from cutline.threads import spans
 
 FIRST_TIDY = 1 << 16  # values held before repeats are first looked for
 BATCH_VALUES = 64  # what a batch's own arrays weigh, in values, however few rows it has
+GROWTH = 3
 WORTH_COUNTING = 4  # a counted row takes up to this many times the memory of a plain one
 MASKED = 1e9  # a masked logit is cut to this in a fingerprint, or it would drown the rest of its row
 
@@ -44,7 +46,7 @@ class Batch(NamedTuple):
 
 
 class Pile:
-    """Looks for repeats each time it has doubled, so that the work stays in proportion to the rows."""
+    """Looks for repeats each time it has tripled, so that the work stays in proportion to the rows."""
 
     def __init__(self) -> None:
         self.batches: list[Batch] = []
@@ -59,13 +61,18 @@ class Pile:
 
     def whole(self) -> Batch:
         """Everything as one batch."""
-        self.batches = [_joined([_joined(list(alike)) for _, alike in groupby(self.batches, _given_columns)])]
+        self.batches = [_joined(self._stretches())]
         return self.batches[0]
 
     def tidy(self) -> None:
-        batch = _without_repeats(self.whole())
+        stretches = [_without_repeats(stretch) for stretch in self._stretches()]
+        batch = stretches[0] if len(stretches) == 1 else _without_repeats(_joined(stretches))
         self.batches, self._size = [batch], math.prod(batch.values.shape)
-        self._due = max(FIRST_TIDY, 2 * self._size)
+        self._due = max(FIRST_TIDY, GROWTH * self._size)
+
+    def _stretches(self) -> list[Batch]:
+        """Neighbours with the same columns, joined: what they lack is then filled in once for them all."""
+        return [_joined(list(alike)) for _, alike in groupby(self.batches, _absent_columns)]
 
     def __getstate__(self) -> dict[str, Any]:
         """Small, and on the host: whoever loads it may lack the device."""
@@ -74,8 +81,7 @@ class Pile:
         return vars(self) | {"batches": [batch.on_host() for batch in self.batches]}
 
 
-def _given_columns(batch: Batch) -> tuple[bool, ...]:
-    """Batches that agree on this are joined first, so that what they lack is filled in once for them all."""
+def _absent_columns(batch: Batch) -> tuple[bool, ...]:
     return batch.counts is None, batch.sample_weight is None, batch.squares is None
 
 
@@ -114,6 +120,8 @@ def _without_repeats(batch: Batch) -> Batch:
     ordered = xp.sort(keys, stable=False)
     if (count_true(ordered[1:] != ordered[:-1]) + 1) * WORTH_COUNTING > keys.shape[0]:
         return batch
+    if batch.codes.dtype == xp.bool and all(_absent_columns(batch)):
+        return _tallied(batch)
     order = xp.argsort(keys, stable=False)
     classes = xp.astype(batch.codes, xp.uint8) if batch.codes.dtype == xp.bool else batch.codes
     order = order[xp.argsort(classes[order], stable=True)]
@@ -125,6 +133,14 @@ def _without_repeats(batch: Batch) -> Batch:
     if squares is None:
         return firsts._replace(counts=run_sums(_filled(rows, "counts"), starts))
     return firsts._replace(sample_weight=run_sums(weights, starts), squares=run_sums(squares, starts))
+
+
+def _tallied(batch: Batch) -> Batch:
+    """Plain rows of two classes need no argsort: their tally has the counts."""
+    xp, tally = namespace(batch.values), count_rows(Rows(batch.codes, batch.values), "lower")
+    counts = xp.concat([steps(tally.fp), steps(tally.tp)])
+    codes = xp.arange(counts.shape[0], device=counts.device) >= len(tally)
+    return Batch(codes, xp.concat([tally.threshold] * 2), counts).take(xp.nonzero(counts)[0])
 
 
 def _starts(columns: list[Array]) -> Array:

@@ -8,7 +8,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cutline.arrays import Array, beside, by_spans, first_true, highest, lowest, namespace, to_host, unique_inverse
+from cutline.arrays import (
+    Array,
+    beside,
+    by_spans,
+    count_true,
+    first_true,
+    highest,
+    lowest,
+    namespace,
+    to_host,
+    unique_inverse,
+)
 from cutline.errors import InputError, listing, option, plural
 from cutline.inputs.columns import Column, is_missing, read_column
 from cutline.inputs.wrong_rows import WrongRows
@@ -200,7 +211,8 @@ def two_values(column: Column) -> list[Any]:
     """The one or two values that occur. More are refused."""
     values, xp = column.values, namespace(column.values)
     if values.dtype == xp.bool:
-        return sorted({bool(xp.all(values)), bool(xp.any(values))})
+        true = count_true(values)
+        return sorted({true == values.shape[0], true > 0})
     low, high = lowest(values), highest(values)
     if high - low > 1 and not xp.all((values == low) | (values == high)):
         raise _too_many_classes(column)

@@ -142,17 +142,19 @@ class ScoreLedger(Ledger):
 
     holds = "one score a row"
     uses = ("pos_label", "direction")
+    _last: tuple[list[Any], str] | None = None  # classes and a dtype that were admitted, as most batches repeat them
 
     @staticmethod
     def read(given: Any) -> Column:
         return read_numbers(given, "y_score")
 
     def add(self, truth: Column, given: Column, intake: Intake) -> None:
-        xp, found = namespace(truth.values), two_values(truth)
+        found, name = two_values(truth), given.type_name
         present = found if truth.classes is None else [truth.classes[code] for code in found]
-        self._admit(present, ScoreTypes.of(given), None)
-        second = [value for value, label in zip(found, present) if self.codes[label]]
-        codes = truth.values == second[0] if second else xp.zeros_like(truth.values, dtype=xp.bool)
+        if (present, name) != self._last or "int64" in name:
+            self._admit(present, ScoreTypes.of(given), None)
+            self._last = present, name
+        codes = truth.values == found[0] if self.codes[present[0]] else truth.values != found[0]
         self.pile.add(Batch(codes, owned(given.values), intake.counts, intake.sample_weight))
 
     def _check_classes(self, fresh: list[Any]) -> None:
