@@ -60,7 +60,7 @@ class Units:
         totals = self.totals(effects)
         return float(dot(totals, totals))
 
-    @lazy
+    @property
     def unclustered(self) -> "Units":
         return self if self.cluster is None else Units(self.rows, self.counts, self.sample_weight)
 

@@ -138,7 +138,17 @@ class Tables(Collection[Counts]):
     @lazy
     def pooled(self) -> Counts:
         counts = self.counts
-        return Counts._of(*(n.sum().item() for n in (counts.tp, counts.fp, counts.positives, counts.negatives)))
+        sums = (n.sum().item() for n in (counts.tp, counts.fp, counts.positives, counts.negatives))
+        return _Pooled._of(*sums, members=self)
+
+
+class _Pooled(Counts):
+    """The members' tables summed. A row may be in several of them, which only the members know."""
+
+    members: Tables
+
+    def estimate(self, metric: MetricLike, level: float = 0.95, method: str | None = None, **draws: Any) -> "Estimate":
+        return self.members.estimate(metric, "micro", level, method, **draws)
 
 
 def stack(tables: Sequence[Counts]) -> Counts:

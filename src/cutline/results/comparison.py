@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import replace
 from itertools import combinations
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -17,18 +17,14 @@ from cutline.objects import Result, lazy
 from cutline.results import pairs
 from cutline.results.collection import Average, check_average
 from cutline.results.contest import enter_predictions, enter_scores, paired
-from cutline.results.measure import Measure, measure_scores, measure_table, resample_measures, shared_rows
+from cutline.results.measure import Measure, resample_measures
 from cutline.results.pairs import Pair
 from cutline.stats.bootstrap import Draws
 from cutline.stats.estimate import Estimate, check_level, choose_method
-from cutline.stats.influence import Ranked, class_sizes
 from cutline.stats.metric import CountMetric, Metric, MetricLike, resolve
 from cutline.stats.score_intervals import ROC_AREAS, default_method, delong_wald
-from cutline.stats.significance import holm, welch
+from cutline.stats.significance import holm
 from cutline.threads import map_threads
-
-if TYPE_CHECKING:
-    from cutline.results.groups import Groups
 
 MOST_COMPARED = 100  # the pairs grow with the square
 
@@ -62,8 +58,8 @@ def compare(
     """
     check_level(level)
     draws, found = Draws(resamples, seed), resolve("accuracy" if (metric, method) == ("auc", "mcnemar") else metric)
-    hard, given = isinstance(found, CountMetric) and at is None, _named(models, data)
-    _check_options(found, at, average, hard)
+    hard, given = isinstance(found, CountMetric) and at is None, named(models, data)
+    check_options(found, at, average, hard)
     columns = list(given.values())
     if data is not None:
         from cutline.sources.frames import fetch_weighted
@@ -81,7 +77,7 @@ def compare(
     else:
         positive, classes = split_classes(truth, pos_label)
         positive = np.array(to_host(positive))
-        each = list(zip(columns, _for_each(direction, given, "direction"), _for_each(at, given, "at")))
+        each = list(zip(columns, for_each(direction, given, "direction"), for_each(at, given, "at")))
         for _, way, _ in each:
             check_direction(way)
         entered = map_threads(lambda one: enter_scores(positive, classes, one[0], intake, one[1], found, one[2]), each)
@@ -101,67 +97,13 @@ def compare(
         return paired(names, [entries[name] for name in names], found, method, level, list(map(resampled.get, names)))
 
     notes = dropped_notes(intake.dropped)
-    if hard and (average or len(entered[0].model.labels) > 2) and found.name not in _OF_THE_MATRIX:
-        notes += [f"The {average or 'macro'} average over the classes."] if average or pos_label is None else []
+    if averaged := entered[0].average:
+        notes.append(f"{found.title} is the {averaged} average over the classes.")
     results = {name: entry.model for name, entry in entries.items()}
     return Comparison(results, found, measures, test, method, level, notes, "model")
 
 
-_OF_THE_MATRIX = ("accuracy", "error_rate", "balanced_accuracy", "kappa", "mcc")
-
-
-def compare_groups(
-    groups: "Groups", metric: MetricLike = "auc", *, method: str | None = None, at: Any = None, level: float = 0.95
-) -> "Comparison":
-    """Compare one model between groups of rows. They are independent, unless a cluster has rows in several."""
-    check_level(level)
-    found, members = resolve(metric), _named(dict(groups.items()), None, "groups")
-    _check_options(found, at, None, False)
-    clustered = groups._intake.cluster is not None
-    offered = [default_method(found, clustered), "delong"] if found in ROC_AREAS else ["newcombe"]
-    method = choose_method(method, offered, found.name)
-    if getattr(found, "by_row", False):
-        raise InputError("a cost with one value a row is a total of all the rows, and cannot be split by group.")
-
-    def measure(member: Any, threshold: Any) -> Measure:
-        if isinstance(found, CountMetric):
-            point = member.at(threshold)
-            return measure_table(point, found, point._cell_rows() if clustered else None)
-        ranked = Ranked.of(member.tally, member._cluster, "clusters") if clustered else None
-        return measure_scores(member, found, ranked)  # type: ignore[arg-type]
-
-    measures = dict(zip(members, map(measure, members.values(), _for_each(at, members, "at"))))
-    if clustered:
-        units, places = shared_rows(groups)
-
-    def cluster_totals(name: Any) -> Any:
-        effects = np.zeros(units.rows)
-        effects[places(groups.labels.index(name))] = measures[name].effects
-        return units.totals(effects)
-
-    totals = {name: cluster_totals(name) for name in members if clustered and not measures[name].interval.note}
-
-    def test(*names: Any) -> Pair:
-        one, other = intervals = measures[names[0]].interval, measures[names[1]].interval
-        value, correlation = one.value - other.value, 0.0
-        if reason := pairs.obstacle(names, intervals):
-            return pairs.untested(names, value, level, method, reason)
-        if clustered:
-            a, b = (totals[name] for name in names)
-            correlation = pairs.correlation(*(float((terms**2).sum()) for terms in (a, b, a - b)))
-        if method != "delong":
-            return pairs.squared_and_added(names, intervals, correlation, level, method)
-        pair = pairs.wald_pair(names, value, one.se**2 + other.se**2 - 2 * correlation * one.se * other.se, level)
-        if pair.note:
-            return pair
-        sizes = [measures[name].units.size if clustered else sum(class_sizes(members[name].tally)) for name in names]
-        p_value, reach = welch((one.se**2, other.se**2), sizes, pair.z, level)
-        return replace(pair, low=value - reach * pair.se, high=value + reach * pair.se, p_value=p_value)
-
-    return Comparison(members, found, measures, test, method, level, dropped_notes(groups.dropped), "group")
-
-
-def _named(models: Any, data: Any, nouns: str = "models") -> dict[Any, Any]:
+def named(models: Any, data: Any, nouns: str = "models") -> dict[Any, Any]:
     if data is not None and isinstance(models, list | tuple) and all(isinstance(name, str) for name in models):
         models = {name: name for name in models}
     elif hasattr(models, "columns"):
@@ -173,7 +115,7 @@ def _named(models: Any, data: Any, nouns: str = "models") -> dict[Any, Any]:
     return dict(models)
 
 
-def _check_options(metric: Metric, at: Any, average: str | None, hard: bool) -> None:
+def check_options(metric: Metric, at: Any, average: str | None, hard: bool) -> None:
     if isinstance(metric, CountMetric) != (hard or at is not None):
         if at is None:
             raise InputError(f"{metric.name} needs a threshold: name one, as in {option('at', 0.5)}.")
@@ -184,7 +126,7 @@ def _check_options(metric: Metric, at: Any, average: str | None, hard: bool) -> 
             raise InputError(f"{option('average')} is for hard predictions of several classes, not for scores.")
 
 
-def _for_each(given: Any, names: Mapping[Any, Any], what: str) -> list[Any]:
+def for_each(given: Any, names: Mapping[Any, Any], what: str) -> list[Any]:
     if not isinstance(given, Mapping):
         return [given] * len(names)
     if unset := [name for name in names if name not in given]:
@@ -223,11 +165,10 @@ class Comparison(Result):
         ranking = sorted(models, key=lambda name: (math.isnan(value := intervals[name].value), sign * value))
         tested = [test(*names) for names in combinations(ranking, 2)]
         tested = [replace(pair, p_adjusted=p) for pair, p in zip(tested, holm([pair.p_value for pair in tested]))]
-        for name, model in models.items():
-            if metric in ROC_AREAS:
-                notes += [f"{name}: {note}" for note in model.notes if not note.startswith("Dropped")]
+        for name, model in models.items() if metric in ROC_AREAS else ():
+            notes += [f"{name}: {note}" for note in model.notes if note not in dropped_notes(model.dropped)]
         notes += dict.fromkeys(
-            pair.note if pair.note.startswith("No test for") else f"{pair.a} and {pair.b}: {pair.note}"
+            pair.note if pair.note.startswith(pairs.NO_TEST_FOR) else f"{pair.a} and {pair.b}: {pair.note}"
             for pair in tested
             if pair.note
         )
@@ -250,17 +191,18 @@ class Comparison(Result):
         if not (tested := [pair for pair in rivals if pair.p_adjusted == pair.p_adjusted]):
             return f"{title} cannot be compared on these rows."
         beaten = [pair.b for pair in tested if pair.p_adjusted < 1 - self.level]
-        level_with = [pair.b for pair in tested if pair.b not in beaten]
-        untested = [pair.b for pair in rivals if pair not in tested]
+        level_with = [pair.b for pair in tested if not pair.value]
+        close = [pair.b for pair in tested if pair.value and pair.b not in beaten]
+        untested = [pair.b for pair in rivals if pair.p_adjusted != pair.p_adjusted]
         ahead = "is higher than" if self.metric.best is None else "is better than"
         sentences = []
+        if level_with:
+            sentences.append(f"{listing([leader, *level_with])} are level on {title}.")
         if beaten:
             sentences.append(f"{leader!r} {ahead} {listing(beaten)} on {title}, by more than chance explains.")
-        if level_with and not any(pair.value for pair in tested):
-            sentences.append(f"{listing([leader, *level_with])} are level on {title}.")
-        elif level_with:
+        if close:
             lead = "Its lead" if beaten else f"{leader!r} ranks first on {title}, but its lead"
-            sentences.append(f"{lead} over {listing(level_with)} could be chance: these rows cannot tell them apart.")
+            sentences.append(f"{lead} over {listing(close)} could be chance: these rows cannot tell them apart.")
         if untested:
             sentences.append(f"It could not be tested against {listing(untested)}.")
         return " ".join(sentences)

@@ -42,6 +42,7 @@ class Entry(NamedTuple):
     cells: Array  # equal for two models that the metric cannot tell apart
     hits: Array | None = None  # for McNemar's test: the rows that count toward the proportion
     variance: Callable[[Array], float] | None = None  # of row effects, where that is not `Units.variance`
+    average: str | None = None  # over the classes, if one was taken
 
 
 def enter_scores(
@@ -60,7 +61,8 @@ def enter_scores(
 def enter_predictions(
     truth: Column, predicted: Column, intake: Intake, metric: CountMetric, average: str | None, pos_label: Any
 ) -> Entry:
-    if predicted.classes is None and predicted.type_name.startswith("float") and to_host(predicted.values % 1).any():
+    given = to_host(predicted.values) if predicted.classes is None else np.array(predicted.classes)
+    if given.dtype.kind == "f" and not np.isin(given[given != np.floor(given)], distinct(truth)[0]).all():
         raise InputError(
             f"{metric.name} needs hard predictions, but {predicted.name} holds scores. "
             f"Name a threshold, as in {option('at', 0.5)}."
@@ -79,9 +81,9 @@ def enter_predictions(
     keys = matrix.cells.true * len(matrix) + matrix.cells.predicted
     order = np.argsort(keys)
     row_cells = order[np.searchsorted(keys[order], true * len(matrix) + guessed)]
-    measure = measure_tables(matrix, metric, None if whole else average or "macro", row_cells)
+    average = None if whole else average or "macro"
     hits = (true == guessed) == (metric is Counts.accuracy) if whole and metric in OF_FIXED_ROWS else None
-    return Entry(matrix, measure, row_cells, hits)
+    return Entry(matrix, measure_tables(matrix, metric, average, row_cells), row_cells, hits, average=average)
 
 
 def _enter_table(model: Evaluation | Confusion, counts: Counts, metric: Any, rows: tuple[Units, Array]) -> Entry:

@@ -11,6 +11,8 @@ from cutline.objects import Shown
 from cutline.stats.estimate import Interval, difference, normal_quantile
 from cutline.stats.significance import normal_p, z_at_zero
 
+NO_TEST_FOR = "No test for"  # starts a note that is about one of the two alone
+
 
 @dataclass(frozen=True, repr=False)
 class Pair(Shown):
@@ -44,9 +46,9 @@ def obstacle(names: tuple[Any, Any], intervals: tuple[Interval, Interval]) -> st
     """Why these two cannot be tested."""
     for name, interval in zip(names, intervals):
         if math.isinf(interval.value):
-            return f"No test: the value for {name!r} is infinite."
+            return f"{NO_TEST_FOR} {name!r}: its value is infinite."
         if interval.note:
-            return f"No test for {name!r}: {interval.note.partition(': ')[2]}"
+            return f"{NO_TEST_FOR} {name!r}: {interval.note.partition(': ')[2]}"
     return None
 
 

@@ -45,7 +45,7 @@ def cost_interval(point: Any, cost: Any) -> Interval:
     seen = design_effect * units.unclustered.variance(effects)
     second, third = _cumulants(units, to_host(rows.positive), cells < 2, if_flagged, if_not)
     variance = max(seen, design_effect * second / 2)
-    step = design_effect * third / second if second else 0.0
+    step = math.sqrt(design_effect) * third / second if second else 0.0
     least = 0.0 if min(if_flagged.min(), if_not.min()) >= 0 else -math.inf
 
     def bounds(z: float) -> Bounds:

@@ -38,7 +38,12 @@ def on_partial_auc(tally: Tally, metric: PartialAuc, value: float) -> Influence:
 
     positives, negatives = class_sizes(tally)
     largest = scale * per_positive * limit, scale * per_negative * limit
-    return Influence(effects, largest, (bessel(positives), bessel(negatives)), lambda m, n: min(m, n * limit))
+
+    def limiting(m: float, n: float) -> float:
+        """The negatives within the limit. Those are spread over more than that share of the clusters."""
+        return min(m, n, limit * (n * negatives) ** 0.5)
+
+    return Influence(effects, largest, (bessel(positives), bessel(negatives)), limiting)
 
 
 def _shortfall(running: Array, limit: float) -> Array:

@@ -15,6 +15,7 @@ ROWS_A_SURPRISE = 5.0  # a row that was not seen may lose several nats, so the r
 def on_ks(tally: Tally, ks: float) -> Influence:
     """That of recall minus fall-out at the widest gap. Being the widest of many raises it, by a cube-root law."""
     positives, negatives = float(tally.positives), float(tally.negatives)
+    rows = class_sizes(tally)
 
     def widest(part: Slice) -> tuple[float, float, float]:
         gap = abs(as_float(part.tp) * negatives - as_float(part.fp) * positives)
@@ -30,10 +31,9 @@ def on_ks(tally: Tally, ks: float) -> Influence:
         return (flagged - recall) * (sign / positives), (fallout - flagged) * (sign / negatives)
 
     def bias(variance: float, sizes: Pair) -> float:
-        return ((variance + 1 / min(sizes) ** 2) ** 2 / ks) ** (1 / 3) if ks else 0.0
+        return ((variance + 1 / (min(sizes) * min(rows))) ** 2 / ks) ** (1 / 3) if ks else 0.0
 
-    sizes = class_sizes(tally)
-    return Influence(effects, (1 / positives, 1 / negatives), (bessel(sizes[0]), bessel(sizes[1])), bias=bias)
+    return Influence(effects, (1 / positives, 1 / negatives), (bessel(rows[0]), bessel(rows[1])), bias=bias)
 
 
 def on_mean_loss(tally: Tally, loss: Loss, largest: float, mean: float) -> Influence:

@@ -1,0 +1,228 @@
+"""What holds for the interval of every metric of every result."""
+
+import math
+import subprocess
+import sys
+from itertools import product
+
+import numpy as np
+import pytest
+
+import cutline
+from cutline.counting.ranks import rank_rows
+from cutline.counting.tally import Rows
+from cutline.stats.metric import CountMetric, ScoreMetric, declared
+
+ROWS = 1200
+RANDOM = np.random.default_rng(3)
+CLASS = RANDOM.choice(3, ROWS, p=[0.5, 0.3, 0.2])
+LOGITS = RANDOM.normal(size=(ROWS, 3)) + 1.2 * np.eye(3)[CLASS]
+Y, SCORES, GROUP = CLASS == 1, (1 / (1 + np.exp(-LOGITS[:, 1]))).round(3), RANDOM.integers(0, 3, ROWS)
+AMOUNT, WEIGHT, CLUSTER = RANDOM.exponential(9, ROWS), RANDOM.lognormal(0, 0.5, ROWS), np.argsort(LOGITS[:, 0]) // 4
+OF_RANKING = [*declared(ScoreMetric), cutline.partial_auc(0.3), cutline.partial_auc(0.3, standardized=True)]
+OF_COUNTS = [*declared(CountMetric), cutline.fbeta(2), cutline.net_benefit(0.2), cutline.cost(fp=1, fn=4)]
+
+
+def own_metric(counts):
+    return counts.tp / (1 + counts.fp) if counts.fn else 0.0
+
+
+def estimates(rows=slice(None), method=None, **options):
+    """One estimate of each kind, by name."""
+    draws = {"method": method, "resamples": 400}
+    ev = cutline.evaluate(Y[rows], SCORES[rows], **options)
+    classes = cutline.evaluate_multiclass(CLASS[rows], LOGITS[rows], logits=True, **options)
+    groups = cutline.evaluate_groups(Y[rows], SCORES[rows], GROUP[rows], **options)
+    labels = cutline.evaluate_multilabel(np.eye(3)[CLASS[rows]], LOGITS[rows], **options)
+    point, found = ev.at(0.6), {}
+    for metric in OF_RANKING:
+        found[metric.title] = ev.estimate(metric, **draws)
+    for metric in OF_COUNTS:
+        found[metric.title] = point.estimate(metric, **draws)
+    found["Cost by row"] = point.estimate(cutline.cost(fp=5, fn=AMOUNT[rows]), **draws)
+    found["at prevalence"] = point.at_prevalence(0.05).estimate("ppv", **draws)
+    found["member"] = classes.confusion[2].estimate("mcc", **draws)
+    found["pooled"] = classes.confusion.pooled.estimate("specificity", **draws)
+    for metric in ("accuracy", "balanced_accuracy", "kappa", "mcc", "top_2", "log_loss", "brier", "auc_one_vs_one"):
+        found[f"whole {metric}"] = classes.estimate(metric, **draws)
+    for average in ("macro", "weighted", "micro"):
+        for name, result in {"classes": classes, "groups": groups, "labels": labels}.items():
+            found[f"{average} AUC of {name}"] = result.estimate("auc", average, **draws)
+            tables = result if name == "classes" else result.at(0.6)
+            found[f"{average} F1 of {name}"] = tables.estimate("f1", average, **draws)
+    found["macro AP"] = classes.estimate("ap", **draws)
+    return found
+
+
+def assert_same(one, other, tolerance=1e-7, but=()):
+    for name in one.keys() - set(but):
+        figures = [(found[name].value, found[name].low, found[name].high) for found in (one, other)]
+        assert figures[0] == pytest.approx(figures[1], rel=tolerance), name
+
+
+TOTALS = ("Flagged", "Cost", "Cost by row")
+
+
+@pytest.mark.parametrize("method", [None, "bootstrap"])
+def test_the_scale_of_the_weights_changes_nothing(method):
+    one, other = (estimates(method=method, sample_weight=WEIGHT * scale) for scale in (1, 1e-6))
+    assert_same(one, other, but=TOTALS)
+    assert [one[name].low * 1e-6 for name in TOTALS] == pytest.approx([other[name].low for name in TOTALS])
+
+
+def test_equal_weights_are_no_weights():
+    assert_same(estimates(), estimates(sample_weight=np.full(ROWS, 7.0)), but=TOTALS)
+
+
+def test_counts_repeat_rows():
+    counts = np.random.default_rng(0).integers(1, 4, ROWS)
+    assert_same(estimates(counts=counts), estimates(np.repeat(np.arange(ROWS), counts)))
+
+
+def test_the_order_of_the_rows_changes_nothing():
+    order = np.random.default_rng(0).permutation(ROWS)
+    assert_same(estimates(cluster=CLUSTER), estimates(order, cluster=CLUSTER[order]))
+
+
+def test_clusters_of_one_row_are_no_clusters():
+    assert_same(estimates(), estimates(cluster=np.arange(ROWS)), 2e-3)
+
+
+def test_copies_within_a_cluster_add_nothing():
+    copies = np.repeat(np.arange(ROWS), 5)
+    plain, copied = estimates(), estimates(copies, cluster=copies)
+    for name in plain.keys() - set(TOTALS):
+        assert copied[name].se == pytest.approx(plain[name].se, rel=0.05), name
+
+
+@pytest.mark.parametrize("options", [{}, {"sample_weight": WEIGHT, "cluster": CLUSTER}], ids=["plain", "design"])
+def test_closed_forms_agree_with_the_bootstrap(options):
+    closed, resampled = estimates(**options), estimates(method="bootstrap", **options)
+    for name, found in closed.items():
+        assert found.low < found.value < found.high and found.value == resampled[name].value, name
+        if name == "KS":  # the widest of many gaps varies less than the one gap whose variance the closed form takes
+            assert resampled[name].se < 1.1 * found.se < 1.5 * resampled[name].se
+        else:
+            assert found.se == pytest.approx(resampled[name].se, rel=0.17), name
+
+
+def test_a_users_function_has_an_interval():
+    table = cutline.Counts(tp=260, fp=140, fn=150, tn=580)
+    closed, resampled = table.estimate(own_metric), table.estimate(own_metric, method="bootstrap")
+    assert [closed.low, closed.high] == pytest.approx([resampled.low, resampled.high], rel=0.04)
+
+
+@pytest.mark.parametrize("cells", list(product((0, 1, 12), repeat=4)), ids=str)
+def test_any_table_gives_a_sound_interval_or_a_reason(cells):
+    table = cutline.Counts(**dict(zip(("tp", "fp", "fn", "tn"), cells)))
+    for metric in OF_COUNTS:
+        found = table.estimate(metric)
+        narrower = table.estimate(metric, 0.8) if table.total > 1 else found  # kappa of one row peaks inside its region
+        if math.isnan(found.low):
+            assert found.note and math.isnan(found.high)
+            assert math.isnan(found.value) or not table.total, metric
+        else:
+            assert metric.bounds[0] <= found.low <= narrower.low <= found.value, metric
+            assert found.value <= narrower.high <= found.high <= metric.bounds[1] and found.low < found.high, metric
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_any_few_rows_give_a_sound_interval_or_a_reason(seed):
+    random = np.random.default_rng(seed)
+    rows = random.integers(1, 12)
+    true, scores = random.integers(0, 3, rows), random.choice([0, 0.3, 0.5, 1], (rows, 3))
+    options = [{}, {"cluster": random.integers(0, 4, rows)}, {"sample_weight": random.lognormal(0, 3, rows)}][seed % 3]
+    ev, classes = (
+        cutline.evaluate(true > 0, scores[:, 0], **options),
+        cutline.evaluate_multiclass(true, scores, **options),
+    )
+    groups = cutline.evaluate_groups(true > 0, scores[:, 0], scores[:, 1] > 0.4, **options)
+    asked = [*product([ev, groups], OF_RANKING), *product([ev.at(0.5), groups.at(0.5), classes], OF_COUNTS)]
+    asked += [(classes, name) for name in ("auc", "ap", "top_1", "auc_one_vs_one")]
+    for (result, metric), method in product(asked, (None, "bootstrap")):
+        found = result.estimate(metric, method=method, resamples=20)
+        low, high = getattr(metric, "bounds", (0, 1))
+        sound = low - 1e-9 <= found.low <= found.value <= found.high <= high + 1e-9 and found.low < found.high
+        assert sound or (math.isnan(found.low) and found.note), (type(result), metric, method)
+
+
+def test_one_row_of_a_class_has_no_variance():
+    found = cutline.evaluate([0, 0, 0, 1], [1, 2, 4, 3]).estimate()
+    assert (
+        found.value == 2 / 3 and math.isnan(found.se) and found.note == "No interval: a class has fewer than two rows."
+    )
+
+
+def test_an_average_names_what_it_left_out():
+    scores = [[0.8, 0.1, 0.1], [0.6, 0.3, 0.1], [0.2, 0.7, 0.1], [0.1, 0.6, 0.3]]
+    classes = cutline.evaluate_multiclass([0, 0, 1, 1], scores)
+    for found in (classes.estimate("auc"), classes.estimate("f1")):
+        assert found.value == found.high == 1 and found.low < 0.7 and found.note.startswith("Left out class 2")
+
+
+def test_classes_of_one_row_show_their_variance_between_them():
+    labels = np.arange(100_000)
+    found = cutline.confusion(labels, labels // 2 * 2).estimate("recall", "macro")
+    assert found.value == 0.5 and found.se == pytest.approx(math.sqrt(0.25 / 100_000), rel=1e-3)
+
+
+@pytest.mark.parametrize("options", [{}, {"sample_weight": WEIGHT}, {"cluster": CLUSTER}])
+def test_the_bootstrap_depends_on_its_seed_alone(options, monkeypatch):
+    found = []
+    for compiled, threads, seed in (("0", "1", 0), ("1", "1", 0), ("1", "3", 0), ("0", "1", 1)):
+        monkeypatch.setenv("CUTLINE_COMPILED", compiled)
+        monkeypatch.setenv("CUTLINE_THREADS", threads)
+        estimate = cutline.evaluate(Y, LOGITS[:, 1], **options).estimate(method="bootstrap", seed=seed)
+        found.append((estimate.low, estimate.high, estimate.se))
+    assert found[0] == found[1] == found[2] != found[3]
+
+
+def test_the_bootstrap_redraws_huge_counts():
+    ev = cutline.evaluate([0, 1, 0, 1], [1, 2, 3, 4], counts=[10**12] * 4)
+    assert ev.estimate(method="bootstrap").se == pytest.approx(ev.estimate().se, rel=0.1)
+
+
+@pytest.mark.parametrize("direction", ["higher", "lower"])
+@pytest.mark.parametrize("kind", ["normal", "close", "tied", "huge integers", "float16", "ends"])
+def test_ranks_are_exact(kind, direction):
+    random = np.random.default_rng(1)
+    normal = random.normal(size=20_000)
+    scores = {
+        "normal": normal,
+        "close": normal.round() + random.integers(-3000, 3000, len(normal)) * 2.0**-52,
+        "tied": normal.round(1),
+        "huge integers": 2**60 + random.integers(0, 9000, len(normal)),
+        "float16": normal.astype(np.float16),
+        "ends": random.choice([-np.inf, -5e-324, -0.0, 0.0, 5e-324, np.inf], len(normal)),
+    }[kind]
+    ranks, whole = rank_rows(Rows(normal > 0, scores), direction)
+    assert np.array_equal(whole.threshold, np.unique(scores)[:: -1 if direction == "higher" else 1])
+    assert np.array_equal(whole.threshold[ranks], scores)
+    assert np.array_equal(np.diff(whole.tp), np.bincount(ranks, normal > 0))
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({"level": 95}, "between 0 and 1"),
+        ({"method": "wilson"}, "no method 'wilson'"),
+        ({"method": "bootstrap", "resamples": 10**9}, "from 20 to"),
+        ({"method": "bootstrap", "seed": -1}, "seed is -1"),
+    ],
+)
+def test_bad_options_are_refused(options, words):
+    with pytest.raises(cutline.InputError, match=words):
+        cutline.evaluate(Y, SCORES).estimate(**options)
+
+
+def test_closed_forms_load_neither_scipy_nor_numba(monkeypatch):
+    monkeypatch.delenv("CUTLINE_COMPILED", raising=False)
+    program = """
+import sys, numpy as np, cutline
+true, scores = np.arange(90) % 3, np.random.default_rng(0).random((90, 3))
+ev, classes = cutline.evaluate(true == 0, scores[:, 0]), cutline.evaluate_multiclass(true, scores)
+[ev.estimate(m) for m in ("auc", "ap", "ece")], [ev.at(0.5).estimate(m) for m in ("recall", "mcc", "lr+")]
+[classes.estimate(m) for m in ("accuracy", "f1", "auc")], cutline.compare(true == 0, dict(enumerate(scores.T)))
+assert not {"scipy", "numba"} & set(sys.modules)
+"""
+    subprocess.run([sys.executable, "-c", program], check=True)
