@@ -2,6 +2,7 @@
 
 import json
 import os
+import select
 import signal
 import subprocess
 import sys
@@ -74,6 +75,21 @@ def test_an_interruption_is_quiet(number):
         process.send_signal(number)
         out, err = process.communicate(timeout=30)
     assert (process.returncode, out, err.strip()) == (128 + number, b"", b"")
+
+
+@posix
+def test_a_long_wait_shows_a_bar_on_a_terminal_and_not_among_the_results():
+    screen, terminal = os.openpty()
+    options = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "env": os.environ | {"TERM": "xterm"}}
+    with subprocess.Popen([*CUTLINE, "report", "-", "--json"], stderr=terminal, **options) as process:
+        os.close(terminal)
+        drawn = b""
+        while b"Working" not in drawn:
+            assert select.select([screen], [], [], 30)[0]
+            drawn += os.read(screen, 1000)
+        out, _ = process.communicate(ROWS.encode(), timeout=30)
+    os.close(screen)
+    assert json.loads(out)["rows"] == 4
 
 
 def test_a_terminal_that_cannot_encode_a_label_gets_escapes():

@@ -69,6 +69,7 @@ REFUSALS = {
     f"compare {STRONG} --score weak --metric recall": "--at 0.5",
     f"threshold {STRONG} --cost fn=amount --memory-limit 2KB": "must be held in memory",
     "report digits.csv --label level --predicted guess --figure a.png --plot roc": "roc",
+    f"compare {STRONG} --score weak --metric auc --at 0.5": "Leave out --at",
     "compare preds.csv preds.csv": "named twice",
     f"compare {STRONG} --score weak --method guess": "'guess'",
     f"check {STRONG}": "nothing to check",

@@ -3,6 +3,7 @@
 import json
 import math
 import os
+import re
 from pathlib import Path
 
 import numpy as np
@@ -84,12 +85,33 @@ RESULTS = {
 }
 
 
+def without_decimals(text):
+    """Resampled figures follow NumPy's generator, which may change between its versions."""
+    return re.sub(r"\.\d+", ".#", text)
+
+
+def test_the_report_shows_each_figure_in_its_place():
+    ev = evaluation()
+    lines, cuts = repr(ev).splitlines(), [ev.best_threshold(), ev.best_threshold("f1"), ev.at(0.5)]
+
+    def figures(start):
+        return [float(each) for line in lines if line.startswith(start) for each in re.findall(r"\d\.\d+", line)]
+
+    def rounded(*estimates):
+        return [round(each, 3) for one in estimates for each in (one.value, one.low, one.high)]
+
+    assert figures("AUC") == [*rounded(ev.estimate("auc")), 0.5]
+    assert figures("Specificity") == rounded(*(cut.estimate("specificity") for cut in cuts))
+    assert figures(" expected") == rounded(cuts[1].expected("f1"), cuts[0].expected("youden"))
+    assert [ev.at(threshold) for threshold in figures("Flag ")] == cuts
+
+
 @pytest.mark.parametrize("name", RESULTS)
 def test_the_wording(name):
     printed, snapshot = repr(RESULTS[name]()) + "\n", SNAPSHOTS / f"{name}.txt"
     if os.environ.get("CUTLINE_SNAPSHOTS") == "renew":
         snapshot.write_text(printed, encoding="utf-8")
-    assert printed == snapshot.read_text(encoding="utf-8")
+    assert without_decimals(printed) == without_decimals(snapshot.read_text(encoding="utf-8"))
     assert max(map(cell_len, printed.splitlines())) <= 80
 
 
@@ -105,6 +127,12 @@ def test_a_thousand_members_fit_one_screen(kind):
 def test_korean_names_line_up():
     lines = lay_out([Table(["분류", "행"], [["정상", "1"], ["defect", "1,200"], ["불량 A", "35"]])]).splitlines()
     assert len({cell_len(line) for line in lines}) == 1
+
+
+def test_long_names_that_differ_in_the_middle_stay_apart():
+    names = [f"{'a long start ' * 4}{middle}{' and a long end' * 4}" for middle in ("cat", "cow", "dog")]
+    _, *rows = lay_out([Table(["Class", "Rows"], [[name, "1"] for name in names])]).splitlines()
+    assert all(middle in row for middle, row in zip(("cat", "cow", "dog"), rows, strict=True))
 
 
 def test_a_wide_table_is_folded_and_keeps_every_digit():

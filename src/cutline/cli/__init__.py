@@ -65,7 +65,7 @@ def main() -> NoReturn:
     """The program: `run`, in a process of its own."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # for a label that the terminal cannot encode
-    warnings.formatwarning = lambda message, *_: f"Note: {visible(str(message))}\n"  # type: ignore[assignment]
+    warnings.formatwarning = lambda message, *_: f"Note: {visible(str(message))}\n"
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # unwinding removes temporary files
     # A small report is mostly imports. BLAS's idle threads, and looking for garbage among modules, add half again.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

@@ -1,6 +1,5 @@
 """Which column is which: as the flags say, or else the only one that it can be."""
 
-import os
 from collections.abc import Sequence
 
 from cutline.errors import InputError, listing, option
@@ -46,10 +45,11 @@ def guess_predictions(table: Table, taken: Sequence[str], every: bool) -> tuple[
                 f"Choose one, such as {option('predicted', classes[0])}."
             )
         return classes, True
-    if len(scores) > 2 and not every and (start := os.path.commonprefix(scores))[-1:] in ("_", ".", " "):
+    starts = {name.partition("_")[0] for name in scores}
+    if len(scores) > 2 and len(starts) == 1 and not every:
         raise InputError(
             f"The scores in {table.name} could be any of {listing(scores)}. If each is for a class, pass "
-            f"{option('score', start + '*')}; or choose one, such as {option('score', scores[0])}."
+            f"{option('score', starts.pop() + '_*')}; or choose one, such as {option('score', scores[0])}."
         )
     return scores if every and scores else [table.guess("score", taken)], False
 

@@ -26,13 +26,14 @@ def compare(
     cutline compare a.csv b.csv c.csv --truth solution.csv --id id
     """
     from cutline.cli import writing
-    from cutline.cli.evaluating import compare_sample, refuse_unused, require_fitting, require_memory
+    from cutline.cli.evaluating import compare_sample, decision_facts, refuse_unused, require_fitting, require_memory
     from cutline.cli.sample import Model, Sample
     from cutline.cli.values import read_at, read_averaged
     from cutline.errors import InputError
     from cutline.progress import showing
     from cutline.render.json import as_fields
     from cutline.render.summary import summarize
+    from cutline.stats.metric import CountMetric
 
     cut, data = read_at(at, data)
     if twice := [file for file in files if files.count(file) > 1]:
@@ -46,13 +47,16 @@ def compare(
         refuse_unused(sample, at=at)
         chosen, average = read_averaged(metric or ("accuracy" if sample.hard else "auc" if at is None else "f1"))
         require_fitting(sample, chosen, average, cut)
+        if at is not None and not isinstance(chosen, CountMetric):
+            raise InputError(f"{chosen.name} describes all thresholds at once. Leave out --at, or change --metric.")
         require_memory(sample, "the rows of a comparison")
         wrote = writing.check_outputs(outputs, [*sample.inputs, *filter(None, [at])])
         comparison = compare_sample(sample, places, chosen, cut, average=average, method=method)
         if outputs.json:
             text = writing.for_programs(as_fields(comparison), sample)
         else:
-            text = writing.for_terminal([*sample.around(summarize(comparison)), wrote])
+            facts = decision_facts(comparison.models[comparison.ranking[0]], sample, cut)
+            text = writing.for_terminal([*sample.around(summarize(comparison), facts), wrote])
         writing.write_pictures(comparison, outputs, sample)
     writing.show(text)
 

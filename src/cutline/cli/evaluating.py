@@ -7,6 +7,7 @@ import cutline
 from cutline.cli.sample import Place, Sample
 from cutline.errors import InputError, listing, option
 from cutline.inputs.labels import implied_classes
+from cutline.render.summary.words import condition, quoted
 from cutline.sources.memory import fits
 from cutline.stats.metric import CountMetric, Metric
 
@@ -175,6 +176,13 @@ def positive_class(sample: Sample, confusion: "Confusion") -> Any:
         raise InputError(f"{option('pos_label', typed)} is not among the classes, {listing(labels)}.")
     implied = implied_classes(labels)
     return typed if typed is not None else implied.positive if implied and implied.positive in labels else None
+
+
+def decision_facts(result: Any, sample: Sample, cut: Any) -> list[tuple[str, str]]:
+    """What metrics such as recall refer to: the cut, or the positive one of the predicted classes."""
+    if sample.hard and (positive := positive_class(sample, result)) is not None:
+        return [("Positive", quoted(positive))]
+    return [("Cut", f"flag {condition(result.at(cut))}")] if cut is not None and kind_of(sample) == "binary" else []
 
 
 def require_fitting(sample: Sample, metric: Metric, average: str | None, cut: Any) -> None:

@@ -6,14 +6,14 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from cutline.cli.evaluating import compare_sample, kind_of, only, positive_class
+from cutline.cli.evaluating import compare_sample, decision_facts, kind_of, only, positive_class
 from cutline.cli.sample import Sample
 from cutline.cli.values import read_averaged, read_number
 from cutline.errors import InputError, option
 from cutline.render import numbers
 from cutline.render.blocks import Block, Facts, Notes, Paragraph, Table
 from cutline.render.json import pair_fields
-from cutline.render.summary.words import condition, quoted, sample_facts
+from cutline.render.summary.words import sample_facts
 from cutline.stats.agreement import OVERALL
 from cutline.stats.metric import CountMetric, Metric
 
@@ -149,11 +149,8 @@ def as_fields(outcomes: list[Outcome], result: Any) -> dict[str, Any]:
 
 
 def summarize(outcomes: list[Outcome], result: Any, sample: Sample, cut: Any) -> list[Block]:
-    facts = [("Rows", f"{result.rows:,}")]
-    if kind_of(sample) == "binary":
-        facts = sample_facts(result) + ([] if cut is None else [("Cut", f"flag {condition(result.at(cut))}")])
-    elif sample.hard and (positive := positive_class(sample, result)) is not None:
-        facts.append(("Positive", quoted(positive)))
+    facts = sample_facts(result) if kind_of(sample) == "binary" else [("Rows", f"{result.rows:,}")]
+    facts += decision_facts(result, sample, cut)
     rows = [["pass" if each.passed else "FAIL", each.requirement, each.shown] for each in outcomes]
     failed = sum(not each.passed for each in outcomes)
     verdict = f"Failed {failed} of {len(outcomes)}." if failed else f"Passed {len(outcomes)} of {len(outcomes)}."

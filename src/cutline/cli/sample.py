@@ -178,11 +178,14 @@ class Sample:
         chosen |= {flag: [place.column] for flag, place in self.extras.items()}
         return chosen | ({"id": [self.id]} if self.id and len(self.tables) > 1 else {})
 
-    def around(self, blocks: Sequence[Block]) -> list[Block]:
-        """A result's summary, after what was read and how, with the notes on that among its own."""
-        columns = ", ".join(f"{flag} {_some(names)}" for flag, names in self.chosen.items())
-        read = Facts([*(("Read", table.description) for table in self.tables), ("Columns", columns)])
-        return [read, blocks[0], Notes(self.notes), *blocks[1:]]
+    @property
+    def columns_said(self) -> str:
+        return ", ".join(f"{flag} {_some(names)}" for flag, names in self.chosen.items())
+
+    def around(self, blocks: Sequence[Block], more: Sequence[tuple[str, str]] = ()) -> list[Block]:
+        """A result's summary, after what was read and how, with `more` facts and the notes on reading among its own."""
+        read = Facts([*(("Read", table.description) for table in self.tables), ("Columns", self.columns_said)])
+        return [read, blocks[0], Facts([*more]), Notes(self.notes), *blocks[1:]]
 
     def note_look_alikes(self, names: Sequence[str], nouns: str) -> None:
         """`US` and `us.` may be a slip of the keyboard, or two real codes. They are kept apart, but not silently."""

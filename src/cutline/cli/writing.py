@@ -51,7 +51,8 @@ def write_pictures(result: Any, outputs: Outputs, sample: "Sample", **options: A
     if outputs.html is not None:
         from cutline.render.html import to_html
 
-        to_html(result, outputs.html, source=sample.source, inputs=sample.inputs, notes=sample.notes, **options)
+        source = f"{sample.source}; {sample.columns_said}"
+        to_html(result, outputs.html, source=source, inputs=sample.inputs, notes=sample.notes, **options)
 
 
 def write_curve(result: Any, path: str | None) -> None:

@@ -1,6 +1,9 @@
 """Text as a terminal shows it: how wide it is, and where it is cut."""
 
 import re
+from collections.abc import Sequence
+from itertools import takewhile
+from operator import eq
 
 WIDTH = 80
 
@@ -27,12 +30,23 @@ def _fitting(text: str, room: int) -> str:
     return start
 
 
-def shorten(text: str, room: int) -> str:
+def _shorten(text: str, room: int) -> str:
     """Without its middle, since similar names mostly differ at an end."""
     if width(text) <= room:
         return text
     end = _fitting(text[::-1], (room - 2) // 2)[::-1]
     return f"{_fitting(text, room - 2 - width(end))}..{end}"
+
+
+def shorten_apart(names: Sequence[str], room: int) -> list[str]:
+    """Names that would come out alike are shown from where they start to differ."""
+    short = {name: _shorten(name, room) for name in names}
+    for name, shown in list(short.items()):
+        if twins := [other for other in names if other != name and _shorten(other, room) == shown]:
+            alike = min(sum(1 for _ in takewhile(bool, map(eq, name, twin))) for twin in twins)
+            rest = name[max(alike - 2, 0) :]
+            short[name] = f"..{rest}" if width(rest) <= room - 2 else f"..{_fitting(rest, room - 4)}.."
+    return [short[name] for name in names]
 
 
 def wrap(text: str, room: int = WIDTH) -> list[str]:

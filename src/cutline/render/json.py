@@ -165,7 +165,8 @@ def _comparison(comparison: Any) -> Fields:
     models = [
         {"name": name, "rank": rank, **_estimate(comparison.estimates[name])} for rank, name in enumerate(ranking, 1)
     ]
-    found = _sample(first) if hasattr(first, "tally") else _read(first, "rows", "dropped")
+    shared = _sample(first) if hasattr(first, "tally") else _read(first, "rows", "dropped")
+    found = shared if comparison.noun == "model" else {}  # groups have no rows in common
     found |= {"metric": metric, "models": models, "pairs": [pair_fields(pair) for pair in comparison.pairs]}
     return found | _read(comparison, "ranking", "verdict", "notes")
 

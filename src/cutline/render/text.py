@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 
 from cutline.render.blocks import Block, Facts, Notes, Table
-from cutline.render.characters import WIDTH, shorten, visible, width, wrap
+from cutline.render.characters import WIDTH, shorten_apart, visible, width, wrap
 from cutline.render.summary import summarize
 
 GAP = "  "
@@ -57,14 +57,15 @@ def _hanging(label: str, text: str, indent: int, emphasis: Emphasis) -> list[str
 
 def _table(table: Table, emphasis: Emphasis) -> list[str]:
     """A table that is too wide gives up its intervals' leading zeros, then long names, and at last is folded."""
-    columns = [[shorten(visible(cell), LONGEST_NAME) for cell in column] for column in zip(table.header, *table.rows)]
-    names, numbers = columns[: table.names], columns[table.names :]
-    if _span(columns) > WIDTH:
+    columns = [[visible(cell) for cell in column] for column in zip(table.header, *table.rows)]
+    shortened = [shorten_apart(column, LONGEST_NAME) for column in columns]
+    names, numbers = shortened[: table.names], shortened[table.names :]
+    if _span(shortened) > WIDTH:
         numbers = [[header, *map(_without_zeros, cells)] for header, *cells in numbers]
     room = (WIDTH - _span(numbers) - len(GAP) * len(names)) // max(len(names), 1)
     if _span(names + numbers) > WIDTH:
         room = room if room >= SHORTEST_NAME else LONGEST_NAME // len(names) - len(GAP)
-        names = [[shorten(cell, room) for cell in column] for column in names]
+        names = [shorten_apart(column, room) for column in columns[: table.names]]
     names, numbers = [_padded(column, left=True) for column in names], [_aligned(column) for column in numbers]
     lines: list[str] = []
     for part in _folded(numbers, WIDTH - _span(names) - len(GAP)):

@@ -51,7 +51,8 @@ def of_cut(cut: Cut, prevalence: float | None = None) -> list[Block]:
     estimates = {metric: (cut.estimate(metric), cut.expected(metric)) for metric in metrics_of(cut)}
     moved = estimates[cut.objective][1]
     if None not in (moved.threshold_low, moved.threshold_high) and moved.threshold_low < moved.threshold_high:
-        ends = _told_apart(moved.threshold_low, moved.threshold_high)
+        low, high = moved.threshold_low, moved.threshold_high
+        ends = _told_apart(*(float(cut.threshold_text) if end == cut.threshold else end for end in (low, high)))
         facts.append(("Range", f"other samples would put the cut between about {ends}"))
     rows = [[title(metric), *map(with_bounds, both)] for metric, both in estimates.items()]
     footnote = f"* Measured on the rows that chose the cut. {BRACKETS}"
