@@ -18,7 +18,11 @@ RANDOM = np.random.default_rng(3)
 CLASS = RANDOM.choice(3, ROWS, p=[0.5, 0.3, 0.2])
 LOGITS = RANDOM.normal(size=(ROWS, 3)) + 1.2 * np.eye(3)[CLASS]
 Y, SCORES, GROUP = CLASS == 1, (1 / (1 + np.exp(-LOGITS[:, 1]))).round(3), RANDOM.integers(0, 3, ROWS)
-AMOUNT, WEIGHT, CLUSTER = RANDOM.exponential(9, ROWS), RANDOM.lognormal(0, 0.5, ROWS), np.argsort(LOGITS[:, 0]) // 4
+AMOUNT, WEIGHT, CLUSTER = (
+    RANDOM.exponential(9, ROWS),
+    RANDOM.lognormal(0, 0.5, ROWS),
+    LOGITS[:, 1].argsort().argsort() // 4,
+)
 OF_RANKING = [*declared(ScoreMetric), cutline.partial_auc(0.3), cutline.partial_auc(0.3, standardized=True)]
 OF_COUNTS = [*declared(CountMetric), cutline.fbeta(2), cutline.net_benefit(0.2), cutline.cost(fp=1, fn=4)]
 

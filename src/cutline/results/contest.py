@@ -111,7 +111,7 @@ def paired(
     if counted and correlation > 0 and (scale := 2 * one.interval.se * other.interval.se):
         # As in Newcombe's (1998) paired interval: one row more is taken to differ, so agreement is never certain.
         correlation = max(correlation - _one_row(one) * _one_row(other) / scale, 0.0)
-    pair = pairs.squared_and_added(names, intervals, correlation, level, method)
+    pair = pairs.squared_and_added(names, intervals, correlation, min(one.freedom, other.freedom), level, method)
     if method == "mcnemar":
         z, p_value = mcnemar(one.units, entries[0].hits.astype(np.int8) - entries[1].hits)  # type: ignore[union-attr]
         pair = replace(pair, z=z, p_value=p_value)

@@ -61,7 +61,8 @@ def compare_groups(
             a, b = (totals[name] for name in names)
             correlation = pairs.correlation(*(float((terms**2).sum()) for terms in (a, b, a - b)))
         if method != "delong":
-            return pairs.squared_and_added(names, intervals, correlation, level, method)
+            freedom = 2 * min(measures[name].freedom for name in names)
+            return pairs.squared_and_added(names, intervals, correlation, freedom, level, method)
         pair = pairs.wald_pair(names, value, one.se**2 + other.se**2 - 2 * correlation * one.se * other.se, level)
         if pair.note:
             return pair

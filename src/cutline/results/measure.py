@@ -1,5 +1,6 @@
 """One metric of one result, in the forms that averages and comparisons need."""
 
+import math
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
@@ -12,7 +13,7 @@ from cutline.stats.cost_intervals import cost_interval, cost_reading, row_prices
 from cutline.stats.count_intervals import padded_effects, reader, table_interval
 from cutline.stats.counts import Counts
 from cutline.stats.estimate import Interval, undefined
-from cutline.stats.influence import Ranked
+from cutline.stats.influence import Ranked, class_sizes
 from cutline.stats.metric import CountMetric, ScoreMetric
 from cutline.stats.resampled_scores import score_reading
 from cutline.stats.score_intervals import Spread, default_method, obstacle, score_interval, spread_of
@@ -26,6 +27,7 @@ class Measure(NamedTuple):
     effects: Any = None
     readings: Callable[[], list[Reading]] = list
     combine: Callable[[list[Array]], Array] = lambda values: values[0]
+    freedom: float = math.inf  # the degrees of freedom of its variance, where the interval does not allow for them
 
 
 def resample_measures(units: Units, measures: Sequence[Measure], draws: Draws) -> list[Array]:
@@ -52,9 +54,10 @@ def measure_scores(evaluation: Any, metric: ScoreMetric, ranked: Ranked | None) 
         return Measure(undefined(value, method, reason))
     spread = spread_of(tally, metric, value, ranked)
     interval = score_interval(metric, value, spread, method)
+    freedom = math.inf if spread.bias else max(min(ranked.sizes if ranked else class_sizes(tally)) - 1, 2)
     if ranked is None:
-        return Measure(interval)
-    return Measure(interval, ranked.units, spread.effects, lambda: [score_reading(ranked, metric)])
+        return Measure(interval, freedom=freedom)
+    return Measure(interval, ranked.units, spread.effects, lambda: [score_reading(ranked, metric)], freedom=freedom)
 
 
 def measure_table(counts: Counts, metric: CountMetric, rows: tuple[Units, Array] | None) -> Measure:

@@ -9,7 +9,7 @@ import numpy as np
 from cutline.arrays import Array
 from cutline.objects import Shown
 from cutline.stats.estimate import Interval, difference, normal_quantile
-from cutline.stats.significance import normal_p, z_at_zero
+from cutline.stats.significance import normal_p, normal_reach, student_reach, z_at_zero
 
 NO_TEST_FOR = "No test for"  # starts a note that is about one of the two alone
 
@@ -53,14 +53,19 @@ def obstacle(names: tuple[Any, Any], intervals: tuple[Interval, Interval]) -> st
 
 
 def squared_and_added(
-    names: tuple[Any, Any], intervals: tuple[Interval, Interval], correlation: float, level: float, method: str
+    names: tuple[Any, Any],
+    intervals: tuple[Interval, Interval],
+    correlation: float,
+    freedom: float,
+    level: float,
+    method: str,
 ) -> Pair:
-    """From the two intervals and their correlation. The test is the interval's own."""
+    """From two intervals and their correlation, with Student's allowance for few rows. The test agrees with it."""
     interval = difference(*intervals, correlation, method)
-    found = interval.at(level)
+    found = interval._replace(bounds=lambda z: interval.bounds(student_reach(z, freedom))).at(level)
     if found.note:
         return untested(names, found.value, level, method, found.note)
-    z = z_at_zero(interval)
+    z = normal_reach(z_at_zero(interval), freedom)
     return Pair(*names, found.value, found.low, found.high, found.se, z, normal_p(z), math.nan, level, method)
 
 

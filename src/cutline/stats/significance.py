@@ -16,6 +16,16 @@ def normal_p(z: float) -> float:
     return math.erfc(abs(z) / math.sqrt(2))
 
 
+def student_reach(z: float, freedom: float) -> float:
+    """The t that is as rare as this z, by Wallace's (1959) approximation."""
+    return z if math.isinf(freedom) else math.sqrt(freedom * math.expm1(z * z / (freedom - 0.5)))
+
+
+def normal_reach(t: float, freedom: float) -> float:
+    """The z that is as rare as this t."""
+    return t if math.isinf(freedom) else math.copysign(math.sqrt((freedom - 0.5) * math.log1p(t * t / freedom)), t)
+
+
 def z_at_zero(interval: Interval) -> float:
     """The z at which a bound reaches zero, so that the test agrees with the interval at every level.
 
