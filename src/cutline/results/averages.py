@@ -19,7 +19,6 @@ from cutline.stats.bootstrap import Draws, percentile_estimate
 from cutline.stats.counts import Counts
 from cutline.stats.estimate import Estimate, check_level, choose_method
 from cutline.stats.metric import CountMetric, Metric, MetricLike, resolve, resolve_counted, resolve_ranking
-from cutline.stats.other_influences import ROWS_A_SURPRISE
 
 _SUMMED_BRIER = Metric(probabilities.brier, "Brier score", best="low", bounds=(0, 2), name="brier")
 
@@ -92,4 +91,4 @@ def _of_whole_rows(classes: Multiclass, metric: MetricLike) -> Measure | None:
     classes._require_probabilities(found.name.replace("_", " "))
     if found is probabilities.brier:
         return measure_mean(shared_rows(classes)[0], to_host(formulas.squared_error(scores, codes)), _SUMMED_BRIER, 2)
-    return measure_mean(shared_rows(classes)[0], to_host(formulas.surprise(scores, codes)), found, ROWS_A_SURPRISE)
+    return measure_mean(shared_rows(classes)[0], to_host(formulas.surprise(scores, codes)), found, 2)

@@ -72,8 +72,8 @@ def measure_table(counts: Counts, metric: CountMetric, rows: tuple[Units, Array]
     return Measure(interval, units, padded_effects(counts, read)[cells], lambda: [Reading(cells, 4, read)])
 
 
-def measure_mean(units: Units, of_rows: Array, metric: Any, rows_an_error: float = 1.0) -> Measure:
-    """A mean over the rows, such as top-k accuracy."""
+def measure_mean(units: Units, of_rows: Array, metric: Any, discount: float) -> Measure:
+    """A mean over the rows, such as top-k accuracy. The shared interval's k is the rows over `discount`."""
     value, method = units.mean(of_rows), "influence-wilson"
     if np.isinf(value):
         return Measure(undefined(value, method, "a row is certain and wrong"))
@@ -82,6 +82,6 @@ def measure_mean(units: Units, of_rows: Array, metric: Any, rows_an_error: float
     total = units.each.sum()
     effects = (of_rows - value) / total
     alone, design_effect = units.unclustered, units.design_effect(effects)
-    spread = Spread(design_effect * alone.variance(effects), alone.size / design_effect / rows_an_error)
+    spread = Spread(design_effect * alone.variance(effects), alone.size / design_effect / discount)
     reading = Reading(None, len(of_rows), lambda weights: (weights * of_rows).sum(axis=1) / total)
     return Measure(score_interval(metric, value, spread, method), units, effects, lambda: [reading])

@@ -27,7 +27,8 @@ from cutline.stats.count_intervals import (
     tables_of,
 )
 from cutline.stats.counts import CELLS, Counts
-from cutline.stats.estimate import Interval, around, undefined
+from cutline.stats.estimate import Bounds, Interval, around, effective_rows, undefined
+from cutline.stats.influence import bessel
 from cutline.stats.metric import CountMetric
 
 METHOD = "jackknife-wilson"
@@ -78,15 +79,16 @@ def measure_tables(tables: Tables, metric: CountMetric, average: str | None, row
         interval, effects = _pooled(cells, squares, metric, layout)
     else:
         if average is None:
-            by_cell, trials = _agreement_effects(cells, metric, value), _agreement_trials(cells, squares)
+            limits, trials = _agreement_scale(cells, squares, value)
+            by_cell = _agreement_effects(cells, metric, value) * bessel(units.size)  # as dropping a row would give
         else:
             support = layout.support if average == "weighted" else None
-            by_cell, trials = _jackknife(cells, squares, metric, value, support)
+            (by_cell, trials), limits = _jackknife(cells, squares, metric, value, support), metric.bounds
         effects = layout.row_effects(by_cell)
         effects = effects - units.mean(effects)
         design_effect = units.design_effect(effects)
         variance = design_effect * units.unclustered.variance(effects)
-        interval = around(value, variance, trials / design_effect / 1.5, metric.bounds, METHOD)
+        interval = around(value, variance, trials / design_effect / 1.5, limits, METHOD)
     readings = partial(layout.readings, statistic)
     return Measure(interval._replace(value=value), units, effects, readings, partial(layout.combine, statistic))
 
@@ -175,10 +177,13 @@ def _agreement_effects(cells: Array, metric: CountMetric, value: float) -> Array
     return np.stack([by_true + by_predicted + rows / spread, by_predicted, by_true, 0 * true], axis=1)
 
 
-def _agreement_trials(cells: Array, squares: Array) -> float:
-    """Agreement beyond chance rests on the rows that chance would get wrong."""
-    true, squared = (cells * POSITIVES).sum(axis=1), (squares * POSITIVES).sum()
-    return max(2 * float((true * (true.sum() - true)).sum() / squared), 1.0)
+def _agreement_scale(cells: Array, squares: Array, value: float) -> tuple[Bounds, float]:
+    """Agreement is accuracy stretched so that chance is 0. Its limits on that scale, and the trials it stands for."""
+    true = (cells * POSITIVES).sum(axis=1)
+    rows = effective_rows(true.sum(), (squares * POSITIVES).sum())
+    wrong_by_chance = max(1 - float(((true / true.sum()) ** 2).sum()), 1 / rows)
+    least = max(1 - 1 / wrong_by_chance, -1.0) if value > 0 else -1.0
+    return (least, 1.0), float(rows * wrong_by_chance * (1 - least))
 
 
 def _matrix_layout(matrix: Confusion, row_cells: Array | None) -> Layout:
