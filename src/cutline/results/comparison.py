@@ -69,14 +69,14 @@ def compare(
     truth, read = read_labels(y_true, "y_true"), read_labels if hard else read_numbers
     columns = [read(column, f"model {name!r}") for name, column in zip(given, columns)]
     intake = admit([truth, *columns], sample_weight, counts, cluster, missing).own()
-    intake.counts, intake.sample_weight = (
-        None if n is None else to_host(n) for n in (intake.counts, intake.sample_weight)
-    )
     if isinstance(found, CountMetric) and hard:
         entered = [enter_predictions(truth, column, intake, found, average, pos_label) for column in columns]
     else:
         positive, classes = split_classes(truth, pos_label)
         positive = np.array(to_host(positive))
+        intake.counts, intake.sample_weight = (
+            None if n is None else to_host(n) for n in (intake.counts, intake.sample_weight)
+        )
         each = list(zip(columns, for_each(direction, given, "direction"), for_each(at, given, "at")))
         for _, way, _ in each:
             check_direction(way)
