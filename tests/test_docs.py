@@ -2,11 +2,14 @@
 
 import doctest
 import importlib
+import inspect
 import re
 from pathlib import Path
 
 import matplotlib
 import pytest
+
+import cutline
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -44,3 +47,13 @@ def test_docstring_examples(path):
     module = importlib.import_module(".".join(path.relative_to(ROOT / "src").with_suffix("").parts))
     outcome = doctest.testmod(module)
     assert outcome.attempted and not outcome.failed
+
+
+@pytest.mark.parametrize("name", cutline.__all__)
+def test_the_api_reference_is_current(name):
+    page, public = (ROOT / "docs" / "api.md").read_text(encoding="utf-8"), getattr(cutline, name)
+    if inspect.isfunction(public):
+        bare = [each.replace(annotation=each.empty) for each in inspect.signature(public).parameters.values()]
+        assert f"`{name}{inspect.Signature(bare)}`" in page
+    else:
+        assert f"`{name}`" in page

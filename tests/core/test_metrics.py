@@ -204,3 +204,9 @@ def test_a_curve_at_thresholds_in_any_order(builder):
 
 def test_a_polars_column_named_like_a_pattern():
     assert cutline.evaluate(pl.Series("^y.*$", ["no", None, "yes"]), [1, 2, 3], missing="drop").auc == 1
+
+
+@pytest.mark.parametrize("logits", [False, True])
+def test_scores_near_the_largest_float_raise_no_warning(logits):
+    mc = cutline.evaluate_multiclass([0, 1], [[1.7e308, -1.7e308], [1e308, 1.7e308]], logits=logits)
+    assert (mc.average("auc"), mc.has_probabilities) == (1, logits)

@@ -238,9 +238,8 @@ def name_classes(present: Sequence[Any], pos_label: Any, name: str) -> TwoClasse
         if implied := implied_classes(present):
             return implied
         present = in_order(present, name)
-        raise InputError(
-            f"{name} holds {listing(present)}; say which class is positive, as in {option('pos_label', present[-1])}."
-        )
+        choices = " or ".join(option("pos_label", label) for label in present)
+        raise InputError(f"{name} holds {listing(present)}; say which class is positive, with {choices}.")
     pos_label = plain(pos_label)
     matches = [label for label in present if label == pos_label]
     matches = matches or [label for label in present if _spelling(label) == _spelling(pos_label)]

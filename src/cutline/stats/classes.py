@@ -18,7 +18,7 @@ _HALF_PRECISION_TOLERANCE = 1e-2
 def softmax(scores: Array) -> Array:
     """In float64, so that confident float32 logits do not all become 1."""
     xp = namespace(scores)
-    with np.errstate(invalid="ignore"):
+    with np.errstate(invalid="ignore", over="ignore"):
         powers = xp.exp(as_float(scores) - as_float(xp.max(scores, axis=0)))
     powers /= xp.sum(powers, axis=0)
     return powers
@@ -30,7 +30,7 @@ def not_probabilities(scores: Array, score_type: str) -> Array:
         return by_spans(lambda span: not_probabilities(scores[:, span], score_type), scores.shape[1], bool, block)
     xp = namespace(scores)
     tolerance = _HALF_PRECISION_TOLERANCE if score_type.endswith("float16") else SUM_TOLERANCE
-    with np.errstate(invalid="ignore"):
+    with np.errstate(invalid="ignore", over="ignore"):
         return ~(xp.abs(xp.sum(scores, axis=0, dtype=xp.float64) - 1) <= tolerance) | (xp.min(scores, axis=0) < 0)
 
 
