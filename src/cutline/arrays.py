@@ -79,6 +79,11 @@ def steps(running: Array) -> Array:
 
 def running_sum(values: Array) -> Array:
     """The sum before each entry, and the total."""
+    if isinstance(values, np.ndarray) and values.dtype in (np.int64, np.float64):
+        running = np.empty((*values.shape[:-1], values.shape[-1] + 1), values.dtype)  # NumPy's own would copy it again
+        running[..., 0] = 0
+        np.add.accumulate(values, axis=-1, out=running[..., 1:])
+        return running
     return namespace(values).cumulative_sum(values, axis=-1, include_initial=True)
 
 

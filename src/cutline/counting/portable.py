@@ -1,12 +1,14 @@
 """The builder that needs no compiler. It uses only the Array API, so it counts on the scores' own device."""
 
 from collections.abc import Sequence
+from operator import call
 
 import numpy as np
 
 from cutline.arrays import Array, highest, namespace, running_sum, steps, to_number
-from cutline.counting.tally import Rows, Slice
+from cutline.counting.tally import SLICE_ROWS, Rows, Slice
 from cutline.inputs.gate import Direction, row_squares, row_weights
+from cutline.threads import map_threads, spans
 
 
 def count_rows(rows: Rows, direction: Direction, extra_cost: Array | None = None) -> Slice:
@@ -40,7 +42,9 @@ def merge_steps(scores: Array, columns: Sequence[Array], direction: Direction) -
 
 def from_steps(threshold: Array, positives: Array, negatives: Array, *squares: Array) -> Slice:
     """A whole tally from what each score holds."""
-    whole = _slice(threshold, _running(positives), _running(negatives))
+    tp, fp = _running(positives), _running(negatives)
+    whole = Slice(tp, fp, to_number(tp[-1]), to_number(fp[-1]))
+    whole.threshold = threshold + 0  # -0.0 ties with 0.0, and is shown as it
     if squares:
         whole.squares = squares[0], squares[1]
     return whole
@@ -55,26 +59,29 @@ def _running(sums: Array) -> Array:
     return running_sum(sums[present])[running_sum(xp.astype(present, xp.int64))]
 
 
-def _slice(threshold: Array, tp: Array, fp: Array) -> Slice:
-    whole = Slice(tp, fp, to_number(tp[-1]), to_number(fp[-1]))
-    whole.threshold = threshold + 0  # -0.0 ties with 0.0, and is shown as it
-    return whole
-
-
 def _count_on_host(positive: Array, scores: Array, direction: Direction) -> Slice:
     """Sort all the scores and the positives' scores, and look up the one in the other: far quicker than argsort."""
-    everyone, positives = np.sort(scores), np.sort(scores.take(positive.nonzero()[0]))
-    below = _run_starts(everyone)
-    threshold = everyone if len(below) > len(everyone) else everyone.take(below[:-1])
-    positives_below = running_sum(np.bincount(threshold.searchsorted(positives), minlength=len(threshold)))
-    below -= positives_below  # now the negatives
-    if direction == "lower":
-        return _slice(threshold, positives_below, below)
-    tp = len(positives) - positives_below[::-1]
-    del everyone, positives_below  # touching fresh memory takes a new process longer than the sort does
-    fp = len(scores) - len(positives) - below[::-1]
-    del below
-    return _slice(threshold[::-1], tp, fp)
+    sorts = [lambda: np.sort(scores), lambda: np.sort(scores.take(positive.nonzero()[0]))]
+    everyone, positives = map_threads(call, sorts) if len(scores) > SLICE_ROWS else map(call, sorts)
+    step = -1 if direction == "higher" else 1
+    fp = _run_starts(everyone[::step])  # all the flagged rows, until their positives are taken out
+    tp, threshold = np.zeros(len(fp), np.int64), np.empty(len(fp) - 1, scores.dtype)
+
+    def look_up(span: slice) -> None:
+        """Span by span, because touching fresh memory takes a new process longer than the sort does."""
+        after = slice(span.start + 1, span.stop + 1)
+        threshold[span] = everyone[::step][fp[after] - 1] + 0  # -0.0 ties with 0.0, and is shown as it
+        rising = threshold[span][::step]
+        start, stop = positives.searchsorted(rising[0]), positives.searchsorted(rising[-1], "right")
+        found = np.bincount(rising.searchsorted(positives[start:stop]), minlength=len(rising))[::step]
+        found[0] += start if step > 0 else len(positives) - stop
+        np.add.accumulate(found, out=tp[after])
+        fp[after] -= tp[after]
+
+    map_threads(look_up, spans(len(threshold), SLICE_ROWS))
+    whole = Slice(tp, fp, len(positives), len(scores) - len(positives))
+    whole.threshold = threshold
+    return whole
 
 
 def _count_on_device(positive: Array, scores: Array, direction: Direction) -> Slice:

@@ -1,5 +1,6 @@
 """One binary problem, evaluated within each group of rows."""
 
+from operator import call
 from typing import Any
 
 import numpy as np
@@ -83,9 +84,7 @@ class Groups(Evaluations):
         score_type: str,
     ) -> None:
         codes = codes.astype(np.min_scalar_type(len(labels)))
-        order, sizes = map_threads(
-            lambda job: job(), [lambda: codes.argsort(kind="stable"), lambda: np.bincount(codes)]
-        )
+        order, sizes = map_threads(call, [lambda: codes.argsort(kind="stable"), lambda: np.bincount(codes)])
         held = {"_given": rows, "_order": order, "_edges": running_sum(sizes).tolist(), "_classes": classes}
         super().__init__(labels, intake, direction, score_type, pos_label=classes.positive, **held)
 

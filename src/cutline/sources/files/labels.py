@@ -52,9 +52,14 @@ class Labels:
     def __init__(self) -> None:
         self._tidied: dict[str, str] = {}  # by spelling, the commonest first
         self._promised: dict[str, str] = {}  # the classes that earlier batches were given
+        self._latest: dict[str, pl.Enum] = {}  # by column
 
     def encode(self, raw: pl.Series, name: str) -> pl.Series:
         """A piece as an Enum of its own spellings, which takes a byte a row where text takes sixteen."""
+        if name in self._latest and raw.dtype == pl.String:  # the spellings of the last piece usually serve again
+            encoded = raw.cast(self._latest[name], strict=False)
+            if encoded.null_count() == raw.null_count():
+                return encoded
         distinct = raw.unique().drop_nulls()
         spellings = as_text(distinct).drop_nulls()
         if len(spellings) > MOST_LABELS or len(self._tidied.keys() | set(spellings)) > MOST_LABELS:
@@ -62,7 +67,7 @@ class Labels:
                 f"{name} has over {MOST_LABELS:,} different values, which is the limit for labels. "
                 "It may hold ids or scores: name the column of classes instead."
             )
-        dtype = pl.Enum(spellings.unique())
+        dtype = self._latest[name] = pl.Enum(spellings.unique())
         if raw.dtype.is_integer():
             encoded = raw.replace_strict(distinct, spellings, default=None, return_dtype=dtype)
         else:
