@@ -118,14 +118,14 @@ def by_spans(function: Callable[[slice], Array], rows: int, dtype: Any, length: 
 
 def unique_inverse(values: Array) -> tuple[Array, Array]:
     """The distinct integers in order, on the host, and each entry's position among them. Small ones need no sort."""
-    if isinstance(values, np.ndarray) and values.dtype.kind != "b":
-        if lowest(values) >= 0 and (top := highest(values)) < 4 * len(values) + 1024:
-            seen = np.zeros(top + 1, bool)
-            map_threads(lambda span: seen.put(values[span].astype(np.intp, copy=False), True), spans(len(values)))
-            (found,) = seen.nonzero()
-            return found, values if len(found) > top else (seen.cumsum() - 1).take(values.astype(np.intp, copy=False))
-    found, positions = namespace(values).unique_inverse(values)
-    return to_host(found), positions
+    indexes = isinstance(values, np.ndarray) and values.dtype.kind != "b" and lowest(values) >= 0
+    if not indexes or (top := highest(values)) >= 4 * len(values) + 1024:
+        found, positions = namespace(values).unique_inverse(values)
+        return to_host(found), positions
+    seen = np.zeros(top + 1, bool)
+    map_threads(lambda span: seen.put(values[span].astype(np.intp, copy=False), True), spans(len(values)))
+    (found,) = seen.nonzero()
+    return found, values if len(found) > top else (seen.cumsum() - 1).take(values.astype(np.intp, copy=False))
 
 
 def first_true(mask: Array) -> int:
