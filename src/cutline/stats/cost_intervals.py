@@ -41,8 +41,10 @@ def cost_interval(point: Any, cost: Any) -> Interval:
     if_flagged, if_not = (prices / units.each for prices in cost.of_rows(rows, kept))
     paid = np.where(cells < 2, if_flagged, if_not)
     effects = paid - units.mean(paid)
-    design_effect = units.design_effect(effects)
-    seen = design_effect * units.unclustered.variance(effects)
+    alone = units.unclustered.variance(effects)
+    # Long-tailed prices look like few clusters, and the skew already allows for those: half of that caution will do.
+    design_effect = math.sqrt(units.design_effect(effects) * max(units.variance(effects) / alone if alone else 1, 1))
+    seen = design_effect * alone
     second, third = _cumulants(units, to_host(rows.positive), cells < 2, if_flagged, if_not)
     variance = max(seen, design_effect * second / 2)
     step = math.sqrt(design_effect) * third / second if second else 0.0

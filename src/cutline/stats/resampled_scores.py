@@ -1,8 +1,10 @@
 """The metrics of a whole tally, read from resamples of it."""
 
+from collections.abc import Callable
+
 import numpy as np
 
-from cutline.arrays import Array, running_sum, steps
+from cutline.arrays import Array, as_float, dot, running_sum, steps
 from cutline.counting.portable import from_steps
 from cutline.counting.tally import Tally, Whole
 from cutline.counting.units import Units
@@ -12,6 +14,7 @@ from cutline.stats.arithmetic import ratio
 from cutline.stats.bootstrap import Draws, Reading, resample
 from cutline.stats.influence import Ranked
 from cutline.stats.metric import ScoreMetric
+from cutline.stats.probabilities import brier, log_loss, squared_errors, surprises
 
 
 def resample_scores(tally: Tally, ranked: Ranked | None, metric: ScoreMetric, draws: Draws) -> Array:
@@ -59,4 +62,12 @@ def _cells(tally: Tally, metric: ScoreMetric) -> tuple[Array, Array, Reading]:
         with np.errstate(invalid="ignore"):  # 0 / 0 above the first row that was drawn
             return ratio(np.nansum(areas.precision_terms(tp, fp), axis=1), tp[:, -1]).clip(max=1)
 
-    return counts, np.cumsum(starts) - 1, Reading(None, len(counts), read)
+    return counts, np.cumsum(starts) - 1, Reading(None, len(counts), _mean_loss(metric, threshold, counts) or read)
+
+
+def _mean_loss(metric: ScoreMetric, threshold: Array, counts: Array) -> Callable[[Array], Array] | None:
+    """A cell's loss is the same in every resample, so it is worked out once."""
+    if not (loss := {brier: squared_errors, log_loss: surprises}.get(metric)):
+        return None
+    losses = np.where(counts > 0, np.stack(loss(as_float(threshold))[::-1], axis=1).ravel(), 0.0)
+    return lambda sums: ratio(dot(as_float(sums), losses), sums.sum(axis=1))
