@@ -38,11 +38,11 @@ class _SmallSlice(Slice):
         self.positives, self.negatives = tp.item(used - 1), fp.item(used - 1)
 
     @lazy
-    def threshold(self) -> Array:  # type: ignore[override]
+    def threshold(self) -> Array:
         return self._rows.scores.take(self._last_rows[: len(self)]) + 0  # -0.0 is shown as 0.0
 
     @lazy
-    def squares(self) -> tuple[Array, Array] | None:  # type: ignore[override]
+    def squares(self) -> tuple[Array, Array] | None:
         if self._rows.sample_weight is None:
             return None
         summed = _SmallSlice(self._rows, row_squares(self._rows.counts, self._rows.sample_weight), self._coding)
