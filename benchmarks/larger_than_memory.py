@@ -2,7 +2,7 @@
 
 python benchmarks/larger_than_memory.py 3e7 6e7 3e8 --memory-limit 2GB
 
-It needs Linux, and about 60 bytes of disk a row in the folder for temporary files.
+It needs Linux, and about 65 bytes of disk a row in the folder for temporary files.
 """
 
 import argparse

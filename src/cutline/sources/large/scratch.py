@@ -39,5 +39,5 @@ def explained() -> Iterator[None]:
             raise InputError(f"sorting ran out of memory. Raise {option('memory_limit')}.") from error
         raise InputError(
             f"the temporary files in {tempfile.gettempdir()} could not be written ({reason}). If the disk is full, "
-            "free some 50 bytes a row, or set TMPDIR to a folder on a larger disk."
+            "free some 60 bytes a row, or set TMPDIR to a folder on a larger disk."
         ) from error
