@@ -209,3 +209,13 @@ def test_neighbouring_floats_among_far_ones(builder, rows, direction):
     scores = np.where(ranks == 0, 1e-300, 1 + ranks * 2.0**-52)
     close, apart = (cutline.evaluate(y, s, direction=direction, sample_weight=weights) for s in (scores, ranks))
     assert close.curve().tp == pytest.approx(apart.curve().tp)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_half_precision_logits_count_as_their_float32_copy(builder, seed):
+    rng = np.random.default_rng(seed)
+    y, scores = rng.random(40_000) < 0.5, rng.normal(size=40_000).round(1).astype(np.float16)
+    half, single = (cutline.evaluate(y, given).curve() for given in (scores, scores.astype(np.float32)))
+    assert half.threshold.dtype == np.float16
+    for name in ("threshold", "tp", "fp"):
+        assert getattr(half, name).tolist() == getattr(single, name).tolist()

@@ -61,7 +61,9 @@ def _running(sums: Array) -> Array:
 
 def _count_on_host(positive: Array, scores: Array, direction: Direction) -> Slice:
     """Sort all the scores and the positives' scores, and look up the one in the other: far quicker than argsort."""
-    sorts = [lambda: np.sort(scores), lambda: np.sort(scores.take(positive.nonzero()[0]))]
+    # With AVX-512, NumPy 2.4 sorts float16 wrongly where many negative values tie. Widening is exact.
+    wide = scores.astype(np.float32) if scores.dtype.char == "e" else scores
+    sorts = [lambda: np.sort(wide), lambda: np.sort(wide.take(positive.nonzero()[0]))]
     everyone, positives = map_threads(call, sorts) if len(scores) > SLICE_ROWS else map(call, sorts)
     step = -1 if direction == "higher" else 1
     fp = _run_starts(everyone[::step])  # all the flagged rows, until their positives are taken out
