@@ -149,7 +149,7 @@ def beside_scikit_learn(function, *arguments, native=None, **options):
         )
 
     ours, theirs = getattr(metrics, function), getattr(sklearn, function)
-    calls = {"native": native} if native else {}
+    calls = {"native": Call(native, flat)} if native else {}
     calls["metrics"] = Call(lambda: ours(*arguments, **options), flat)
     return Race(calls, {"scikit-learn": Call(lambda: theirs(*arguments, **options), flat)})
 

@@ -38,6 +38,7 @@ def one_auc(module, call, rows):
 def run(command, folder, fresh_install):
     """Seconds, peak bytes and what was printed."""
     environment = {name: value for name, value in os.environ.items() if not name.startswith("CUTLINE_")}
+    environment.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
     if fresh_install:
         environment["NUMBA_CACHE_DIR"] = tempfile.mkdtemp(dir=folder)
     start = time.perf_counter()

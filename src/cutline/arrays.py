@@ -123,7 +123,7 @@ def unique_inverse(values: Array) -> tuple[Array, Array]:
         found, positions = namespace(values).unique_inverse(values)
         return to_host(found), positions
     seen = np.zeros(top + 1, bool)
-    map_threads(lambda span: seen.put(values[span].astype(np.intp, copy=False), True), spans(len(values)))
+    seen[values] = True
     (found,) = seen.nonzero()
     return found, values if len(found) > top else (seen.cumsum() - 1).take(values.astype(np.intp, copy=False))
 
