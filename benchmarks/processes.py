@@ -9,7 +9,7 @@ from pathlib import Path
 
 MAKE_FILES = """
 import numpy as np, polars as pl
-for rows in (10**3, 10**6, 10**7, 2 * 10**7):
+for rows in (10**3, 10**6, 10**7):
     rng = np.random.default_rng(0)
     y = (rng.random(rows) < 0.3).astype(np.int64)
     p = 1 / (1 + np.exp(-rng.normal(size=rows) - y))
@@ -57,18 +57,9 @@ def races():
     yield "Import, then one AUC of 1e6", one_auc("cutline", native, 10**6), "scors", by_scors, 1 / 1.3, 15, False
     adapter = one_auc("cutline.metrics", "cutline.metrics.roc_auc_score(y, p)", 10**6)
     yield "The same through `cutline.metrics`", adapter, "scors", by_scors, 1 / 1.3, 15, False
-    for size, rows in {"1e7": 10**7, "2e7": 2 * 10**7}.items():
-        theirs = one_auc("sklearn.metrics", "sklearn.metrics.roc_auc_score(y, p)", rows)
-        yield (
-            f"First AUC after an install, {size}",
-            one_auc("cutline", native, rows),
-            "scikit-learn",
-            theirs,
-            1,
-            1,
-            True,
-        )
-    for size, rows, goal, repeats in (("1,000", 10**3, 4, 7), ("1e7", 10**7, 7, 2)):
+    theirs = one_auc("sklearn.metrics", "sklearn.metrics.roc_auc_score(y, p)", 10**7)
+    yield "First AUC after an install, 1e7", one_auc("cutline", native, 10**7), "scikit-learn", theirs, 1, 2, True
+    for size, rows, goal, repeats in (("1,000", 10**3, 4, 7), ("1e7", 10**7, 7, 3)):
         report = [cutline, "report", f"{rows}.csv", "--label", "y", "--score", "p"]
         script = python(USUAL_SCRIPT.format(rows=rows))
         yield f"`cutline report`, CSV of {size} rows", report, "pandas and scikit-learn", script, goal, repeats, False

@@ -6,8 +6,8 @@ from typing import Any
 
 from cutline.errors import InputError
 
-# Loading Numba takes up to a second, and compiling more. NumPy counts about this many rows in that time.
-BREAK_EVEN_ROWS = 20_000_000
+# Loading Numba takes half a second, and compiling a second more. In a new process NumPy counts this many rows as fast.
+BREAK_EVEN_ROWS = 8_000_000
 CALL_ROWS = 1000  # what a call costs the portable builder before it counts a row
 _counted = 0
 
