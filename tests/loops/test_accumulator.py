@@ -209,7 +209,8 @@ def test_a_refused_first_batch_settles_nothing():
         ({"pos_label": 0}, TABLE[1], "pos_label= does not apply"),
         ({"direction": "lower"}, HARD[1], "direction= does not apply"),
         ({"labels": [0, 1, 2]}, TABLE[1], "names 3 classes"),
-        ({"labels": [0, 1]}, BINARY[1], "unlisted"),
+        ({"labels": [0, 1]}, BINARY[1], "look like scores"),
+        ({"labels": [5, 6]}, HARD[1], "unlisted"),
     ],
 )
 def test_an_option_is_never_ignored(options, batch, message):

@@ -2,9 +2,9 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterator, Mapping, Set
+from collections.abc import Callable, Iterator, Mapping, Set, ValuesView
 from contextlib import suppress
-from numbers import Real
+from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,8 @@ from cutline.arrays import Array, count_true, first_true, highest, namespace, to
 from cutline.errors import InputError
 from cutline.inputs.sourced import Sourced, position
 from cutline.inputs.wrong_rows import Found, WrongRows
+
+MOST_EXACT = 2**53  # up to here every whole number is a float64 too
 
 
 class Column:
@@ -60,18 +62,26 @@ def read_column(given: Any, name: str) -> Column:
     if len(shape) != 1:
         if len(shape) != 2 or shape[1] != 1:
             found = f"has shape {tuple(shape)}" if shape else f"is a single {type(given).__name__}"
-            raise InputError(f"{column.name} {found}, but must hold one value a row.{_shape_advice(given, shape)}")
+            advice = _shape_advice(given, shape, name)
+            raise InputError(f"{column.name} {found}, but must hold one value a row.{advice}")
         column.values = column.values[:, 0]
         column.missing = None if column.missing is None else column.missing[:, 0]
     return column
 
 
-def _shape_advice(given: Any, shape: tuple[int, ...]) -> str:
+def _shape_advice(given: Any, shape: tuple[int, ...], name: str) -> str:
     if isinstance(given, str):
         return " To name a column, pass its frame or file as data=."
-    if len(shape) == 2:
+    if not shape:
+        return ""
+    if len(shape) == 2 and shape[0] > 1 and name in ("y_true", "y_pred"):
+        return (
+            " For a column for each class, pass its argmax(axis=1); for several labels a row, use evaluate_multilabel; "
+            "for batches, sequences or images, pass its reshape(-1)."
+        )
+    if len(shape) == 2 and shape[0] > 1 and name == "y_score":
         return " Pass the positive class's column, such as [:, 1], or use evaluate_multiclass or evaluate_multilabel."
-    return ""
+    return " If each entry is a row, pass its reshape(-1)."
 
 
 def read_numbers(given: Any, name: str) -> Column:
@@ -106,7 +116,7 @@ def _numbers_from_objects(column: Column) -> Array:
     column.mark_missing(np.vectorize(is_missing, otypes=[bool])(values))
     values = values.astype(object)
     if column.missing is not None:
-        values[column.missing] = 0
+        values[column.missing] = False  # which widens no dtype
     strange = np.vectorize(lambda value: not isinstance(value, Real | Decimal | np.bool_), otypes=[bool])(values)
     if strange.any():
         rows = strange.reshape(len(values), -1).any(axis=1)
@@ -115,15 +125,28 @@ def _numbers_from_objects(column: Column) -> Array:
     numbers = np.array(values.tolist())
     if numbers.dtype.kind in "iub":
         return numbers
-    numbers = numbers.astype(np.float64)
-    if any(isinstance(value, int) and value != float(value) for value in values[abs(numbers) >= 2**53]):
+    if any(isinstance(value, Integral) and _rounded_as_float(int(value)) for value in values[_past_exact(numbers)]):
         raise InputError(f"{column.name} holds whole numbers that no one dtype can keep apart; pass their ranks.")
-    return numbers
+    return numbers if numbers.dtype.kind == "f" else numbers.astype(np.float64)
+
+
+def _past_exact(numbers: Array) -> Array:
+    """Where a whole number may have been rounded on its way to a float."""
+    if numbers.dtype not in (np.float64, object):
+        return np.zeros(numbers.shape, bool)
+    size = abs(numbers)
+    return (size >= MOST_EXACT) & (size != np.inf)
+
+
+def _rounded_as_float(whole: int) -> bool:
+    return abs(whole) > sys.float_info.max or whole != float(whole)
 
 
 def is_missing(value: Any) -> bool:
     """None, NaN, and pandas' NA and NaT."""
-    return value is None or type(value).__name__ in ("NAType", "MaskedConstant") or bool(value != value)
+    if value is None or type(value).__name__ in ("NAType", "MaskedConstant"):
+        return True
+    return not isinstance(value, np.ndarray) and bool(value != value)
 
 
 def library_of(given: Any) -> str:
@@ -137,8 +160,13 @@ def unwrap(given: Any, name: str) -> Column:
         column = unwrap(given.values, given.name)
         column.place = given.place
         return column
-    if (torch := sys.modules.get("torch")) and isinstance(given, torch.Tensor):
-        return _from_torch(given, name, torch)
+    if torch := sys.modules.get("torch"):
+        if isinstance(given, torch.Tensor):
+            return _from_torch(given, name, torch)
+        if isinstance(given, list | tuple) and given and all(isinstance(row, torch.Tensor) for row in given):
+            if len({row.shape for row in given}) > 1:
+                raise _ragged(name)
+            return _from_torch(torch.stack([row.detach().to(given[0].device) for row in given]), name, torch)
     if library_of(given) in ("pandas", "polars", "pyarrow"):
         from cutline.inputs.series import from_series
 
@@ -146,8 +174,12 @@ def unwrap(given: Any, name: str) -> Column:
     if library_of(given) in ("cupy", "array_api_strict"):
         return Column(given, name)
     if isinstance(given, Mapping | Set):
+        if isinstance(given, Mapping) and isinstance(first := next(iter(given.values()), None), Sourced):
+            if len(given) == 1:  # a list of names or a pattern, beside data=
+                return unwrap(first, name)
+            raise InputError(f"{name} names {len(given)} columns, but must name one.")
         raise InputError(f"{name} is a {type(given).__name__}, which has no order of rows; pass a list or an array.")
-    column = Column(_from_sequence(list(given) if isinstance(given, Iterator) else given, name), name)
+    column = Column(_from_sequence(list(given) if isinstance(given, Iterator | ValuesView) else given, name), name)
     if isinstance(given, getattr(sys.modules.get("numpy.ma"), "MaskedArray", ())):
         column.mark_missing(np.ma.getmaskarray(np.asanyarray(given)))
     return column
@@ -164,12 +196,16 @@ def _from_sequence(given: Any, name: str) -> Array:
     try:
         values = np.asarray(given)
     except ValueError:
-        raise InputError(f"the rows of {name} have different lengths.") from None
+        raise _ragged(name) from None
     # From a list, NumPy would turn NaN beside text into 'nan', and round a huge integer beside a float.
     kind = values.dtype.kind
-    if listed and (kind in "US" or (kind == "f" and values.size and highest(abs(values)) >= np.float64(2**53))):
+    if listed and (kind in "US" or (kind == "f" and _past_exact(values).any())):
         return np.array(given, dtype=object)
     return values.astype(values.dtype.newbyteorder("="), copy=False) if kind in "fiu" else values
+
+
+def _ragged(name: str) -> InputError:
+    return InputError(f"the rows of {name} have different lengths. If they are batches, concatenate them first.")
 
 
 def _from_torch(tensor: Any, name: str, torch: Any) -> Column:

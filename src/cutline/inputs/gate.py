@@ -20,14 +20,14 @@ from cutline.arrays import (
     type_name,
 )
 from cutline.errors import InputError, option, plural
-from cutline.inputs.columns import Column, read_numbers
+from cutline.inputs.columns import MOST_EXACT, Column, read_numbers
 from cutline.inputs.labels import distinct, read_labels
 from cutline.inputs.wrong_rows import WrongRows
 
 Missing = Literal["raise", "drop"]
 Direction = Literal["higher", "lower"]
 WEIGHT_RANGE = (1e-50, 1e50)  # of the largest weight, so that a product of four totals stays finite
-MOST_COUNTED = 2**53  # up to here a count is exact as a float too
+MOST_COUNTED = MOST_EXACT  # so that a count is exact as a float too
 
 
 class Intake:
@@ -70,7 +70,7 @@ def row_squares(counts: Array | None, sample_weight: Array | None) -> Array | No
 
 
 def check_direction(direction: str) -> None:
-    if direction not in ("higher", "lower"):
+    if not isinstance(direction, str) or direction not in ("higher", "lower"):
         raise InputError(f"direction is {direction!r}; say which scores mean positive: 'higher' or 'lower'.")
 
 
@@ -115,7 +115,7 @@ def _line_up(columns: list[Column], intake: Intake) -> bool:
         if column.index is not None:
             indexed = indexed or column
             intake.index = indexed.index
-            _refuse_reordered(indexed, column)
+            refuse_reordered(indexed, column)
         if not isinstance(column.values, np.ndarray):
             away = column.values if away is None or str(away.device) == "cpu" else away
         gaps = gaps or column.missing is not None
@@ -139,15 +139,25 @@ def _bring_together(columns: list[Column], away: Array) -> None:
 
 def reordered(one: Any, other: Any) -> bool:
     """Whether two pandas indexes hold the same keys in another order."""
-    return one is not other and not one.equals(other) and one.isin(other).all() and other.isin(one).all()
+    if one is other or len(one) != len(other) or one.nlevels != other.nlevels or one.equals(other):
+        return False
+    if one.dtype.kind == other.dtype.kind == "i" and not (one.hasnans or other.hasnans) and one.max() != other.max():
+        return False  # as a filtered index beside a fresh one, which is then not hashed
+    keys, other_keys = _key_codes(one, other)
+    return (keys != other_keys).any() and np.array_equal(np.bincount(keys) > 0, np.bincount(other_keys) > 0)
 
 
-def _refuse_reordered(first: Column, second: Column) -> None:
-    one, other = first.index, second.index
-    if reordered(one, other):
+def _key_codes(one: Any, other: Any) -> Array:
+    """A row of codes for each index. Indexes of different dtypes cannot be relied on to compare."""
+    return one.append(other).factorize(use_na_sentinel=False)[0].reshape(2, -1)
+
+
+def refuse_reordered(first: Column, second: Column) -> None:
+    if reordered(first.index, second.index):
+        moved = np.not_equal(*_key_codes(first.index, second.index))
         raise InputError(
             f"the indexes of {first.name} and {second.name} hold the same keys in another order "
-            f"({second.where(np.asarray(one != other), 'row')}). To pair them by index, pass "
+            f"({second.where(moved, 'row')}). To pair them by index, pass "
             f"{second.name}.reindex({first.name}.index); to pair them by position, pass {second.name}.to_numpy()."
         )
 

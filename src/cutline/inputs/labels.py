@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from itertools import count
 from typing import Any, NamedTuple
 
@@ -23,6 +23,7 @@ from cutline.arrays import (
 from cutline.errors import InputError, listing, option, plural
 from cutline.inputs.columns import Column, is_missing, read_column
 from cutline.inputs.wrong_rows import WrongRows
+from cutline.objects import lazy
 from cutline.threads import SPAN_ROWS
 
 # The only labels that imply a positive class, as (negative, positive).
@@ -91,6 +92,9 @@ def _code_text(column: Column) -> None:
         if by_spans(lambda span: classes[codes[span]] == values[span], len(values), bool).all():
             column.values, column.classes = codes, classes.tolist()
             return
+    if values.dtype.kind in "Mm" and values.dtype.name.endswith("[ns]"):  # which NumPy would turn into integers
+        coarse = values.astype(values.dtype.name.replace("[ns]", "[us]"))
+        values = coarse if np.array_equal(coarse, values, equal_nan=True) else values
     column.values = values.astype(object)
     _code_objects(column)
 
@@ -105,8 +109,8 @@ def code_two_words(first_rows: list[Any], equals: Callable[[Any], Array]) -> tup
 
 
 def plain(label: Any) -> Any:
-    """A NumPy scalar as the Python value that it prints as."""
-    return label.item() if isinstance(label, np.generic) else label
+    """A NumPy scalar, or a tensor of no dimensions, as the Python value that it prints as."""
+    return label.item() if getattr(label, "ndim", None) == 0 and hasattr(label, "item") else label
 
 
 def distinct(column: Column, most: float = math.inf, nouns: str = "classes") -> tuple[list[Any], Array]:
@@ -125,10 +129,19 @@ def distinct(column: Column, most: float = math.inf, nouns: str = "classes") -> 
 def coded_as(column: Column, order: Sequence[Any], source: str) -> Array:
     """Each row's position in `order`, which `source` gave."""
     classes, codes = distinct(column)
-    found = positions(classes, order)
-    if found.min() < 0:
-        refuse_unlisted(column, order, source)
+    found = listed_positions(column, classes, order, source)
     return namespace(codes).take(beside(codes, found), namespace(codes).astype(codes, namespace(codes).int64))
+
+
+def listed_positions(column: Column, classes: Sequence[Any], order: Sequence[Any], source: str) -> Array:
+    """Where each of a column's `classes` stands in `order`. Each must have a place, and one of its own."""
+    found = positions(classes, order)
+    if lowest(found) < 0:
+        refuse_unlisted(column, order, source)
+    if highest(sharing := np.bincount(found)) > 1:
+        alike = [label for label, place in zip(classes, found) if place == sharing.argmax()]
+        raise InputError(f"the labels of {column.name} are of different types, such as {listing(alike)}; use one.")
+    return found
 
 
 def in_order(classes: Iterable[Any], name: str) -> list[Any]:
@@ -137,24 +150,50 @@ def in_order(classes: Iterable[Any], name: str) -> list[Any]:
     try:
         return sorted(unique)
     except TypeError:
-        kinds = list({isinstance(label, str): label for label in unique}.values())
+        kinds = list({type(label): label for label in unique}.values())
+        if len(kinds) == 1:
+            raise InputError(f"the labels of {name}, such as {kinds[0]!r}, have no order; pass their names.") from None
         raise InputError(f"the labels of {name} are of different types, such as {listing(kinds)}; use one.") from None
 
 
 def positions(classes: Sequence[Any], order: Sequence[Any]) -> Array:
-    """Where each class stands in `order`, or -1. The text '1' of a file or header matches the number 1."""
-    known = {str(label): place for place, label in enumerate(order)} | {label: i for i, label in enumerate(order)}
-    return np.array([known.get(label, known.get(str(label), -1)) for label in classes], np.int64)
+    """Where each class stands in `order`, or -1."""
+    places = Places(order)
+    return np.array([places[label] for label in classes], np.int64)
+
+
+class Places(dict[Any, int]):
+    """Where a class stands in `order`, or -1. The text '1' of a file or header matches the number 1."""
+
+    def __init__(self, order: Sequence[Any]) -> None:
+        super().__init__(zip(order, count()))
+
+    def __missing__(self, label: Any) -> int:
+        return self._by_text.get(str(label), -1)
+
+    @lazy
+    def _by_text(self) -> dict[str, int]:
+        return {str(label): place for label, place in self.items()}
 
 
 def read_order(labels: Any) -> list[Any]:
     """The user's list of classes."""
-    if isinstance(labels, str) or not isinstance(labels, Iterable):
-        raise InputError(f"{option('labels')} must be a list of classes, not {labels!r}.")
-    order = [plain(label) for label in (labels.tolist() if hasattr(labels, "tolist") else labels)]
+    if isinstance(labels, set | frozenset):
+        raise InputError(f"{option('labels')} is a set, which has no order; pass a list.")
+    listed = labels.tolist() if hasattr(labels, "tolist") else labels
+    order = None if isinstance(listed, str) or not isinstance(listed, Iterable) else [*map(plain, listed)]
+    if order is None or not all(isinstance(label, Hashable) for label in order):
+        raise InputError(f"{option('labels')} must be a list of classes, not {listing([labels])}.")
     if not order or len(set(order)) < len(order):
         raise InputError(f"{option('labels')} must name each class once, but holds {listing(order) or 'nothing'}.")
     return order
+
+
+def read_class(pos_label: Any) -> Any:
+    """The user's positive class."""
+    if isinstance(pos_label, list) or len(getattr(pos_label, "shape", ())):
+        raise InputError(f"{option('pos_label')} must be one class. To pass weights, name them: sample_weight=.")
+    return plain(pos_label)
 
 
 def refuse_unlisted(column: Column, order: Sequence[Any], source: str) -> None:
@@ -240,7 +279,7 @@ def name_classes(present: Sequence[Any], pos_label: Any, name: str) -> TwoClasse
         present = in_order(present, name)
         choices = " or ".join(option("pos_label", label) for label in present)
         raise InputError(f"{name} holds {listing(present)}; say which class is positive, with {choices}.")
-    pos_label = plain(pos_label)
+    pos_label = read_class(pos_label)
     matches = [label for label in present if label == pos_label]
     matches = matches or [label for label in present if _spelling(label) == _spelling(pos_label)]
     others = [label for label in present if label not in matches[:1]]

@@ -16,7 +16,7 @@ def from_series(series: Any, name: str, library: str) -> Column:
         if shape[1] != 1:
             raise InputError(f"{name} is a frame of {shape[1]} columns, but must be one column.")
         series = series[getattr(series, "column_names", series.columns)[0]]
-    if not hasattr(series, "__len__"):
+    if not (hasattr(series, "__len__") and hasattr(series, "to_numpy")):
         raise InputError(f"{name} is a {type(series).__name__}, not a column. Name the column and pass data=.")
     return {"pandas": _from_pandas, "polars": _from_polars, "pyarrow": _from_arrow}[library](series, name)
 
@@ -34,7 +34,10 @@ def _from_pandas(series: Any, name: str) -> Column:
     if isinstance(dtype, np.dtype):
         column = Column(np.asarray(getattr(series, "values", series)), name)
     elif isinstance(dtype, pd.CategoricalDtype):
-        column = _coded(getattr(series, "array", series).codes, dtype.categories.tolist(), name, bool(dtype.ordered))
+        coded = getattr(series, "array", series)
+        if len(coded) < len(dtype.categories) and not dtype.ordered:  # a batch need not pay for every class
+            coded = coded.remove_unused_categories()
+        column = _coded(coded.codes, coded.categories.tolist(), name, bool(dtype.ordered))
         column.mark_missing(column.values < 0)
     elif dtype.kind in "fiub" and hasattr(dtype, "numpy_dtype"):
         column = Column(series.to_numpy(dtype.numpy_dtype, na_value=dtype.numpy_dtype.type(0)), name)
@@ -90,6 +93,8 @@ def _from_arrow(array: Any, name: str) -> Column:
         array = array.chunk(0) if array.num_chunks == 1 else array.combine_chunks()
     nulls = array.is_null().to_numpy(zero_copy_only=False) if array.null_count else None
     if pa.types.is_dictionary(array.type):
+        if pa.types.is_dictionary(kind) and len(array.dictionary.unique()) < len(array.dictionary):
+            return _from_arrow(array.dictionary_decode(), name)  # Arrow lets one value have two codes
         codes = array.indices if nulls is None else array.indices.fill_null(0)
         column = _coded(codes.to_numpy(), array.dictionary.to_pylist(), name, array.type.ordered)
     else:

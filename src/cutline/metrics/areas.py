@@ -3,9 +3,9 @@
 from typing import Any
 
 from cutline.errors import InputError
+from cutline.inputs.tables import is_table
 from cutline.metrics.binary import count_scores, greater_class, named_of_two
 from cutline.metrics.conventions import check_choice, warn, warn_undefined
-from cutline.metrics.targets import is_table
 from cutline.stats import areas
 
 AVERAGES = ("macro", "weighted", "micro", "samples", None)

@@ -9,8 +9,9 @@ from cutline.arrays import Array, count_true
 from cutline.counting.pairs import Pairs
 from cutline.errors import InputError, listing
 from cutline.inputs.gate import Intake
+from cutline.inputs.tables import is_table
 from cutline.metrics.indicators import Indicators
-from cutline.metrics.targets import is_table, line_up, read_classes, read_listed
+from cutline.metrics.targets import line_up, read_classes, read_listed
 from cutline.results.confusion import Confusion, count_confusion
 from cutline.stats.counts import Counts
 from cutline.threads import SPAN_ROWS, map_threads

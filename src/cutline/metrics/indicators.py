@@ -8,13 +8,13 @@ from cutline.arrays import Array, highest, lowest
 from cutline.errors import InputError, listing
 from cutline.inputs.columns import Column
 from cutline.inputs.labels import read_order
-from cutline.inputs.tables import read_table
-from cutline.metrics.targets import line_up_on_host, refuse_reordered_columns
+from cutline.inputs.tables import read_table, refuse_reordered_columns
+from cutline.metrics.targets import line_up_on_host
 from cutline.stats.counts import Counts
 
 
 def read_dense_indicators(given: Any, name: str) -> Column:
-    table = read_table(given.toarray() if _is_sparse(given) else given, name)
+    table = read_table(given, name)
     line_up_on_host([table])
     values = table.values
     if values.dtype.kind == "f" or lowest(values) < 0 or highest(values) > 1:

@@ -10,17 +10,11 @@ import numpy as np
 from cutline.arrays import Array, as_float, dot, highest, lowest
 from cutline.errors import InputError
 from cutline.inputs.columns import Column, read_numbers
-from cutline.inputs.tables import read_table
+from cutline.inputs.tables import is_table, read_table
 from cutline.metrics.binary import named_or_greater, positive_rows
 from cutline.metrics.conventions import check_choice, warn, warn_undefined
 from cutline.metrics.indicators import read_dense_indicators, require_same_columns
-from cutline.metrics.targets import (
-    code_by_column,
-    is_table,
-    line_up_on_host,
-    read_classes,
-    refuse_infinite,
-)
+from cutline.metrics.targets import code_by_column, line_up_on_host, read_classes, refuse_infinite
 from cutline.stats.classes import not_probabilities, squared_error, surprise, true_scores
 from cutline.stats.probabilities import squared_errors, surprises
 from cutline.threads import map_threads, spans

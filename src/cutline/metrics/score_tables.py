@@ -70,7 +70,7 @@ def _read_multiclass(
 
 def _classes(order: list[Any], codes: Array, scores: Column, intake: Intake) -> Multiclass:
     columns = by_member(scores.values)
-    return Multiclass(order, intake, "higher", scores.type_name, _codes=codes, _scores=columns, _assumed=False)
+    return Multiclass(order, intake, "higher", scores.type_name, _codes=codes, _scores=columns)
 
 
 def _members(truth: Array, scores: Array, intake: Intake) -> Multilabel:

@@ -14,17 +14,9 @@ from cutline.errors import InputError, listing, option
 from cutline.inputs.columns import Column
 from cutline.inputs.gate import Intake, admit
 from cutline.inputs.labels import distinct, read_labels, read_order
+from cutline.inputs.tables import refuse_reordered_columns
 from cutline.inputs.wrong_rows import WrongRows
 from cutline.metrics.conventions import warn
-
-
-def is_table(given: Any) -> bool:
-    """Whether `given` has several values a row."""
-    shape = getattr(given, "shape", None)
-    if shape is not None:
-        return len(shape) == 2 and shape[1] > 1
-    first = given[0] if isinstance(given, list | tuple) and given else None
-    return isinstance(first, list | tuple | np.ndarray) and len(first) > 1
 
 
 def read_classes(given: Any, name: str) -> Column:
@@ -110,14 +102,3 @@ def code_by_column(truth: Column, scores: Column, labels: Any, sort_labels: bool
     refuse_reordered_columns(scores, order)
     truth.values, truth.classes = codes, None
     return order
-
-
-def refuse_reordered_columns(table: Column, order: list[Any] | None) -> None:
-    """Columns pair up by position. Headers that say otherwise are a mistake, like an index in another order."""
-    if table.headers and order:
-        headers, expected = [*map(str, table.headers)], [*map(str, order)]
-        if headers != expected and sorted(headers) == sorted(expected):
-            raise InputError(
-                f"the columns of {table.name} are named {listing(table.headers)}, but are taken by position as "
-                f"{listing(order)}. Put them in that order, or pass {table.name}.to_numpy()."
-            )

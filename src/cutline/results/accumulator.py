@@ -3,11 +3,19 @@
 from collections.abc import Mapping, Sized
 from typing import Any, Self
 
-import numpy as np
-
 from cutline.errors import InputError, option, plural
-from cutline.inputs.gate import MOST_COUNTED, Direction, Intake, Missing, NoRowsLeft, admit, check_direction
-from cutline.inputs.labels import plain, read_labels, read_order
+from cutline.inputs.gate import (
+    MOST_COUNTED,
+    Direction,
+    Intake,
+    Missing,
+    NoRowsLeft,
+    admit,
+    check_direction,
+    check_missing,
+)
+from cutline.inputs.labels import read_class, read_labels, read_order
+from cutline.inputs.tables import is_table
 from cutline.results.ledgers import Ledger, PredictionLedger, ScoreLedger, Settings, TableLedger
 
 
@@ -38,7 +46,9 @@ class Accumulator:
         missing: Missing = "raise",
     ) -> None:
         check_direction(direction)
-        self._settings = Settings(None if labels is None else read_order(labels), logits, plain(pos_label), direction)
+        check_missing(missing)
+        order = None if labels is None else read_order(labels)
+        self._settings = Settings(order, logits, read_class(pos_label), direction)
         self._missing = missing
         self.reset()
 
@@ -120,7 +130,7 @@ class Accumulator:
     def _kind_of(self, y_score: Any) -> type[Ledger]:
         if y_score is None:
             return PredictionLedger
-        if _is_table(y_score):
+        if is_table(y_score) or isinstance(y_score, Mapping):
             return TableLedger
         if self._settings.logits:
             raise InputError(
@@ -137,11 +147,6 @@ class Accumulator:
     def _check_room(self, rows: int) -> None:
         if self.rows + rows >= MOST_COUNTED:
             raise InputError("the batches' counts add up to more than the limit of 2**53 rows.")
-
-
-def _is_table(given: Any) -> bool:
-    shape: Any = np.shape(given[:1]) if isinstance(given, list | tuple) else getattr(given, "shape", ())
-    return shape[1] > 1 if len(shape) > 1 else isinstance(given, Mapping)
 
 
 def _is_empty(given: Any) -> bool:

@@ -8,11 +8,11 @@ import numpy as np
 from cutline.arrays import Array
 from cutline.errors import InputError, listing
 from cutline.inputs.gate import Intake
-from cutline.inputs.labels import positions
+from cutline.inputs.labels import Places, plain
 from cutline.objects import Result, lazy
 from cutline.stats.agreement import mean_of_defined
 from cutline.stats.counts import Counts
-from cutline.stats.metric import MetricLike, resolve, resolve_counted
+from cutline.stats.metric import METRICS, MetricLike, resolve, resolve_counted
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -47,14 +47,24 @@ class Collection(Result, Generic[Member]):
         raise NotImplementedError
 
     @lazy
-    def _index(self) -> dict[Any, int]:
-        return {label: index for index, label in enumerate(self.labels)}
+    def _index(self) -> Places:
+        return Places(self.labels)
 
     def __getitem__(self, label: Any) -> Member:
-        index = self._index[label] if label in self._index else int(positions([label], self.labels)[0])
+        index = self._index[plain(label)]
         if index < 0:
             raise KeyError(f"there is no {self.noun} {label!r}, only {listing(self.labels)}")
         return self._member(index)
+
+    if not TYPE_CHECKING:  # or any name would pass the type check
+
+        def __getattr__(self, name):
+            if name not in METRICS:
+                return object.__getattribute__(self, name)
+            raise AttributeError(
+                f"there is one {name} for each {self.noun}: read [label].{name}, .values({name!r}) or "
+                f".average({name!r})."
+            )
 
     def __iter__(self) -> Iterator[Any]:
         return iter(self.labels)
@@ -101,6 +111,7 @@ class Collection(Result, Generic[Member]):
 
     def to_dict(self, metrics: Iterable[MetricLike] | None = None) -> dict[str, Any]:
         """The table: a row for each member, with its support and these metrics."""
+        metrics = [metrics] if isinstance(metrics, str) else metrics
         chosen = [resolve(metric) for metric in (self.shown if metrics is None else metrics)]
         return {self.noun: self.labels, "support": self.support} | {one.name: self.values(one) for one in chosen}
 

@@ -1,17 +1,18 @@
 """Hard predictions against the truth, for any number of classes."""
 
 from functools import partial
+from numbers import Integral
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from cutline.arrays import Array, lowest, to_host, unique_inverse
+from cutline.arrays import Array, to_host, unique_inverse
 from cutline.counting.pairs import Pairs, count_pairs
 from cutline.counting.units import Units
 from cutline.errors import InputError, listing, option
 from cutline.inputs.columns import Column
 from cutline.inputs.gate import Intake, Missing, admit, dropped_notes, row_squares
-from cutline.inputs.labels import in_order, positions, read_labels, read_order, refuse_unlisted
+from cutline.inputs.labels import in_order, listed_positions, read_labels, read_order
 from cutline.objects import lazy
 from cutline.results.collection import Tables
 from cutline.stats.agreement import OVERALL
@@ -82,10 +83,7 @@ def count_confusion(true: Column, predicted: Column, labels: Any, intake: Intake
     places = []
     for column, classes, codes in ((true, true_classes, rows), (predicted, predicted_classes, columns)):
         if classes != order:
-            found = positions(classes, order)
-            if lowest(found) < 0:
-                refuse_unlisted(column, order, option("labels"))
-            codes = found[codes]
+            codes = listed_positions(column, classes, order, option("labels"))[codes]
         places.append(codes.astype(np.int64, copy=False))
     squared = row_squares(intake.counts, intake.sample_weight)
     squares = None if squared is None else count_pairs(true.values, predicted.values, squared).counts
@@ -222,6 +220,8 @@ class Confusion(Tables):
 
     def most_confused(self, most: int = 10) -> list[Confused]:
         """The largest cells off the diagonal, as (true, predicted, count)."""
+        if not (isinstance(most, Integral) and most >= 0):
+            raise InputError(f"most is {most!r}, but must be a whole number from 0.")
         true, predicted, counts = (column[self.cells.true != self.cells.predicted] for column in self.cells)
         largest = np.lexsort((predicted, true, -counts))[:most]
         return [Confused(self.labels[true[i]], self.labels[predicted[i]], counts[i].item()) for i in largest]

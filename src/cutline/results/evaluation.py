@@ -182,6 +182,8 @@ class Evaluation(Result):
         tally = self.tally
         most = tally.most_gathered if most is None else most
         if thresholds is not None:
+            if not isinstance(thresholds, Iterable):
+                raise InputError(f"thresholds is {thresholds!r}, but must be a list. For one threshold, use at().")
             typed = [read_threshold(threshold) for threshold in thresholds]
             threshold, (tp, fp) = np.array(typed), counts_at(tally, typed)
         elif most is None:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from cutline.arrays import Array, beside, count_true, highest, lowest, namespace, owned
+from cutline.arrays import Array, beside, namespace, owned
 from cutline.counting.build import build_tally
 from cutline.counting.pairs import count_pairs
 from cutline.counting.pile import Batch, Pile
@@ -20,6 +20,7 @@ from cutline.inputs.gate import Direction, Intake
 from cutline.inputs.labels import (
     distinct,
     in_order,
+    listed_positions,
     name_classes,
     positions,
     read_labels,
@@ -27,10 +28,11 @@ from cutline.inputs.labels import (
     split_classes,
     two_values,
 )
+from cutline.inputs.score_types import ScoreTypes
 from cutline.inputs.tables import in_named_order, read_table
 from cutline.results.confusion import MOST_CLASSES, Confusion, count_confusion, refuse_scores
 from cutline.results.evaluation import Evaluation
-from cutline.results.multiclass import Multiclass, class_order, multiclass_of
+from cutline.results.multiclass import Multiclass, class_order, multiclass_of, refuse_infinite_logits
 
 
 class Settings(NamedTuple):
@@ -38,35 +40,6 @@ class Settings(NamedTuple):
     logits: bool
     pos_label: Any
     direction: Direction
-
-
-class ScoreTypes(NamedTuple):
-    """The dtypes that the scores came in, and whether any was a whole number that a float would round."""
-
-    names: frozenset[str] = frozenset()
-    huge: bool = False
-
-    @classmethod
-    def of(cls, scores: Column) -> "ScoreTypes":
-        name = scores.type_name
-        return cls(frozenset([name]), "int64" in name and max(highest(scores.values), -lowest(scores.values)) > 2**53)
-
-    @property
-    def common(self) -> str:
-        if len(self.names) == 1:
-            return next(iter(self.names))
-        return np.result_type(*(name.replace("bfloat16", "float32") for name in self.names)).name
-
-    def together(self, other: "ScoreTypes") -> "ScoreTypes":
-        if other == self:
-            return self
-        both = ScoreTypes(self.names | other.names, self.huge or other.huge)
-        if both.huge and "float" in both.common:
-            raise InputError(
-                f"the scores come as {listing(sorted(both.names))}, and no one dtype keeps their whole numbers past "
-                "2**53 apart. Give every batch in the same dtype."
-            )
-        return both
 
 
 class Ledger:
@@ -80,6 +53,7 @@ class Ledger:
             if name not in self.uses and value != default:
                 raise InputError(f"{option(name)} does not apply to {self.holds}; leave it out.")
         self.settings = settings
+        self.listed = set(settings.labels or ())
         self.pile = Pile()
         self.codes: dict[Any, int] = {}
         self.types = ScoreTypes()
@@ -110,6 +84,12 @@ class Ledger:
         self.types = types
         for label in fresh:
             self.codes[label] = len(self.codes)
+
+    def _as_listed(self, column: Column, classes: list[Any]) -> list[Any]:
+        """Each class as `labels` spell it, so that the '1' of one batch is the 1 of another."""
+        if not (labels := self.settings.labels) or self.listed.issuperset(classes):
+            return classes
+        return [labels[place] for place in listed_positions(column, classes, labels, option("labels"))]
 
     def _recoded(self, codes: Array, classes: Iterable[Any]) -> Array:
         """Positions in `classes` as this ledger's codes."""
@@ -209,14 +189,13 @@ class PredictionLedger(Ledger):
 
     def add(self, truth: Column, given: Column, intake: Intake) -> None:
         (true_classes, true), (predicted_classes, predicted) = distinct(truth), distinct(given)
-        present = dict.fromkeys(true_classes + predicted_classes)
-        fresh = [label for label in present if label not in self.codes]
-        if fresh and (labels := self.settings.labels):
-            for column in (truth, given):
-                refuse_unlisted(column, labels, option("labels"))
-        elif fresh:
-            refuse_scores(given, [label for label in predicted_classes if label not in self.codes], true_classes)
-        self._admit(present, self.types, _ranked(truth))
+        if fresh := [label for label in predicted_classes if label not in self.codes and label not in self.listed]:
+            refuse_scores(given, fresh, true_classes)
+        true_classes, predicted_classes = (
+            self._as_listed(truth, true_classes),
+            self._as_listed(given, predicted_classes),
+        )
+        self._admit(dict.fromkeys(true_classes + predicted_classes), self.types, _ranked(truth))
         codes = self._recoded(true, true_classes), self._recoded(predicted, predicted_classes)
         self.pile.add(Batch(*codes, intake.counts, intake.sample_weight))
 
@@ -251,11 +230,13 @@ class TableLedger(Ledger):
         headers = None if labels else given.headers
         self._check_columns(given.values.shape[1], headers)
         classes, codes = distinct(truth)
-        if (labels or headers) and not self.codes.keys() >= set(classes):
-            source = option("labels") if labels else f"the columns of {given.name}"
-            refuse_unlisted(truth, class_order(truth, given, labels)[0], source)
-        if self.settings.logits and count_true(infinite := xp.isinf(xp.max(given.values, axis=1))):
-            raise InputError(f"{given.name} has {given.where(infinite, 'row')} whose infinite logits have no softmax.")
+        if labels and not self.codes:
+            class_order(truth, given, labels)  # refuses a number of columns that `labels` do not match
+        elif headers and not self.codes.keys() >= set(classes):
+            refuse_unlisted(truth, class_order(truth, given, None)[0], f"the columns of {given.name}")
+        classes = self._as_listed(truth, classes)
+        if self.settings.logits:
+            refuse_infinite_logits(given, xp.isinf(xp.max(given.values, axis=1)))
         values = owned(in_named_order(given, labels or self.headers or []))
         if not self.codes:
             self.width, self.headers = given.values.shape[1], headers

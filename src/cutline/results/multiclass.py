@@ -1,5 +1,6 @@
 """Rows that have one class of several, with a score for each class."""
 
+from collections.abc import Callable
 from numbers import Integral
 from typing import Any
 
@@ -10,7 +11,7 @@ from cutline.errors import InputError, listing, option
 from cutline.inputs.columns import Column
 from cutline.inputs.gate import Intake, Missing, admit, dropped_notes
 from cutline.inputs.labels import coded_as, distinct, positions, read_labels, read_order
-from cutline.inputs.tables import in_named_order, read_table
+from cutline.inputs.tables import in_named_order, read_table, refuse_reordered_columns
 from cutline.objects import lazy
 from cutline.results.collection import Average
 from cutline.results.confusion import Confusion, count_confusion
@@ -19,6 +20,8 @@ from cutline.stats import classes as formulas
 from cutline.stats.agreement import mean_of_defined
 from cutline.stats.metric import CountMetric, MetricLike, resolve
 from cutline.threads import map_threads
+
+Place = Callable[[int], str]
 
 
 def evaluate_multiclass(
@@ -47,22 +50,28 @@ def evaluate_multiclass(
             data, [(y_true, "label"), (y_score, "number")], sample_weight, counts, cluster
         )
     truth, scores = read_labels(y_true, "y_true"), read_table(y_score, "y_score")
-    return multiclass_of(truth, scores, labels, logits, admit([truth, scores], sample_weight, counts, cluster, missing))
+    intake = admit([truth, scores], sample_weight, counts, cluster, missing)
+    return multiclass_of(truth, scores, labels, logits, intake, scores.place)
 
 
-def multiclass_of(truth: Column, scores: Column, labels: Any, logits: bool, intake: Intake) -> "Multiclass":
-    """The evaluation of columns that came through the gate."""
+def multiclass_of(
+    truth: Column, scores: Column, labels: Any, logits: bool, intake: Intake, place: Place | None = None
+) -> "Multiclass":
+    """The evaluation of columns that came through the gate. `place` finds a row in the input, if that can be done."""
     order, assumed = class_order(truth, scores, labels)
     codes = coded_as(truth, order, option("labels") if labels is not None else f"the columns of {scores.name}")
     columns = by_member(in_named_order(scores, order))
     if logits:
         columns = formulas.softmax(columns)
-        if count_true(undefined := namespace(columns).isnan(columns[0, :])):
-            raise InputError(
-                f"{scores.name} has {scores.where(undefined, 'row')} whose infinite logits have no softmax."
-            )
-    held = {"_codes": codes, "_scores": columns, "_assumed": assumed}
+        refuse_infinite_logits(scores, namespace(columns).isnan(columns[0, :]))
+    held = {"_codes": codes, "_scores": columns, "_assumed": assumed, "_place": place}
     return Multiclass(order, intake.own(), "higher", "float64" if logits else scores.type_name, **held)
+
+
+def refuse_infinite_logits(scores: Column, infinite: Array) -> None:
+    """`infinite` marks the rows whose highest logit is infinite."""
+    if count_true(infinite):
+        raise InputError(f"{scores.name} has {scores.where(infinite, 'row')}, whose infinite logits have no softmax.")
 
 
 def class_order(truth: Column, scores: Column, labels: Any) -> tuple[list[Any], bool]:
@@ -82,6 +91,7 @@ def class_order(truth: Column, scores: Column, labels: Any) -> tuple[list[Any], 
             as_labelled = dict(zip(found.tolist(), present))  # the header '1' names the class 1
             return [as_labelled.get(index, header) for index, header in enumerate(scores.headers)], False
     if all(type(label) is int and 0 <= label < width for label in present):
+        refuse_reordered_columns(scores, range(width))
         return list(range(width)), False
     if len(present) == width and not scores.headers:
         return present, True
@@ -100,7 +110,11 @@ class Multiclass(ScoreColumns):
 
     shown = ("auc", "average_precision", "precision", "recall", "f1")
     _codes: Array  # each row's true class
-    _assumed: bool
+    _assumed = False  # whether the order of the columns was assumed
+    _place: Place | None = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_place": None}  # it may refer to an open file
 
     def _positive(self, index: int) -> Array:
         return self._codes == index
@@ -193,10 +207,12 @@ class Multiclass(ScoreColumns):
 
     def _require_probabilities(self, what: str) -> None:
         if (row := self._first_improper) is not None:
-            kept = self._intake.kept
-            scores, given = to_host(self._scores[:, row]), row if kept is None else np.flatnonzero(to_host(kept))[row]
+            scores, which = (
+                to_host(self._scores[:, row]),
+                f"the row at {self._place(row)}" if self._place else "one row",
+            )
             raise InputError(
-                f"{what} needs rows of probabilities that sum to 1, but the row at position {given} sums to "
+                f"{what} needs rows of probabilities that sum to 1, but {which} sums to "
                 f"{scores.sum():.6g} and its least is {scores.min():.6g}. For a softmax, pass {option('logits', True)}."
             )
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from cutline.arrays import Array, count_true, namespace
-from cutline.errors import InputError
+from cutline.errors import InputError, option
 from cutline.inputs.gate import Direction, Missing, admit, check_direction
 from cutline.inputs.labels import read_order
 from cutline.inputs.tables import in_named_order, read_indicator, read_table
@@ -34,7 +34,7 @@ def evaluate_multilabel(
         y_true, y_score, sample_weight, counts, cluster = fetch_weighted(
             data, [(y_true, "label"), (y_score, "number")], sample_weight, counts, cluster
         )
-    truth = read_table(y_true.toarray() if hasattr(y_true, "toarray") else y_true, "y_true", read_indicator)
+    truth = read_table(y_true, "y_true", read_indicator)
     scores = read_table(y_score, "y_score")
     intake = admit([truth, scores], sample_weight, counts, cluster, missing)
     width = truth.values.shape[1]
@@ -42,7 +42,7 @@ def evaluate_multilabel(
         raise InputError(f"{truth.name} has {width} columns but {scores.name} has {scores.values.shape[1]}.")
     names = read_order(labels) if labels is not None else truth.headers or scores.headers or list(range(width))
     if len(names) != width:
-        raise InputError(f"labels names {len(names)} labels, but {truth.name} has {width} columns.")
+        raise InputError(f"{option('labels')} names {len(names)} labels, but {truth.name} has {width} columns.")
     xp = namespace(truth.values)
     strange = (truth.values != 0) & (truth.values != 1)
     if count_true(strange):
