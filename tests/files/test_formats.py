@@ -1,5 +1,6 @@
 import datetime
 import json
+import re
 import zipfile
 from decimal import Decimal
 from pathlib import Path
@@ -10,7 +11,7 @@ import xlsxwriter
 from files.saving import ROLES, lists, read, save, save_workbook
 
 from cutline.errors import InputError
-from cutline.sources.files import limits, open_table, workbook
+from cutline.sources.files import limits, open_table, workbook_xml
 
 TABLE = [["label", "score"], ["no", 0.25], ["yes", 0.5]]
 
@@ -42,7 +43,7 @@ def test_a_censored_value_is_refused_by_cell(shared):
 
 
 def test_a_workbook_keeps_every_digit_and_true_cells():
-    scores = [0.1234567890123456, 1e-12, 1.234, "0.5", "50%"]
+    scores = [0.1234567890123456, 1e-12, 1.234, "0.5", " $0.5"]
     rows = [["Title"], [], ["label", "score"], [], *(["007", score] for score in scores)]
     found = read(save_workbook({"a": rows}, first_column=25))
     assert lists(found) == {"label": ["007"] * 5, "score": [0.1234567890123456, 1e-12, 1.234, 0.5, 0.5]}
@@ -66,9 +67,32 @@ def test_the_sheet_is_the_only_one_with_the_table_or_is_asked_for():
         read(path, sheet="Febr")
 
 
+@pytest.mark.parametrize("error", ["#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#N/A"])
+def test_an_error_cell_among_numbers_is_read_as_its_text_would_be(error):
+    with xlsxwriter.Workbook("t.xlsx") as book:
+        book.add_worksheet("Notes").write_formula("D3", "=1/0", None, "#NULL!")
+        sheet = book.add_worksheet("R&D")
+        for number, row in enumerate([*TABLE, ["no"], ["no"]]):
+            sheet.write_row(number + 1, 2, row)
+        sheet.write_formula("D6", "=IF(A1<1,A1/A2)", None, error)
+    if error == "#N/A":
+        assert lists(read("t.xlsx"))["score"] == [0.25, 0.5, None, None]
+    else:
+        with pytest.raises(InputError, match=f"holds '{re.escape(error)}' at cell D6 .* not a number"):
+            read("t.xlsx")
+
+
+def test_a_date_in_a_workbook_has_no_time_of_day():
+    pl.DataFrame({"day": [datetime.date(2024, 1, 2)], "score": [0.5]}).write_excel("t.xlsx")
+    assert lists(read("t.xlsx", {"day": "text"})) == {"day": ["2024-01-02"]}
+
+
 def test_a_workbook_with_totals_is_refused():
     with pytest.raises(InputError, match=r"row 4 of t\.xlsx.*totals"):
         read(save_workbook({"a": [*TABLE, ["Total", 0.75]]}))
+    pl.DataFrame({"label": [0, 1], "score": [0.25, 0.5]}).write_excel("t.xlsx", column_totals=True)
+    with pytest.raises(InputError, match=r"row 4 of t\.xlsx.*Total Row"):
+        read("t.xlsx")
 
 
 def test_a_workbook_past_the_limits_is_refused(monkeypatch):
@@ -78,7 +102,7 @@ def test_a_workbook_past_the_limits_is_refused(monkeypatch):
         sheet.write("XFD1048576", "stray")
     with pytest.raises(InputError, match="stray cell"):
         open_table("far.xlsx")
-    monkeypatch.setattr(workbook, "LARGEST_WORKBOOK", 1000)
+    monkeypatch.setattr(workbook_xml, "LARGEST_WORKBOOK", 1000)
     with pytest.raises(InputError, match="unpacks to"):
         open_table(save_workbook({"a": TABLE}))
 

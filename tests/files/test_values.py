@@ -114,3 +114,17 @@ def test_text_is_only_trimmed():
 
 def test_one_column_can_be_read_in_two_roles():
     assert lists(read(save("x,y\n007,a\n"), {"x": "number", "X": "text"})) == {"x": [7], "X": ["007"]}
+
+
+def test_percentages_may_stand_beside_shares_but_not_beside_larger_numbers():
+    assert column(["40%", "0.5", "1", "", "inf"], "number").to_list() == [0.4, 0.5, 1, None, float("inf")]
+    with pytest.raises(InputError, match="such as '40%', but '50' at line 4"):
+        column(["40%", "", "50"], "number")
+
+
+@pytest.mark.parametrize("separator", ["\t", "|", ";"])
+def test_points_that_may_set_thousands_apart_are_asked_about(separator):
+    with pytest.raises(InputError, match="decimals or thousands"):
+        column(["960", "2.290"], "number", separator)
+    assert column(["960", "2.290"], "number", separator, decimal=",").to_list() == [960, 2290]
+    assert column(["960", "2.290", "2.5"], "number", separator).to_list() == [960, 2.29, 2.5]

@@ -21,7 +21,7 @@ from cutline.sources.files.header import (
 )
 from cutline.sources.files.limits import HEAD_ROWS
 from cutline.sources.files.names import PADDING, column_names
-from cutline.sources.files.numbers import decimal_mark, may_be_rounded
+from cutline.sources.files.numbers import decimal_mark, may_be_rounded, may_have_thousands
 from cutline.sources.files.records import OpenQuoteError, records, regular_lines
 from cutline.sources.files.source import SEPARATORS, Form, Piece, Source
 from cutline.sources.files.stored import HEAD_BYTES, Stored, Text, block_size, encoding_name, split_lines
@@ -66,9 +66,8 @@ class Delimited(Source):
         self.columns = column_names(names[: self._usual_width], self.name)
         rows = [row for row in below[underlined:] if not is_empty(row) and len(row) in self._widths]
         self.sample = [row[: len(self.columns)] for row in rows]
-        # Semicolons are a sign of decimal commas, so there a point has to be proved like a comma.
         proved = decimal_mark(islice(chain.from_iterable(self.sample), _SAMPLE_CELLS))
-        self.decimal = form.decimal or proved or (None if self._separator == ";" else ".")
+        self.decimal = form.decimal or proved or (None if self._hints_at_commas() else ".")
         whole = len(file.head) < HEAD_BYTES and len(head) < HEAD_BYTES // 4
         lines_in_file = len(lines) if whole else file.size * len(lines) // len(head.encode(encoding))
         self.estimated_rows = max(lines_in_file - self._first_line + 1, 0)
@@ -83,6 +82,12 @@ class Delimited(Source):
         elif header_line > 1:
             self.details.append(f"header on line {header_line}")
 
+    def _hints_at_commas(self) -> bool:
+        """If so, a decimal point has to be proved, like a decimal comma."""
+        if self._separator in ",;":
+            return self._separator == ";"
+        return any(map(may_have_thousands, zip(*self.sample)))
+
     def _split(self, lines: list[str], separator: str, wanted: Sequence[str]) -> _Split:
         found: list[tuple[int, int, list[str]]] = []
         while len(found) < HEAD_ROWS and (done := found[-1][1] - 1 if found else 0) < len(lines):
@@ -93,6 +98,8 @@ class Delimited(Source):
                 line = found[-1][1] if found else 1
                 found.append((line, line + 1, []))
         rows = [cells for _, _, cells in found]
+        if len(rows) > 1:
+            rows[0] = _aligned(rows, lines, separator)
         return _Split(separator, [(start, stop) for start, stop, _ in found], rows, find_header(rows, wanted))
 
     def pieces(self, columns: Sequence[int], numbers: Collection[int]) -> Iterator[Piece]:
@@ -178,6 +185,19 @@ def _separators(lines: list[str], form: Form) -> list[str]:
         return [declared[1]]
     head = "".join(lines[:HEAD_ROWS])
     return [separator for separator in SEPARATORS if separator in head or separator == ";"]
+
+
+def _aligned(rows: list[list[str]], lines: list[str], separator: str) -> list[str]:
+    """The first row, lined up with the others where a program is known to write its header a cell short or long."""
+    first, widths = rows[0], {len(row) for row in rows[1:] if not is_empty(row)}
+    if separator == " " and first[:1] == ["#"] and widths == {len(first) - 1}:
+        return first[1:]  # NumPy's savetxt
+    quoted = lines[0].startswith('"') and lines[0].endswith('"\n') and lines[1].startswith('"')
+    if quoted and separator != "," and widths == {len(first) + 1} and filled_width(rows[1]) > len(first):
+        row_names = [row[0] for row in rows[1:] if not is_empty(row)]
+        if len(set(row_names)) == len(row_names):
+            return ["", *first]  # R's write.table
+    return first
 
 
 def _rest_of_quote(text: Text) -> str:

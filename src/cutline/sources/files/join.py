@@ -23,11 +23,11 @@ def join_by_id(id_column: str, truth: Request, predictions: Sequence[Request]) -
         if roles.get(id_column, "text") != "text":
             raise InputError(f"Column {id_column!r} of {table.name} cannot be both the id and a {roles[id_column]}.")
     read = read_together([(table, {**roles, id_column: "text"}) for table, roles in requests])
-    truth_ids = read[0][id_column]
+    truth_ids = _plain(read[0][id_column])
     _require_unique(truth_ids, truth[0].name)
     joined = []
     for (table, roles), columns in zip(requests, read):
-        ids = columns[id_column]
+        ids = _plain(columns[id_column])
         if ids.values.equals(truth_ids.values):
             joined.append({key: columns[key] for key in roles})
             continue
@@ -41,6 +41,13 @@ def join_by_id(id_column: str, truth: Request, predictions: Sequence[Request]) -
             raise InputError("".join(problems) + "Both must list the same ids, written the same way.")
         joined.append({key: _reordered(columns[key], order) for key in roles})
     return joined
+
+
+def _plain(ids: Sourced) -> Sourced:
+    """`7.0` as `7`: a data frame writes the one for the other once its ids have passed through floats."""
+    if not ids.values.str.ends_with(".0").any():
+        return ids
+    return Sourced(ids.values.str.replace(r"^(-?(?:0|[1-9][0-9]*))\.0$", "${1}"), ids.name, ids.place)
 
 
 def _rows_of(ids: pl.Series, among: pl.Series) -> pl.Series:

@@ -36,6 +36,11 @@ def decimal_mark(cells: Iterable[str]) -> str | None:
     return proved.pop() if len(proved) == 1 else None
 
 
+def may_have_thousands(cells: Sequence[str]) -> bool:
+    """Whether a column has both the likes of 960 and of 2.290, as it would with points between its thousands."""
+    return all(any(map(re.compile(form).match, cells)) for form in (AMBIGUOUS, r"[+-]?[1-9][0-9]{2}$"))
+
+
 def may_be_rounded(values: pl.Series) -> bool:
     """From 2**53 on, a float cannot hold every whole number."""
     return any(isinstance(end, float) and abs(end) >= 2**53 for end in (values.min(), values.max()))
@@ -92,10 +97,23 @@ class Numbers:
             raise InputError(f"{self.name} holds {found} at {place(bad[0])}, which is not a number{others}. {fix}")
         if self.mark is None:
             self._refuse_ambiguous(text, raw, place)
-        apart = "," if mark == "." else "."
+        apart, percent = "," if mark == "." else ".", text.str.ends_with("%")
         if text.str.contains(f"[{apart} '%]").any():
             text = text.str.replace_many([apart, " ", "'", "%"], ["", "", "", "e-2"])
-        return text.str.replace(",", ".", literal=True) if mark == "," else text
+        text = text.str.replace(",", ".", literal=True) if mark == "," else text
+        if percent.any() and not percent.all():
+            self._refuse_two_scales(text.cast(pl.Float64), percent, raw, place)
+        return text
+
+    def _refuse_two_scales(
+        self, values: pl.Series, percent: pl.Series, raw: pl.Series, place: Callable[[int], str]
+    ) -> None:
+        """Beside `40%`, 0.5 is a half. But 50 has more likely lost its sign than stands for 5000%."""
+        if len(rows := (~percent & values.is_finite() & (values.abs() > 1)).arg_true()):
+            raise InputError(
+                f"{self.name} holds percentages such as {raw.filter(percent)[0]!r}, but {raw[rows[0]]!r} at "
+                f"{place(rows[0])}. Write all of its numbers with the % sign, or none."
+            )
 
     def _refuse_ambiguous(self, text: pl.Series, raw: pl.Series, place: Callable[[int], str]) -> None:
         """With no proof in the column, `1,234` and `1.234` are read only if the rest of the file has that mark."""

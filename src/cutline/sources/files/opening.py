@@ -11,7 +11,7 @@ from cutline.sources.files.json_lines import JsonLines, is_json
 from cutline.sources.files.names import natural_order
 from cutline.sources.files.parquet import Parquet
 from cutline.sources.files.source import Form, Source
-from cutline.sources.files.stored import Stored
+from cutline.sources.files.stored import Stored, encoding_name
 
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _OTHER_FORMATS = {
@@ -56,6 +56,8 @@ def open_source(path: Path | None, wanted: Sequence[str], form: Form) -> Source:
     encoding = form.encoding or file.encoding()
     with file.text(encoding) as text:
         start = text.block(4096)
-    if not form.separator and is_json(start):
-        return JsonLines(file, encoding)
-    return Delimited(file, encoding, wanted, form)
+    json = not form.separator and is_json(start)
+    source = JsonLines(file, encoding) if json else Delimited(file, encoding, wanted, form)
+    if form.encoding is None and not encoding.startswith("utf"):
+        source.guessed_encoding = encoding_name(encoding)
+    return source

@@ -3,11 +3,13 @@
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 import polars as pl
 
-from cutline.errors import InputError, option
+from cutline.errors import InputError, listing, option, suggestion
+from cutline.sources.files.names import fold
 
 Role = Literal["label", "text", "number"]
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "pipes", ",": "commas", " ": "spaces"}
@@ -62,6 +64,7 @@ class Source(ABC):
     details: list[str]  # how it is read: ["CSV", "semicolons"]
     decimal: str | None = "."  # the mark that its numbers seem to have, if anything shows it
     empty_rows = 0  # skipped in the latest reading
+    guessed_encoding: str | None = None  # its name, where the bytes would also fit others
 
     @abstractmethod
     def pieces(self, columns: Sequence[int], numbers: Collection[int]) -> Iterator[Piece]:
@@ -69,3 +72,26 @@ class Source(ABC):
 
     def place(self, line: int, column: int) -> str:
         return f"line {line} of {self.name}"
+
+    @cached_property
+    def by_folded_name(self) -> dict[str, list[int]]:
+        positions: dict[str, list[int]] = {}
+        for at, column in enumerate(self.columns):
+            positions.setdefault(fold(column), []).append(at)
+        return positions
+
+    def position(self, name: str) -> int:
+        """Of the column with this name, or else with this name in another letter case or spacing."""
+        close = self.by_folded_name.get(fold(name), [])
+        found = [at for at in close if self.columns[at] == name] or close
+        if not found:
+            advice = suggestion(name, self.columns)
+            if len(self.columns) == 1:
+                advice += f" If it has more columns than this one, pass {option('separator')}."
+            if self.guessed_encoding:
+                advice += f" If the names look garbled, pass {option('encoding')}."
+            raise InputError(f"{self.name} has no column {name!r}. {advice}")
+        if len(found) > 1:
+            numbers = listing([at + 1 for at in found])
+            raise InputError(f"{self.name} has more than one column called {name!r} ({numbers}). Rename one of them.")
+        return found[0]

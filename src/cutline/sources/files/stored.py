@@ -18,7 +18,7 @@ from cutline.sources.files.limits import LONGEST_LINE
 HEAD_BYTES = 2**20
 BLOCK = 2**22  # characters of text that are parsed at a time
 
-# Bytes that are valid in one of these are seldom valid in another. Any other encoding has to be named.
+# Tables hold too little prose to choose among more than these. Any other encoding has to be named.
 _ENCODINGS = {
     "utf_8": "UTF-8",
     "utf_16": "UTF-16",
@@ -43,7 +43,7 @@ class Stored:
                 self.size = self.path.stat().st_size * len(self.head) // max(file.tell(), 1)  # unpacked, roughly
 
     def _spool(self, pipe: Path | None) -> Path:
-        if pipe is None and sys.stdin.isatty():
+        if pipe is None and (sys.stdin is None or sys.stdin.isatty()):
             raise InputError("Nothing is piped to standard input. Name a file instead of '-'.")
         self._folder = tempfile.TemporaryDirectory(prefix="cutline-")
         copy = Path(self._folder.name, "input")

@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple
 
 import polars as pl
 
-from cutline.errors import InputError, listing, option, plural, suggestion
+from cutline.errors import InputError, listing, option, plural
 from cutline.inputs.sourced import Sourced
 from cutline.progress import track
 from cutline.sources.files.guessing import Profile, candidates, profile
@@ -51,6 +51,7 @@ class Table:
         self._empty_rows = 0
         self.name = typed if len(paths) > 1 else self._first.name
         self.columns = self._first.columns
+        self.guessed_encoding = self._first.guessed_encoding
 
     @property
     def description(self) -> str:
@@ -76,7 +77,10 @@ class Table:
 
     def find(self, name: str) -> str:
         """The real name of a column, whatever the letter case and spaces in `name`."""
-        return self.columns[_positions(self._first, [name])[name]]
+        return self.columns[self._first.position(name)]
+
+    def has(self, name: str) -> bool:
+        return fold(name) in self._first.by_folded_name
 
     def matching(self, wanted: str) -> dict[str, str]:
         """The columns that a pattern such as `p_*` matches, in the file's order, keyed by what the `*` stands for."""
@@ -103,14 +107,17 @@ class Table:
         if len(found) == 1:
             return found[0]
         if found:
+            # Of `p_0` and `p_1`, an example alone would steer the user to the wrong one.
+            examples = " or ".join(option(role, name) for name in found[:2])
             raise InputError(
                 f"The {role}s in {self.name} could be {listing(found, 12).replace(' and ', ' or ')}. "
-                f"Choose one, such as {option(role, found[0])}."
+                f"Choose one, such as {examples}."
             )
         self._require_rows(len(self._first.sample))
+        elsewhere = f", or the file that has them with {option('truth')}" if role == "label" else ""
         raise InputError(
             f"No column of {self.name} looks like {role}s. It has {listing(self.columns, 12)}. "
-            f"Name one with {option(role)}."
+            f"Name one with {option(role)}{elsewhere}."
         )
 
     def read(self, roles: Mapping[str, Role]) -> dict[str, Sourced]:
@@ -147,7 +154,7 @@ class Table:
         self._require_rows(total)
 
     def _runs_of(self, source: Source, roles: Mapping[str, Role], labels: Labels) -> Iterator[Run]:
-        at = _positions(source, roles)
+        at = {key: source.position(key) for key in roles}
         names = {key: f"column {source.columns[at[key]]!r}" for key in roles}
         places: dict[str, Callable[[int], str]] = {key: partial(source.place, column=at[key]) for key in roles}
         numbers = {key: Numbers(names[key], self._form.decimal, source.decimal) for key in _keys(roles, "number")}
@@ -170,7 +177,7 @@ class Table:
         whole = dict(zip(_keys(roles, "label"), labels.decode(parts[key] for key in _keys(roles, "label"))))
         whole |= {key: join_numbers(parts[key]) for key in _keys(roles, "number")}
         whole |= {key: pl.concat(parts[key]) for key in _keys(roles, "text")}
-        names = {key: self.columns[at] for key, at in _positions(self._first, roles).items()}
+        names = {key: self.find(key) for key in roles}
         lines = [run.lines for run in runs]
         return {
             key: Sourced(whole[key].alias(name), f"column {name!r}", _locator(lines, [run.places[key] for run in runs]))
@@ -211,28 +218,6 @@ def _ahead(pieces: Iterator[Piece]) -> Iterator[Piece]:
 
 def _keys(roles: Mapping[str, Role], role: Role) -> list[str]:
     return [key for key in roles if roles[key] == role]
-
-
-def _positions(source: Source, names: Iterable[str]) -> dict[str, int]:
-    alike: dict[str, list[int]] = {}
-    for at, column in enumerate(source.columns):
-        alike.setdefault(fold(column), []).append(at)
-    positions = {}
-    for name in names:
-        close = alike.get(fold(name), [])
-        found = [at for at in close if source.columns[at] == name] or close
-        if not found:
-            advice = suggestion(name, source.columns)
-            if len(source.columns) == 1:
-                advice += f" If it has more columns than this one, pass {option('separator')}."
-            if any(detail.startswith("Windows") for detail in source.details):
-                advice += f" If the names look garbled, pass {option('encoding')}."
-            raise InputError(f"{source.name} has no column {name!r}. {advice}")
-        if len(found) > 1:
-            numbers = listing([at + 1 for at in found])
-            raise InputError(f"{source.name} has more than one column called {name!r} ({numbers}). Rename one of them.")
-        positions[name] = found[0]
-    return positions
 
 
 def _locator(lines: Sequence[Sequence[int]], places: Sequence[Callable[[int], str]]) -> Callable[[int], str]:

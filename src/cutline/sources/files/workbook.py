@@ -1,6 +1,5 @@
 """Excel and OpenDocument workbooks."""
 
-import re
 import zipfile
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
@@ -11,11 +10,12 @@ import polars as pl
 
 from cutline.errors import InputError, listing, option, suggestion
 from cutline.sources.files.header import Header, find_header, is_underline, refuse_total, require_names
-from cutline.sources.files.limits import HEAD_ROWS, LARGEST_WORKBOOK, MOST_SHEET_CELLS
+from cutline.sources.files.limits import HEAD_ROWS
 from cutline.sources.files.names import PADDING, column_names, fold
 from cutline.sources.files.numbers import AMBIGUOUS
 from cutline.sources.files.source import Form, Piece, Source
 from cutline.sources.files.stored import Stored
+from cutline.sources.files.workbook_xml import check_size, error_cells, tables_with_totals
 
 
 class _Sheet(NamedTuple):
@@ -34,10 +34,11 @@ class _Sheet(NamedTuple):
 
 class Workbook(Source):
     def __init__(self, file: Stored, wanted: Sequence[str], form: Form) -> None:
-        self.name = file.name
+        self.name, self._file = file.name, file
+        self._zipped = file.head.startswith(b"PK")
         with self._explained():
-            if file.head.startswith(b"PK"):
-                _check_size(file)
+            if self._zipped:
+                check_size(file)
             self._book = fastexcel.read_excel(file.path.read_bytes())  # from a path, it would trust the extension
             self._sheet = sheet = self._choose(wanted, form.sheet)
         several = len(self._book.sheet_names) > 1
@@ -45,7 +46,8 @@ class Workbook(Source):
         header = require_names(sheet.head, sheet.header, self._where)
         below = sheet.head[header.row + 1 :]
         underlined = bool(below) and is_underline(below[0])
-        start = header.row + 1 + underlined
+        self._header_line = header.row + 1
+        start = self._header_line + underlined
 
         blank = pl.all_horizontal(pl.all().str.strip_chars(PADDING).fill_null("") == "")
         self._rows = (~sheet.cells.slice(start).select(blank).to_series()).arg_true() + start
@@ -83,15 +85,30 @@ class Workbook(Source):
 
     def pieces(self, columns: Sequence[int], numbers: Collection[int]) -> Iterator[Piece]:
         if len(self._rows):
-            last = self._sheet.cells[self._rows[-1]].fill_null("").row(0)
-            refuse_total(last, self.sample, f"row {self._rows[-1] + 1} of {self._where}")
-        read = {column: self._sheet.cells.to_series(column) for column in columns}
+            self._refuse_totals(self._rows[-1] + 1)
+        # The library writes a date with a time of day, which is not what the sheet shows.
+        read = {column: self._sheet.cells.to_series(column).str.strip_suffix(" 00:00:00") for column in columns}
         if numbers:
-            with self._explained():
-                sheet = self._book.load_sheet(self._sheet.name, header_row=None, skip_rows=0, dtypes="float")
-                values = sheet.to_polars()
-            read |= {column: _in_full(read[column], values.to_series(column)) for column in numbers}
+            read |= self._numbers({column: read[column] for column in numbers})
         yield Piece({column: cells.gather(self._rows) for column, cells in read.items()}, (self._rows + 1).to_list())
+
+    def _numbers(self, texts: dict[int, pl.Series]) -> dict[int, pl.Series]:
+        """Columns of numbers as a faithful export would write them: with every digit, and errors such as #DIV/0!."""
+        with self._explained():
+            values = self._book.load_sheet(self._sheet.name, header_row=None, skip_rows=0, dtypes="float").to_polars()
+        texts = {column: _in_full(text, values.to_series(column)) for column, text in texts.items()}
+        if self._zipped and any(text.gather(self._rows).has_nulls() for text in texts.values()):
+            errors = error_cells(self._file.path, self._sheet.name)
+            for column, text in texts.items():
+                if found := errors.get(self._sheet.first_column + column):
+                    texts[column] = text.scatter(list(found), list(found.values()))
+        return texts
+
+    def _refuse_totals(self, line: int) -> None:
+        place = f"row {line} of {self._where}"
+        refuse_total(self._sheet.cells[line - 1].fill_null("").row(0), self.sample, place)
+        if self._zipped and (self._header_line, line) in tables_with_totals(self._file.path):
+            raise InputError(f"The last row, at {place}, holds the table's totals. Turn off its Total Row.")
 
     def place(self, line: int, column: int) -> str:
         return f"cell {_letters(self._sheet.first_column + column)}{line} of {self._where}"
@@ -117,34 +134,3 @@ def _in_full(text: pl.Series, values: pl.Series) -> pl.Series:
 def _letters(column: int) -> str:
     """A, B, ..., Z, AA for 0, 1, ..., 25, 26."""
     return (_letters(column // 26 - 1) if column >= 26 else "") + chr(ord("A") + column % 26)
-
-
-def _check_size(file: Stored) -> None:
-    with zipfile.ZipFile(file.path) as archive:
-        if (size := sum(part.file_size for part in archive.infolist())) > LARGEST_WORKBOOK:
-            raise InputError(
-                f"{file.name} unpacks to {size / 2**20:,.0f} MiB, and the limit for a workbook is "
-                f"{LARGEST_WORKBOOK // 2**20:,} MiB. Save the sheet as CSV."
-            )
-        for name in archive.namelist():
-            if not re.fullmatch(r"xl/worksheets/[^/]+\.xml", name):
-                continue
-            with archive.open(name) as sheet:
-                stated = re.findall(rb'<dimension ref="(?:\w+:)?([A-Z]+)([0-9]+)"', sheet.read(4096))
-            if stated and _area(stated) <= MOST_SHEET_CELLS:
-                continue
-            # The whole rectangle is loaded, so one far cell costs gigabytes. Merely formatted cells do not count.
-            if _area(re.findall(rb'<c r="([A-Z]+)([0-9]+)"[^>/]*>', archive.read(name))) > MOST_SHEET_CELLS:
-                raise InputError(
-                    f"A sheet of {file.name} spans over {MOST_SHEET_CELLS:,} cells, which is the limit. "
-                    "Clear any stray cell far from the table, or save the table as CSV."
-                )
-
-
-def _area(cells: Sequence[tuple[bytes, bytes]]) -> int:
-    """The size of the rectangle from A1 that holds these cells, each given as its letters and its row."""
-    widths = (
-        sum((letter - ord("A") + 1) * 26**power for power, letter in enumerate(reversed(letters)))
-        for letters in {letters for letters, _ in cells}
-    )
-    return max(widths, default=0) * max((int(row) for _, row in cells), default=0)
