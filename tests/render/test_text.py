@@ -15,7 +15,7 @@ from rich.cells import cell_len
 import cutline
 from cutline.render import numbers
 from cutline.render.blocks import Table
-from cutline.render.json import as_json
+from cutline.render.json import as_fields, dumps
 from cutline.render.text import lay_out
 
 SNAPSHOTS = Path(__file__).with_name("snapshots")
@@ -155,7 +155,7 @@ def test_any_labels_stay_text_within_the_width(names):
     ):
         for line in repr(result).split("\n"):
             assert line.isprintable() and cell_len(line) <= 80
-        assert as_json(result).isascii()
+        assert dumps(as_fields(result)).isascii()
 
 
 @pytest.mark.parametrize(
@@ -188,4 +188,4 @@ def test_a_count_shows_every_digit(value, shown):
 
 @pytest.mark.parametrize("name", ["estimate", "counts_undefined", "nobody", "one_class", "multiclass", "comparison"])
 def test_json_is_strict(name):
-    assert json.loads(as_json(RESULTS[name]()), parse_constant=pytest.fail)
+    assert json.loads(dumps(as_fields(RESULTS[name]())), parse_constant=pytest.fail)

@@ -44,6 +44,8 @@ def run(arguments: list[str] | None = None) -> NoReturn:
         program.main(arguments, "cutline", standalone_mode=False, windows_expand_args=False)
     except click.UsageError as error:
         error.show()
+        if error.message.startswith("Got unexpected extra"):
+            print("Put quotes around a glob or a name with spaces, and repeat a flag for each value.", file=sys.stderr)
         sys.exit(BAD_INPUT)
     except InputError as error:
         _refuse(str(error))

@@ -29,9 +29,8 @@ def check(
     """
     from cutline.cli import requirements, writing
     from cutline.cli.evaluating import evaluate_sample, refuse_unused, require_fitting
-    from cutline.cli.sample import Model, Sample
+    from cutline.cli.sample import Model, open_sample
     from cutline.cli.values import read_at
-    from cutline.progress import showing
 
     wanted = [requirements.read_requirement(text) for text in require]
     held = requirements.read_no_worse(no_worse, margin, baseline is not None or baseline_score is not None)
@@ -43,8 +42,9 @@ def check(
         if baseline_score is not None:
             old = Model(old.file, predicted=[baseline_score]) if predicted else Model(old.file, [baseline_score])
         models.append(old)
-    with showing():
-        sample = Sample(models, data, {})
+    with open_sample(models, data, {}) as sample:
+        if held and sample.predictions[0] == sample.predictions[1]:
+            sample.notes.append("The baseline is the very column that is being checked.")
         refuse_unused(sample, at=at, logits=logits)
         every: list[requirements.Bound | requirements.NoWorse] = [*wanted, *held]
         for requirement in every:

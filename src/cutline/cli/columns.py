@@ -12,16 +12,13 @@ def is_pattern(name: str, table: Table) -> bool:
     return "*" in name and name not in table.columns
 
 
-def has_column(table: Table, name: str) -> bool:
-    return fold(name) in map(fold, table.columns)
-
-
 def named(table: Table, names: Sequence[str], taken: Sequence[str] = ()) -> dict[str, str]:
     """The real names of columns, keyed by what the `*` of a pattern matched, or else by themselves."""
     found: dict[str, str] = {}
+    others = set(taken)
     for name in names:
         if is_pattern(name, table):
-            matches = {key: column for key, column in table.matching(name).items() if column not in taken}
+            matches = {key: column for key, column in table.matching(name).items() if column not in others}
         else:
             matches = {table.find(name): table.find(name)}
         if twice := [column for key, column in matches.items() if key in found or column in found.values()]:
@@ -54,8 +51,14 @@ def guess_predictions(table: Table, taken: Sequence[str], every: bool) -> tuple[
     return scores if every and scores else [table.guess("score", taken)], False
 
 
+def without_verdict(scores: dict[str, str]) -> dict[str, str]:
+    """`.pred_*` also matches the `.pred_class` that tidymodels writes beside its probabilities."""
+    kept = {key: name for key, name in scores.items() if not (key in ("class", "label") and hint(name) == "predicted")}
+    return kept or scores
+
+
 def guess_id(tables: Sequence[Table]) -> str | None:
     """The one column that every table has and whose name marks an id. Row numbers are not ids."""
     marked = [name for name in tables[0].columns if hint(name) == "id" and not fold(name).startswith("unnamed")]
-    shared = [name for name in marked if all(has_column(table, name) for table in tables)]
+    shared = [name for name in marked if all(table.has(name) for table in tables)]
     return shared[0] if len(shared) == 1 else None

@@ -27,10 +27,9 @@ def compare(
     """
     from cutline.cli import writing
     from cutline.cli.evaluating import compare_sample, decision_facts, refuse_unused, require_fitting, require_memory
-    from cutline.cli.sample import Model, Sample
+    from cutline.cli.sample import Model, open_sample
     from cutline.cli.values import read_at, read_averaged
     from cutline.errors import InputError
-    from cutline.progress import showing
     from cutline.render.json import as_fields
     from cutline.render.summary import summarize
     from cutline.stats.metric import CountMetric
@@ -38,9 +37,7 @@ def compare(
     cut, data = read_at(at, data)
     if twice := [file for file in files if files.count(file) > 1]:
         raise InputError(f"{twice[0]} is named twice. Name each model's file once.")
-    with showing():
-        models = [Model(file, data.score, predicted) for file in files]
-        sample = Sample(models, data, {}, rivals=True)
+    with open_sample([Model(file, data.score, predicted) for file in files], data, {}, rivals=True) as sample:
         places = _by_name(files, sample.predictions)
         if len(places) < 2:
             raise InputError("a comparison needs two models or more: repeat --score, or name a file for each.")
@@ -52,12 +49,12 @@ def compare(
         require_memory(sample, "the rows of a comparison")
         wrote = writing.check_outputs(outputs, [*sample.inputs, *filter(None, [at])])
         comparison = compare_sample(sample, places, chosen, cut, average=average, method=method)
+        facts = decision_facts(comparison.models[comparison.ranking[0]], sample, cut)
         if outputs.json:
             text = writing.for_programs(as_fields(comparison), sample)
         else:
-            facts = decision_facts(comparison.models[comparison.ranking[0]], sample, cut)
             text = writing.for_terminal([*sample.around(summarize(comparison), facts), wrote])
-        writing.write_pictures(comparison, outputs, sample)
+        writing.write_pictures(comparison, outputs, sample, facts=facts)
     writing.show(text)
 
 

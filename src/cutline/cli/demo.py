@@ -26,17 +26,18 @@ def demo(
     """Show a report on real predictions of breast cancer."""
     from cutline.cli import writing
     from cutline.cli.evaluating import evaluate_sample
-    from cutline.cli.sample import Model, Sample
+    from cutline.cli.sample import Model, open_sample
     from cutline.render.blocks import Paragraph
     from cutline.render.json import as_fields
     from cutline.render.summary import summarize
     from cutline.sources.output import write_whole
 
-    sample = Sample([Model(str(PREDICTIONS), ["logistic"])], Data(label="diagnosis", pos_label="malignant"), {})
-    sample.tables[0].name = PREDICTIONS.name  # its folder is of no interest
-    wrote = writing.check_outputs(outputs, sample.inputs, csv=csv)
-    evaluation = evaluate_sample(sample)
-    writing.write_pictures(evaluation, outputs, sample)
+    data = Data(label="diagnosis", pos_label="malignant")
+    with open_sample([Model(str(PREDICTIONS), ["logistic"])], data, {}) as sample:
+        sample.tables[0].name = PREDICTIONS.name  # its folder is of no interest
+        wrote = writing.check_outputs(outputs, sample.inputs, csv=csv)
+        evaluation = evaluate_sample(sample)
+        writing.write_pictures(evaluation, outputs, sample)
     if csv is not None:
         write_whole(csv, lambda draft: draft.write_bytes(PREDICTIONS.read_bytes()))
     if outputs.json:

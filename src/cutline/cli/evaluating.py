@@ -1,6 +1,7 @@
 """From a sample to the kind of result that its columns call for."""
 
 import re
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 import cutline
@@ -8,6 +9,7 @@ from cutline.cli.sample import Place, Sample
 from cutline.errors import InputError, listing, option
 from cutline.inputs.labels import implied_classes
 from cutline.render.summary.words import condition, quoted
+from cutline.sources.files.labels import tidy
 from cutline.sources.memory import fits
 from cutline.stats.metric import CountMetric, Metric
 
@@ -83,10 +85,17 @@ def _of_one_column(sample: Sample, prediction: Place) -> Any:
         columns, options = [sample.read(sample.label), sample.read(prediction)], row_options(sample)
     if sample.hard:
         confusion = cutline.confusion(*columns, **options)
-        _refuse_other_coding(confusion, prediction.column)
+        sample.notes += _check_coding(confusion, prediction.column)
         sample.note_look_alikes(confusion.labels, "classes")
+        sample.note_missing_words(confusion.labels)
         return confusion
-    options |= {"pos_label": sample.pos_label([] if on_disk else sample.classes), "direction": direction(sample)}
+    classes = [] if on_disk else sample.classes
+    if len(scores := _like_scores(classes)) > 2:
+        raise InputError(
+            f"column {sample.label.column!r} holds {listing(scores, 3)}, which look like scores and not like classes. "
+            f"Are {option('label')} and {option('score')} the wrong way round?"
+        )
+    options |= {"pos_label": sample.pos_label(classes), "direction": direction(sample)}
     if "by" not in options:
         return cutline.evaluate(*columns, **options)
     groups = cutline.evaluate_groups(*columns, **options)
@@ -117,21 +126,27 @@ def _refuse_ids_early(by: Place) -> None:
             raise InputError(f"{start.name} has more groups than the limit of {MOST_GROUPS:,}. Is it an id?")
 
 
-def _refuse_other_coding(confusion: "Confusion", column: str) -> None:
-    """A file's classes are text, so the library cannot tell that they are scores, or are coded another way."""
+def _check_coding(confusion: "Confusion", column: str) -> list[str]:
+    """A file's classes are text, so the library cannot tell that they are scores, or are coded another way.
+
+    Refuses what is surely so, and returns a note on what may be, such as -1 and 1 against 0 and 1.
+    """
+    true = [label for label, rows in zip(confusion.labels, confusion.support) if rows]
+    predicted = [label for label, rows in zip(confusion.labels, confusion.counts.flagged) if rows]
     never_true = [label for label, rows in zip(confusion.labels, confusion.support) if not rows]
-    if scores := [label for label in never_true if re.fullmatch(r"-?\d*[.,]\d+([eE].+)?", label)]:
+    if scores := _like_scores(never_true):
         raise InputError(
             f"column {column!r} holds {listing(scores, 3)}, which look like scores and not like classes. "
             f"Pass it as {option('score', column)}."
         )
-    flagged = confusion.counts.flagged
-    if len(confusion) > 3 and not (flagged * confusion.support).any():
-        true = [label for label, rows in zip(confusion.labels, confusion.support) if rows]
-        raise InputError(
-            f"column {column!r} holds {listing(never_true, 3)}, but the labels are {listing(true, 3)}: they have no "
-            "class in common. Write both the same way, or name other columns."
-        )
+    found = f"column {column!r} holds {listing(predicted, 3)}, but the labels are {listing(true, 3)}"
+    if len(confusion) > 3 and set(true).isdisjoint(predicted):
+        raise InputError(f"{found}: they have no class in common. Write both the same way, or name other columns.")
+    return [f"Are the classes coded alike? The {found}."] if never_true and len(predicted) == len(true) > 1 else []
+
+
+def _like_scores(classes: list[str]) -> list[str]:
+    return [name for name in classes if re.fullmatch(r"-?\d*[.,]\d+([eE].+)?", name)]
 
 
 def direction(sample: Sample) -> Any:
@@ -158,9 +173,17 @@ def require_memory(sample: Sample, what: str) -> None:
 
 
 def _by_class(scores: dict[str, Any], classes: list[str]) -> dict[str, Any]:
-    """The columns under their classes' names, which their headers may spell in another letter case."""
+    """The columns under their classes' names, which their headers may spell another way, or after a shared `p_`."""
     spelled = {name.casefold(): name for name in classes} | {name: name for name in classes}
-    renamed = {spelled.get(key) or spelled.get(key.casefold(), key): column for key, column in scores.items()}
+
+    def by_name(keys: Iterable[str]) -> dict[str, Any]:
+        names = (spelled.get(name) or spelled.get(name.casefold(), name) for name in map(tidy, keys))
+        return dict(zip(names, scores.values()))
+
+    renamed = by_name(scores)
+    if renamed.keys().isdisjoint(classes) and len(scores) > 2:  # two, such as model_0 and model_1, may be rivals
+        unprefixed = by_name(key.partition("_")[2] for key in scores)
+        renamed = unprefixed if unprefixed.keys() == set(classes) else renamed
     if (classes and renamed.keys().isdisjoint(classes)) or len(renamed) < len(scores):
         raise InputError(
             f"several columns of scores must each name a class, as 'p_cat' does with {option('score', 'p_*')}. These "

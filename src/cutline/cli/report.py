@@ -26,24 +26,22 @@ def report(
     """
     from cutline.cli import writing
     from cutline.cli.evaluating import evaluate_sample, positive_class, refuse_unused
-    from cutline.cli.sample import Model, Sample
+    from cutline.cli.sample import Model, open_sample
     from cutline.cli.values import read_at
-    from cutline.progress import showing
     from cutline.render.json import as_fields
     from cutline.render.summary import summarize
 
     cut, data = read_at(at, data)
-    with showing():
-        sample = Sample([Model(file, data.score, [predicted] if predicted else ())], data, {"by": (by, "text")})
+    model = Model(file, data.score, [predicted] if predicted else ())
+    with open_sample([model], data, {"by": (by, "text")}) as sample:
         refuse_unused(sample, at=at, by=by, logits=logits, curve=curve)
         wrote = writing.check_outputs(outputs, [*sample.inputs, *filter(None, [at])], curve=curve)
         result = evaluate_sample(sample, logits)
-        options = {} if cut is None else {"at": cut}
-        said = {"positive": positive_class(sample, result)} if sample.hard else options
+        options = {"positive": positive_class(sample, result)} if sample.hard else {} if cut is None else {"at": cut}
         if outputs.json:
-            text = writing.for_programs(as_fields(result, **said), sample)
+            text = writing.for_programs(as_fields(result, **options), sample)
         else:
-            text = writing.for_terminal([*sample.around(summarize(result, **said)), wrote])
+            text = writing.for_terminal([*sample.around(summarize(result, **options)), wrote])
         writing.write_pictures(result, outputs, sample, **options)
         writing.write_curve(result, curve)
     writing.show(text)

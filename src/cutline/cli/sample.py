@@ -1,17 +1,21 @@
 """The files of one command: opened, their columns chosen, and read so that their rows line up."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from cutline.cli.columns import guess_id, guess_predictions, has_column, is_pattern, named
+from cutline.cli.columns import guess_id, guess_predictions, is_pattern, named, without_verdict
 from cutline.cli.options import Data
 from cutline.errors import InputError, listing, option, plural
 from cutline.inputs.sourced import Sourced
+from cutline.progress import showing
 from cutline.render.blocks import Block, Facts, Notes
 from cutline.sources.files import Form, Role, Table, find_class, join_by_id, open_table
+from cutline.sources.files.labels import tidy
 from cutline.sources.files.names import fold
+from cutline.sources.files.numbers import MISSING
 from cutline.sources.files.table import read_together
 
 
@@ -28,6 +32,21 @@ class Model(NamedTuple):
     predicted: Sequence[str] = ()
 
 
+Extras = Mapping[str, tuple[str | None, Role]]
+
+
+@contextmanager
+def open_sample(models: Sequence[Model], data: Data, extras: Extras, rivals: bool = False) -> Iterator["Sample"]:
+    """The sample, for a command's work. Inside, progress is shown, and a refusal gains any advice on the reading."""
+    with showing():
+        sample = Sample(models, data, extras, rivals)
+        try:
+            sample.choose_columns()
+            yield sample
+        except InputError as error:
+            raise InputError(" ".join([str(error), *sample.advice(str(error))])) from error
+
+
 class Sample:
     """Making one reads only the start of each file. `read` goes through their rows, once.
 
@@ -36,25 +55,31 @@ class Sample:
     several models, and not several classes.
     """
 
-    def __init__(
-        self, models: Sequence[Model], data: Data, extras: Mapping[str, tuple[str | None, Role]], rivals: bool = False
-    ) -> None:
-        self.data, self.rivals = data, rivals
+    def __init__(self, models: Sequence[Model], data: Data, extras: Extras, rivals: bool) -> None:
+        self._models, self.data, self.rivals = models, data, rivals
         shared: dict[str, tuple[str | None, Role]] = {
             "weight": (data.weight, "number"),
             "counts": (data.counts, "number"),
             "cluster": (data.cluster, "text"),
         }
-        typed = {flag: (name, role) for flag, (name, role) in {**extras, **shared}.items() if name is not None}
-        names = [name for model in models for name in (*model.score, *model.predicted)]
-        names += [name for name, _ in typed.values()] + ([data.id] if data.id else [])
-        self._open([model.file for model in models], [*names, *([data.label] if data.label else [])])
+        self._extras = {flag: (name, role) for flag, (name, role) in {**extras, **shared}.items() if name is not None}
+        self._typed = [name for model in models for name in (*model.score, *model.predicted)]
+        self._typed += [name for name, _ in self._extras.values()] + ([data.id] if data.id else [])
+        self._open([model.file for model in models], [*self._typed, *([data.label] if data.label else [])])
         self._roles: dict[Table, dict[str, tuple[Role, str]]] = {table: {} for table in self.tables}
-        self.id = self._choose_id()
+        self._guessed = next(filter(None, (table.guessed_encoding for table in self.tables)), None)
         self.notes: list[str] = []  # on the reading, beside the result's own
+        if self._guessed:
+            self.notes.append(f"{self._guessed} is a guess. If letters look wrong, pass {option('encoding')}.")
+
+    def choose_columns(self) -> None:
+        models, names, rivals = self._models, self._typed, self.rivals
+        self.id = self._choose_id()
         if len(self.tables) > 1 and self.id is None:
             self.notes.append(f"The files' rows were paired by their order; {option('id')} would check that.")
-        self.extras = {flag: self._claim(self._home(name), name, role, flag) for flag, (name, role) in typed.items()}
+        self.extras = {
+            flag: self._claim(self._home(name), name, role, flag) for flag, (name, role) in self._extras.items()
+        }
         self.labels = self._choose_labels(names)
         self.predictions: list[dict[str, Place]] = []
         for model in models:
@@ -86,7 +111,7 @@ class Sample:
         return None if name is None else first.find(name)
 
     def _home(self, name: str) -> Table:
-        return next((table for table in self.tables if has_column(table, name)), self.tables[0])
+        return next((table for table in self.tables if table.has(name)), self.tables[0])
 
     def _taken(self, table: Table) -> list[str]:
         return [*self._roles[table], *([table.find(self.id)] if self.id else [])]
@@ -114,13 +139,14 @@ class Sample:
             raise InputError(f"pass {option('score')} or {option('predicted')}, not both.")
         if self.data.truth is None and table is not self.tables[0]:
             for place in self.labels.values():  # a second copy of the labels, which must agree with the first
-                if has_column(table, place.column) and place.column not in (*model.score, *model.predicted):
+                if table.has(place.column) and place.column not in (*model.score, *model.predicted):
                     self._claim(table, place.column, "label", "label")
         names, hard = model.score or model.predicted, bool(model.predicted)
         if not names:
             names, hard = guess_predictions(table, [*self._taken(table), *typed], every)
         role: Role = "label" if hard else "number"
         found = named(table, names, self._taken(table))
+        found = found if hard else without_verdict(found)
         return {key: self._claim(table, name, role, "predicted" if hard else "score") for key, name in found.items()}
 
     @property
@@ -191,9 +217,23 @@ class Sample:
         """`US` and `us.` may be a slip of the keyboard, or two real codes. They are kept apart, but not silently."""
         seen: dict[str, str] = {}
         for name in names:
-            if (first := seen.setdefault(fold(str(name)).rstrip("."), name)) != name:
+            if (first := seen.setdefault(fold(tidy(str(name))).rstrip("."), name)) != name:
                 self.notes.append(f"{first!r} and {name!r} look alike, but were counted as different {nouns}.")
                 return
+
+    def note_missing_words(self, classes: Sequence[str]) -> None:
+        """R writes a missing label as NA, which may also be Namibia or North America."""
+        if words := [name for name in classes if name.casefold() in MISSING]:
+            self.notes.append(f"{words[0]!r} was counted as a class. If it means missing, leave those cells blank.")
+
+    def advice(self, refusal: str) -> list[str]:
+        """What to add to a refusal that quotes garbled letters, or a label that may stand for a missing one."""
+        advice = []
+        if self._guessed and not refusal.isascii() and option("encoding") not in refusal:
+            advice.append(f"If the letters look wrong, the encoding is not {self._guessed}: pass {option('encoding')}.")
+        if "classes" in refusal and any(f"'{word}'" in refusal.casefold() for word in MISSING[1:]):
+            advice.append("Only a blank label counts as missing.")
+        return advice
 
     @property
     def source(self) -> str:

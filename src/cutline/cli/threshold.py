@@ -40,17 +40,15 @@ def threshold(
     from cutline.cli import writing
     from cutline.cli.evaluating import evaluate_sample, only
     from cutline.cli.goal import Goal
-    from cutline.cli.sample import Model, Sample
+    from cutline.cli.sample import Model, open_sample
     from cutline.cli.values import read_share
     from cutline.errors import InputError, option
-    from cutline.progress import showing
     from cutline.render.blocks import Paragraph
     from cutline.render.json import as_fields
     from cutline.render.summary import summarize
 
     goal, assumed = Goal(wishes), read_share(prevalence, "prevalence")
-    with showing():
-        sample = Sample([Model(file, data.score)], data, goal.columns)
+    with open_sample([Model(file, data.score)], data, goal.columns) as sample:
         if sample.hard or sample.multilabel:
             raise InputError(f"a cut needs one column of labels and one of scores. Name that with {option('score')}.")
         only(sample.predictions[0], "score")

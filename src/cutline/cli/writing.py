@@ -18,6 +18,9 @@ from cutline.sources.output import TABLE_SUFFIXES, check_output, write_table
 if TYPE_CHECKING:
     from cutline.cli.sample import Sample
 
+_NOT_TABLES = ("html", "save")
+_DATA_SUFFIXES = (".csv", ".tsv", ".gz", ".jsonl", ".parquet", ".xlsx", ".xls", ".ods")
+
 
 def check_outputs(outputs: Outputs, inputs: Sequence[Any], **more: str | None) -> Facts:
     """Refuse, before any long work, what could not be written. Returns what to say once it has been."""
@@ -37,13 +40,20 @@ def check_outputs(outputs: Outputs, inputs: Sequence[Any], **more: str | None) -
         if path is None:
             continue
         check_output(path, inputs)
+        _refuse_stray_value(name, path)
         if (first := writers.setdefault(os.path.realpath(os.path.expanduser(path)), name)) != name:
             raise InputError(f"{option(first)} and {option(name)} would both write {path}. Give each its own name.")
     return Facts([("Wrote", ", ".join(filter(None, paths.values())))] if writers else [])
 
 
+def _refuse_stray_value(name: str, path: str) -> None:
+    """A flag whose value was forgotten takes the next word, as in `compare --html a.csv b.csv c.csv`."""
+    if path.startswith("-") or (name in _NOT_TABLES and Path(path).suffix.lower() in _DATA_SUFFIXES):
+        raise InputError(f"{option(name)} needs a file to write, and {path} is named like something else.")
+
+
 def write_pictures(result: Any, outputs: Outputs, sample: "Sample", **options: Any) -> None:
-    """`options` are those of `summarize`. Of them, a figure shows only `at`."""
+    """`options` are those of `to_html`. Of them, a figure shows only `at`."""
     if outputs.figure is not None:
         from cutline.render.plots import save_figure
 

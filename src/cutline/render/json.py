@@ -7,6 +7,7 @@ from dataclasses import fields
 from typing import Any
 
 from cutline.progress import track
+from cutline.render.kinds import entry_for
 from cutline.render.summary.classes import reported_tops
 from cutline.render.summary.cuts import metrics_of
 from cutline.render.summary.evaluation import OF_PROBABILITIES, report_notes, reported_cuts
@@ -19,11 +20,6 @@ Fields = dict[str, Any]
 MOST_MATRIX_CLASSES = 2_000  # with more, `matrix` is null
 PAIR_FIELDS = ("a", "b", "value", "low", "high", "se", "z", "p_value", "p_adjusted", "level", "method", "note")
 AT_A_CUT = ("recall", "specificity", "precision", "f1")
-
-
-def as_json(result: object) -> str:
-    """What `--json` prints for a result."""
-    return dumps(as_fields(result))
 
 
 def dumps(fields: Mapping[str, Any]) -> str:
@@ -44,10 +40,7 @@ def _strict(value: Any) -> Any:
 
 def as_fields(result: object, **options: Any) -> Fields:
     """The object before it is written. It takes the options that `summarize` takes."""
-    for kind in type(result).__mro__:
-        if write := _WRITERS.get(kind.__name__):
-            return write(result, **options)
-    raise TypeError(f"a {type(result).__name__} has no JSON form")
+    return entry_for(result, _WRITERS, "JSON form")(result, **options)
 
 
 def _estimate(estimate: Any) -> Fields:

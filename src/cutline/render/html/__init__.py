@@ -12,20 +12,21 @@ def to_html(
     path: PathLike | None = None,
     *,
     source: str = "",
+    facts: Iterable[tuple[str, str]] = (),
     notes: Iterable[str] = (),
     inputs: Iterable[PathLike] = (),
     **options: Any,
 ) -> str:
     """The page, which is also written to `path` if one is given, but never over one of the `inputs`.
 
-    `source` says what was read, and `notes` what to know of that. The `options` are those of `summarize`.
+    `source` says what was read, and `facts` and `notes` join the page's own. The `options` are those of `summarize`.
     """
     from cutline.render.html.pages import page_of  # loads Matplotlib, which a notebook's tables do not need
 
     if path is not None:
         check_output(path, inputs)
     page = page_of(result, **options)
-    text = render_page(page._replace(notes=[*notes, *page.notes]), source)
+    text = render_page(page._replace(facts=[*page.facts, *facts], notes=[*notes, *page.notes]), source)
     if path is not None:
         write_whole(path, lambda draft: draft.write_text(text, encoding="utf-8"))
     return text

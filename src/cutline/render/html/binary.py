@@ -9,7 +9,7 @@ from cutline.render.html.slider import slider
 from cutline.render.numbers import number
 from cutline.render.summary import summarize
 from cutline.render.summary.cuts import confusion_table, cuts_table, metrics_of
-from cutline.render.summary.evaluation import OF_PROBABILITIES, report_notes, reported_cuts
+from cutline.render.summary.evaluation import OF_PROBABILITIES, chance_levels, report_notes, reported_cuts
 from cutline.render.summary.words import reasons, sample_facts
 from cutline.results.cut import Cut
 from cutline.results.evaluation import Evaluation
@@ -59,7 +59,7 @@ def of_cut(cut: Cut, **options: Any) -> Page:
 
 def area_headlines(evaluation: Evaluation, of: str = "") -> tuple[list[Headline], list[str]]:
     """The two areas, and the notes on their intervals."""
-    chance = {"auc": 0.5, "average_precision": evaluation.prevalence}
+    chance = chance_levels(evaluation)
     areas = {name: evaluation.estimate(name) for name in chance}
     headlines = [headline(resolve(name).title + of, areas[name], f"By chance {number(chance[name])}") for name in areas]
     return headlines, reasons(area for area in areas.values() if area.value == area.value).notes
@@ -77,6 +77,6 @@ def _page(evaluation: Evaluation, rules: dict[str, Point], buttons: dict[str, Po
         headlines.append(headline("Brier score", evaluation.estimate("brier"), others))
         plots = Pictures(pictures(evaluation, "calibration", "decision", "gain", cut=None))
         sections.append(Section("The scores as probabilities", [plots]))
-    expected = [cut.expected() for cut in rules.values() if isinstance(cut, Cut)]
+    expected = [cut.expected() for cut in rules.values() if isinstance(cut, Cut)][:1]  # their notes are alike
     notes = reasons(expected, report_notes(evaluation, rules) + remarks).notes
     return Page("Evaluation report", sample_facts(evaluation), notes, headlines, sections, metrics, terms=[EXPECTED])

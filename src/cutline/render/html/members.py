@@ -11,7 +11,8 @@ from cutline.render.html.parts import Headline, Page, Pictures, Section, Sortabl
 from cutline.render.html.pictures import panel, picture, pictures
 from cutline.render.numbers import count, number, percent, with_bounds
 from cutline.render.plots.series import cut_name
-from cutline.render.summary.classes import reported_tops
+from cutline.render.summary.classes import positive_fact, reported_tops
+from cutline.render.summary.counts import SHOWN, metric_table
 from cutline.render.summary.members import AVERAGES, counted
 from cutline.render.summary.words import BRACKETS, sample_facts
 from cutline.results.collection import Collection
@@ -34,10 +35,14 @@ MEANS = [
 ]
 
 
-def of_confusion(confusion: Confusion) -> Page:
+def of_confusion(confusion: Confusion, positive: Any = None) -> Page:
     facts = [("Rows", f"{confusion.rows:,}, in {counted(confusion)}")]
     sections = [_mistakes(confusion), Section("Each class against the rest", [member_table(confusion)])]
     headlines, metrics = _matrix_headlines(confusion), [*OF_MATRIX, *confusion.shown]
+    if positive is not None:
+        facts.append(positive_fact(confusion, positive))
+        sections.insert(0, Section("The positive class", metric_table(confusion[positive])))
+        metrics += SHOWN
     return Page("Classification report", facts, confusion.notes, headlines, sections, metrics, terms=[BALANCED, *MEANS])
 
 

@@ -6,6 +6,7 @@ from typing import Any
 from cutline.render.html import binary, comparison, members
 from cutline.render.html.parts import Page
 from cutline.render.html.pictures import for_browser
+from cutline.render.kinds import entry_for
 
 _PAGES: dict[str, Callable[..., Page]] = {
     "Evaluation": binary.of_evaluation,
@@ -19,8 +20,5 @@ _PAGES: dict[str, Callable[..., Page]] = {
 
 
 def page_of(result: Any, **options: Any) -> Page:
-    for kind in type(result).__mro__:
-        if kind.__name__ in _PAGES:
-            with for_browser():
-                return _PAGES[kind.__name__](result, **options)
-    raise TypeError(f"a {type(result).__name__} has no report")
+    with for_browser():
+        return entry_for(result, _PAGES, "report")(result, **options)

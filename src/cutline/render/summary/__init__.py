@@ -3,8 +3,8 @@
 from importlib import import_module
 
 from cutline.render.blocks import Block
+from cutline.render.kinds import entry_for
 
-# By class name, so that summarizing one kind of result does not import the others.
 _WRITERS = {
     "Estimate": ("counts", "of_estimate"),
     "Counts": ("counts", "of_counts"),
@@ -26,8 +26,5 @@ _WRITERS = {
 
 def summarize(result: object, **options: object) -> list[Block]:
     """The blocks that describe a result. Evaluations, groups and labels take `at`, a threshold or a saved cut."""
-    for kind in type(result).__mro__:
-        if kind.__name__ in _WRITERS:
-            module, function = _WRITERS[kind.__name__]
-            return getattr(import_module(f"{__name__}.{module}"), function)(result, **options)
-    raise TypeError(f"a {type(result).__name__} has no summary")
+    module, function = entry_for(result, _WRITERS, "summary")
+    return getattr(import_module(f"{__name__}.{module}"), function)(result, **options)

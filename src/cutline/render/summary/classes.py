@@ -22,10 +22,14 @@ def of_confusion(confusion: "Confusion", positive: Any = None) -> list[Block]:
     if positive is None:
         details: list[Block] = [member_table(confusion, confusion.shown, 3, AVERAGES[:2], by="f1")]
     else:
-        counts = confusion[positive]
-        facts.append(("Positive", f"{quoted(positive)}, {count(counts.positives)} ({percent(counts.prevalence)})"))
-        details = metric_table(counts)
+        facts.append(positive_fact(confusion, positive))
+        details = metric_table(confusion[positive])
     return [Facts(facts), Notes(confusion.notes), matrix_table(confusion), *details]
+
+
+def positive_fact(confusion: "Confusion", positive: Any) -> tuple[str, str]:
+    counts = confusion[positive]
+    return "Positive", f"{quoted(positive)}, {count(counts.positives)} ({percent(counts.prevalence)})"
 
 
 def of_multiclass(classes: "Multiclass") -> list[Block]:

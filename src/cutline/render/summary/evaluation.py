@@ -30,8 +30,13 @@ def report_notes(evaluation: "Evaluation", cuts: dict[str, "Point"]) -> list[str
     return evaluation.notes + (cuts["youden"].notes if "youden" in cuts else [])
 
 
+def chance_levels(evaluation: "Evaluation") -> dict[str, float]:
+    """The areas that a report shows, and what random scores would give."""
+    return {"auc": 0.5, "average_precision": evaluation.prevalence}
+
+
 def of_evaluation(evaluation: "Evaluation", at: Any = None) -> list[Block]:
-    chance = {"auc": 0.5, "average_precision": evaluation.prevalence}
+    chance = chance_levels(evaluation)
     areas = {name: evaluation.estimate(name) for name in chance}
     rows = [
         [resolve(name).title, numbers.value(area), numbers.bounds(area), number(chance[name])]

@@ -9,7 +9,7 @@ from cutline.errors import ON_COMMAND_LINE, plural
 from cutline.render.blocks import Block, Facts, Notes, Table
 from cutline.render.numbers import count, number, with_bounds
 from cutline.render.summary.words import BRACKETS, condition, sample_facts
-from cutline.stats.metric import resolve
+from cutline.stats.metric import CountMetric, resolve
 
 if TYPE_CHECKING:
     from cutline.results.collection import Average, Collection
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 MOST_LISTED = 12  # with more members, only the weakest are listed
 WEAKEST = 5
+MOST_RANKED = 1_000  # the interval of a mean area ranks each member's rows, which for 10,000 takes seconds
 AVERAGES: tuple["Average", ...] = ("macro", "weighted", "micro")
 _SHORT_TITLES = {"average_precision": "Avg precision"}
 
@@ -61,7 +62,10 @@ def member_table(
 
 
 def _average(collection: "Collection[Any]", metric: str, average: "Average", bounded: bool) -> str:
-    return with_bounds(collection.estimate(metric, average)) if bounded else number(collection.average(metric, average))
+    quick = len(collection) <= MOST_RANKED or average == "micro" or isinstance(resolve(metric), CountMetric)
+    if bounded and quick:
+        return with_bounds(collection.estimate(metric, average))
+    return number(collection.average(metric, average))
 
 
 def of_multilabel(labels: "Multilabel", at: Any = None) -> list[Block]:
