@@ -13,6 +13,7 @@ AWKWARD = {
     "lower": (TRUTH, np.round(20 - 3 * SIGNAL, 1), {"direction": "lower"}),
     "float32": (TRUTH, np.round(SIGNAL, 1).astype(np.float32), {}),
     "infinite": (TRUTH, np.where(abs(SIGNAL) > 2, SIGNAL * np.inf, SIGNAL), {}),
+    "one huge value": ([0, 1, 1], [-np.inf, 1e308, np.inf], {}),
     "only infinite": ([0, 1, 1], [-np.inf, np.inf, np.inf], {}),
     "huge integers": (TRUTH, 2**62 + (10 * SIGNAL).astype(int), {}),
     "whole range of integers": (TRUTH, np.where(SIGNAL > 1, 2**63 - 1, -(2**63)), {"direction": "lower"}),

@@ -91,7 +91,8 @@ def for_terminal(blocks: Iterable[Block]) -> str:
 
 
 def _takes_bold() -> bool:
-    return sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM", "dumb") != "dumb"
+    on_terminal = sys.stdout is not None and sys.stdout.isatty()
+    return on_terminal and not os.environ.get("NO_COLOR") and os.environ.get("TERM", "dumb") != "dumb"
 
 
 def for_programs(fields: Mapping[str, Any], sample: "Sample") -> str:

@@ -25,10 +25,11 @@ class ScoreAxis:
         scores = curve.threshold[finite].tolist() or [0]
         least, most = min(scores), max(scores)
         self.offset, self.unit, self.logarithmic = 0, 1.0, False
-        if most - least < 1e-9 * abs(most):  # the axis has too few digits to tell these apart
-            self.offset = least if most > least else 0
-        elif not 1e-100 < max(abs(least), abs(most)) < 1e100 and most > least:  # near where floats overflow
-            self.unit = 10.0 ** max(-300, math.floor(math.log10(max(abs(least), abs(most)))))
+        size = max(abs(least), abs(most))
+        if 0 < most - least < 1e-9 * size:  # the axis has too few digits to tell these apart
+            self.offset = least
+        elif size and not 1e-100 < size < 1e100:  # near where floats overflow
+            self.unit = 10.0 ** max(-300, math.floor(math.log10(size)))
         self.whole = self.unit == 1 and all(score == int(score) for score in scores)
         places = self._shown(scores)
         self.low, self.high = places.min(), places.max()
