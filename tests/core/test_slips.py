@@ -214,3 +214,11 @@ def test_a_batch_may_use_few_of_its_categories():
         accumulator.update(batch, y_pred=batch, missing="drop")
     cm = accumulator.evaluate()
     assert (cm.labels, cm.accuracy, cm.dropped) == (["a", "b", "d"], 1, 2)
+
+
+def test_editing_a_matrix_cannot_change_its_result():
+    cm = confusion(Y, Y)
+    for array in (cm.matrix, cm.support):
+        with pytest.raises(ValueError, match="read-only"):
+            array[0] = 0
+    assert metrics.confusion_matrix(Y, Y).flags.writeable

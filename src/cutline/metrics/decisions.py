@@ -12,9 +12,8 @@ from cutline.inputs.gate import Intake
 from cutline.inputs.tables import is_table
 from cutline.metrics.indicators import Indicators
 from cutline.metrics.targets import line_up, read_classes, read_listed
-from cutline.results.confusion import Confusion, count_confusion
+from cutline.results.confusion import Confusion, count_confusion, read_label_pair
 from cutline.stats.counts import Counts
-from cutline.threads import SPAN_ROWS, map_threads
 
 
 def read_decisions(y_true: Any, y_pred: Any, sample_weight: Any) -> "Classes | Indicators":
@@ -32,11 +31,7 @@ class Classes:
     """One true and one predicted class a row."""
 
     def __init__(self, y_true: Any, y_pred: Any, sample_weight: Any, names: tuple[str, str] = ("y_true", "y_pred")):
-        if type(y_true) is np.ndarray or getattr(y_true, "shape", (0,))[:1] < (SPAN_ROWS,):
-            columns = [read_classes(y_true, names[0]), read_classes(y_pred, names[1])]
-        else:  # long columns of text are coded side by side
-            columns = map_threads(lambda one: read_classes(*one), list(zip((y_true, y_pred), names)))
-        self.true, self.predicted = self._given = columns
+        self.true, self.predicted = self._given = columns = read_label_pair(y_true, y_pred, names, read_classes)
         self._intake = line_up(columns)
         if sample_weight is not None:
             self.true, self.predicted = weighed = [*map(copy, columns)]

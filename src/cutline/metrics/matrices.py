@@ -25,6 +25,7 @@ def confusion_matrix(
     [[1, 0], [1, 1]]
     """
     matrix = Classes(y_true, y_pred, sample_weight).listed_confusion(labels).matrix
+    matrix.setflags(write=True)  # it is now the caller's alone
     if len(matrix) == 1:
         warn("There is only one class, so the matrix is 1x1. For its full shape, list every class in labels.")
     if normalize is not None:

@@ -1,5 +1,6 @@
 """Hard predictions against the truth, for any number of classes."""
 
+from collections.abc import Callable
 from functools import partial
 from numbers import Integral
 from typing import Any, NamedTuple
@@ -64,12 +65,16 @@ def confusion(
     return count_confusion(true, predicted, labels, admit([true, predicted], sample_weight, counts, cluster, missing))
 
 
-def read_label_pair(y_true: Any, y_pred: Any) -> list[Column]:
+def read_label_pair(
+    y_true: Any,
+    y_pred: Any,
+    names: tuple[str, str] = ("y_true", "y_pred"),
+    read: Callable[[Any, str], Column] = read_labels,
+) -> list[Column]:
     """Long columns of text are coded side by side."""
-    given = [(y_true, "y_true"), (y_pred, "y_pred")]
     if isinstance(y_true, np.ndarray) or getattr(y_true, "shape", (0,))[:1] < (SPAN_ROWS,):
-        return [read_labels(*one) for one in given]
-    return map_threads(lambda one: read_labels(*one), given)
+        return [read(y_true, names[0]), read(y_pred, names[1])]
+    return map_threads(lambda one: read(*one), list(zip((y_true, y_pred), names)))
 
 
 def count_confusion(true: Column, predicted: Column, labels: Any, intake: Intake) -> "Confusion":
@@ -128,6 +133,12 @@ def _class_order(true: Column, true_classes: list[Any], predicted: Column, predi
     return in_order(present, f"{true.name} and {predicted.name}")
 
 
+def _read_only(array: Array) -> Array:
+    """Later figures are read from it, so a caller's `fill_diagonal` must fail rather than change them."""
+    array.setflags(write=False)
+    return array
+
+
 class Confusion(Tables):
     """A confusion matrix. `cm[label]` is that class against the rest.
 
@@ -159,7 +170,7 @@ class Confusion(Tables):
             )
         matrix = np.zeros((len(self), len(self)), self.cells.counts.dtype)
         matrix[self.cells.true, self.cells.predicted] = self.cells.counts
-        return matrix
+        return _read_only(matrix)
 
     @lazy
     def counts(self) -> Counts:
@@ -189,7 +200,7 @@ class Confusion(Tables):
 
     @property
     def support(self) -> Array:
-        return self.counts.positives
+        return _read_only(self.counts.positives.view())
 
     def value(self, metric: MetricLike) -> float:
         """A metric of the whole matrix: accuracy, error rate, balanced accuracy, kappa or MCC."""
