@@ -91,6 +91,7 @@ JOBS = {
     "Youden's J, weights": Job("youden", weighted),
     "F1, weights": Job("f1", weighted),
     "Youden's J, clusters": Job("youden", clustered),
+    "cost by row, sampled negatives": Job("cost by row", sampled),
 }
 
 
@@ -100,7 +101,7 @@ def expected_once(job, population, random, m, n):
     objective = metric = job.objective
     scale = 1.0
     if objective.startswith("cost"):  # a miss costs twice the odds against a positive; shown over flagging nobody
-        miss = 2 * n / m
+        miss = 2 * n / m * (3 if job.design is sampled else 1)
         objective = metric = cutline.cost(fp=1, fn=miss)
         scale = miss * m
         if job.objective == "cost by row":
@@ -109,7 +110,8 @@ def expected_once(job, population, random, m, n):
         cut = ev.best_threshold(objective, job.at_least)
     except cutline.InputError:  # no threshold meets the floor
         return expected_once(job, population, random, m, n)
-    truth = true_table(population, cut.threshold, m, n, job.design, m + n).value(job.measured or metric)
+    total = ev.positives + ev.negatives
+    truth = true_table(population, cut.threshold, m, n, job.design, total).value(job.measured or metric)
     found = cut.expected(job.measured)
     if math.isnan(found.value):  # it says that it cannot tell
         return expected_once(job, population, random, m, n)

@@ -10,8 +10,10 @@ import argparse
 from collections import defaultdict
 
 import numpy as np
-from studies import STUDIES
+from held_out import HELD_OUT_STUDIES
+from studies import TUNED_STUDIES
 
+STUDIES = TUNED_STUDIES | HELD_OUT_STUDIES
 MEAN_COVERAGE, LEAST_COVERAGE, MOST_REJECTED = (0.94, 0.98), 0.90, 0.06
 
 
@@ -35,11 +37,13 @@ def run(study: str, replicates: int, seed: int) -> dict[str, dict[str, np.ndarra
 
 def cell_is_fine(study: str, shares: np.ndarray) -> bool:
     high, low, rejected, _ = shares
-    return round(rejected, 9) <= MOST_REJECTED if study == "tests" else round(1 - high - low, 9) >= LEAST_COVERAGE
+    return (
+        round(rejected, 9) <= MOST_REJECTED if study.endswith("tests") else round(1 - high - low, 9) >= LEAST_COVERAGE
+    )
 
 
 def report(study: str, results: dict[str, dict[str, np.ndarray]], every_cell: bool) -> None:
-    testing = study == "tests"
+    testing = study.endswith("tests")
     columns = "Mean rejected | Most" if testing else "Mean coverage | Least"
     print(f"\n### {STUDIES[study][0]}\n\n| Quantity | Cells | {columns} | In the cell | No interval |")
     print("|---|---|---|---|---|---|")

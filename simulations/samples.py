@@ -8,6 +8,7 @@ from shapes import labels
 WITHIN_CLUSTERS = 0.5  # the correlation of two rows of one cluster
 WEIGHTS = ("uneven", "negatives 1 in 20", "high scores oversampled")
 CLUSTERS = ("5 rows, one label", "5 rows, mixed labels", "1 to 15 rows, one label")
+WEIGHTED_CLUSTERS = "weighted clusters"  # 1 to 15 rows of one label and one weight, and negatives 1 in 20
 
 
 class Sample(NamedTuple):
@@ -17,7 +18,7 @@ class Sample(NamedTuple):
 
 
 def prevalence(design: str, m: int, n: int) -> float:
-    return m / (m + n * (20 if design == "negatives 1 in 20" else 1))
+    return m / (m + n * (20 if design in ("negatives 1 in 20", WEIGHTED_CLUSTERS) else 1))
 
 
 def sample(random: np.random.Generator, design: str, m: int, n: int, models: int = 1, alike: float = 0.0) -> Sample:
@@ -27,6 +28,10 @@ def sample(random: np.random.Generator, design: str, m: int, n: int, models: int
         shared, own = random.standard_normal(rows), random.standard_normal((models, rows))
         return np.sqrt(alike) * shared + np.sqrt(1 - alike) * own
 
+    if design == WEIGHTED_CLUSTERS:
+        positive, drawn, options = sample(random, CLUSTERS[2], m, n, models, alike)
+        weights = random.lognormal(0, 0.5, m + n)[options["cluster"]] * np.where(positive, 1, 20)
+        return Sample(positive, drawn, options | {"sample_weight": weights})
     if design in CLUSTERS:
         sizes = random.geometric(0.25, m + n).clip(max=15) if design.startswith("1 to") else np.full(m + n, 5)
         cluster = np.repeat(np.arange(m + n), sizes)

@@ -36,6 +36,14 @@ SHAPES: dict[str, Callable[[np.ndarray, float], np.ndarray]] = {
     "heavy": lambda normal, shift: _heavy(normal) + shift,
     "hidden": lambda normal, shift: _hidden(normal, shift) if shift else normal,
 }
+# Kept apart while the methods were chosen.
+HELD_OUT: dict[str, Callable[[np.ndarray, float], np.ndarray]] = {
+    "floored": lambda normal, shift: np.maximum(normal + shift, 0.5),  # seven negatives in ten tie at the lowest score
+    "uniform": lambda normal, shift: ndtr(normal) + shift / 3,
+    "lookalikes": lambda normal, shift: normal + shift + (0 if shift else 2.5 * (normal > 1.88)),  # 3% of negatives
+    "gumbel": lambda normal, shift: -np.log(-log_ndtr(normal)) + shift,
+}
+EVERY_SHAPE = SHAPES | HELD_OUT
 
 
 @dataclass(frozen=True)
@@ -45,14 +53,17 @@ class Population:
     shape: str
     auc: float
 
+    def score(self, normal: np.ndarray, shift: float) -> np.ndarray:
+        return EVERY_SHAPE[self.shape](normal, shift)
+
     @cached_property
     def shift(self) -> float:
-        negatives = SHAPES[self.shape](GRID[50::100], 0)
-        return brentq(lambda s: _auc(SHAPES[self.shape](GRID[50::100], s), negatives) - self.auc, 1e-9, 200)
+        negatives = self.score(GRID[50::100], 0)
+        return brentq(lambda s: _auc(self.score(GRID[50::100], s), negatives) - self.auc, 1e-9, 200)
 
     def scores(self, positive: np.ndarray, normal: np.ndarray) -> np.ndarray:
         """The score of each row, from its class and its standard normal variable."""
-        return np.where(positive, SHAPES[self.shape](normal, self.shift), SHAPES[self.shape](normal, 0))
+        return np.where(positive, self.score(normal, self.shift), self.score(normal, 0))
 
     def sample(self, random: np.random.Generator, m: int, n: int, fixed: bool = False) -> tuple[np.ndarray, np.ndarray]:
         """Labels and scores. Unless `fixed`, only the total is; each class then has at least two rows."""
@@ -62,11 +73,11 @@ class Population:
     @cached_property
     def positives(self) -> np.ndarray:
         """Equally likely scores of the positives, in increasing order."""
-        return SHAPES[self.shape](GRID, self.shift)
+        return self.score(GRID, self.shift)
 
     @cached_property
     def negatives(self) -> np.ndarray:
-        return SHAPES[self.shape](GRID, 0)
+        return self.score(GRID, 0)
 
     def rates(self, threshold: float | np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The true recall and fall-out of flagging scores from `threshold` up."""

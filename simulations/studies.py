@@ -47,7 +47,7 @@ def truths(people: Population, share: float, strict: bool) -> tuple[float, cutli
     return candidates[best], table, values
 
 
-def _one_model(people: Population, design: str, m: int, n: int, strict: bool, random: np.random.Generator) -> Trial:
+def one_sample(people: Population, design: str, m: int, n: int, strict: bool, random: np.random.Generator) -> Trial:
     threshold, table, true = truths(people, prevalence(design, m, n), strict)
     positive, (normal,), options = sample(random, design, m, n)
     evaluation = cutline.evaluate(positive, people.scores(positive, normal), **options)
@@ -68,7 +68,7 @@ def _grid(designs: tuple[str, ...], sizes: list[tuple[int, int]]) -> Iterator[tu
 
 def one_model(designs: tuple[str, ...], sizes: list[tuple[int, int]]) -> Cells:
     for strict, (name, *cell) in zip(cycle((False, True)), _grid(designs, sizes)):
-        yield name, partial(_one_model, *cell, strict)
+        yield name, partial(one_sample, *cell, strict)
 
 
 @cache
@@ -193,7 +193,7 @@ def classes() -> Cells:
         yield name, partial(_classes, shares, strength, rows, design)
 
 
-STUDIES: dict[str, tuple[str, Callable[[], Cells]]] = {
+TUNED_STUDIES: dict[str, tuple[str, Callable[[], Cells]]] = {
     "rows": ("Independent rows", partial(one_model, ("",), SIZES)),
     "weights": ("Sampling weights", partial(one_model, WEIGHTS, [(10, 10), (50, 200)])),
     "clusters": ("Clusters", partial(one_model, CLUSTERS, [(10, 10), (40, 60)])),

@@ -12,6 +12,7 @@ import cutline
 from cutline import InputError, cost, evaluate
 from cutline.counting.tally import Whole
 from cutline.results import expected
+from cutline.stats.bootstrap import Draws
 
 
 def sample(rows, prevalence=0.4, seed=0):
@@ -57,7 +58,7 @@ def test_it_agrees_with_a_loop_over_resamples(search, design):
         pooled += np.bincount(2 * y + flagged, weights * (times == 0), 4)
     options = {design: weights if design == "sample_weight" else unit} if design else {}
     cut = evaluate(y, scores, direction="lower", **options).best_threshold(**search)
-    tp, fp = expected.Resampling(cut, design == "cluster", 3000, 0)._counts
+    tp, fp = expected.Resampling(cut, design == "cluster", Draws(3000))._counts
     assert tp.unseen / cut.positives == pytest.approx(pooled[3] / pooled[2:].sum(), abs=0.03)
     assert fp.unseen / cut.negatives == pytest.approx(pooled[1] / pooled[:2].sum(), abs=0.03)
 
@@ -128,6 +129,15 @@ def test_a_price_given_by_row_acts_as_the_same_price_given_once(repeats):
     assert by_row.high - by_row.low == pytest.approx(once.high - once.low, rel=0.25)
     measured = ev.best_threshold(cost(fp=1, fn=3)).expected(cost(fp=1, fn=np.full(600, 3)), resamples=999)
     assert measured.value == pytest.approx(once.value, rel=0.012)
+
+
+def test_a_cost_on_new_data_may_be_as_high_as_on_these_rows():
+    """Many small prices of weighted negatives must not hide the long tail of the few misses."""
+    y, scores = sample(2000, 0.05)
+    fraud = cost(fn=np.random.default_rng(1).lognormal(5, 1.2, 2000), fp=5, tp=5)
+    cut = evaluate(y, scores + y, sample_weight=np.where(y, 1, 20)).best_threshold(fraud)
+    assert cut.expected().value > cut.value(fraud)
+    assert cut.expected().high > cut.estimate(fraud).high
 
 
 @pytest.mark.parametrize(

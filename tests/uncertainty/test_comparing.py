@@ -182,3 +182,11 @@ def test_a_group_without_positives_is_not_tested():
 def test_refusals(models, options, words):
     with pytest.raises(cutline.InputError, match=words):
         cutline.compare(Y, models, **options)
+
+
+def test_a_difference_that_is_only_rounding_is_not_significant():
+    for rows in range(8, 40):
+        y = np.r_[np.arange(rows) >= rows // 3, np.arange(20) >= 9]
+        groups = cutline.evaluate_groups(y, y + np.linspace(0, 0.5, len(y)), np.arange(len(y)) < rows)
+        for limit in (0.1, 0.2, 0.3):
+            assert groups.compare(cutline.partial_auc(limit)).pairs[0].p_value > 0.99

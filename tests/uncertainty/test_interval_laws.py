@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import cutline
-from cutline.counting.ranks import rank_rows
+from cutline.counting.ranks import BINS, entries_among, rank_rows
 from cutline.counting.tally import Rows
 from cutline.stats.metric import CountMetric, ScoreMetric, declared
 
@@ -33,7 +33,7 @@ def own_metric(counts):
 
 def estimates(rows=slice(None), method=None, **options):
     """One estimate of each kind, by name."""
-    draws = {"method": method, "resamples": 400}
+    draws = {"method": method, "resamples": 400} if method else {}
     ev = cutline.evaluate(Y[rows], SCORES[rows], **options)
     classes = cutline.evaluate_multiclass(CLASS[rows], LOGITS[rows], logits=True, **options)
     groups = cutline.evaluate_groups(Y[rows], SCORES[rows], GROUP[rows], **options)
@@ -135,7 +135,9 @@ def test_any_few_rows_give_a_sound_interval_or_a_reason(seed):
     random = np.random.default_rng(seed)
     rows = random.integers(1, 12)
     true, scores = random.integers(0, 3, rows), random.choice([0, 0.3, 0.5, 1], (rows, 3))
-    options = [{}, {"cluster": random.integers(0, 4, rows)}, {"sample_weight": random.lognormal(0, 3, rows)}][seed % 3]
+    designs = {"cluster": random.integers(0, 3, rows), "sample_weight": random.lognormal(0, 3, rows)}
+    designs["counts"] = random.integers(1, 4, rows)
+    options = {name: designs[name] for place, name in enumerate(designs) if seed >> place & 1}  # every combination
     ev, classes = (
         cutline.evaluate(true > 0, scores[:, 0], **options),
         cutline.evaluate_multiclass(true, scores, **options),
@@ -143,11 +145,77 @@ def test_any_few_rows_give_a_sound_interval_or_a_reason(seed):
     groups = cutline.evaluate_groups(true > 0, scores[:, 0], scores[:, 1] > 0.4, **options)
     asked = [*product([ev, groups], OF_RANKING), *product([ev.at(0.5), groups.at(0.5), classes], OF_COUNTS)]
     asked += [(classes, name) for name in ("auc", "ap", "top_1", "auc_one_vs_one")]
-    for (result, metric), method in product(asked, (None, "bootstrap")):
-        found = result.estimate(metric, method=method, resamples=20)
+    for (result, metric), method in product(asked, ({}, {"method": "bootstrap", "resamples": 20})):
+        found = result.estimate(metric, **method)
         low, high = getattr(metric, "bounds", (0, 1))
         sound = low - 1e-9 <= found.low <= found.value <= found.high <= high + 1e-9 and found.low < found.high
         assert sound or (math.isnan(found.low) and found.note), (type(result), metric, method)
+
+
+@pytest.mark.parametrize("metric", ["brier", "log_loss", "ece", "ap"])
+def test_clusters_that_are_all_alike_have_no_negative_variance(metric):
+    for seed in range(20):
+        random = np.random.default_rng(seed)
+        y, scores, weights = [0, 1, 0, 1] * 3, np.tile(random.random(4), 3), random.lognormal(size=3).repeat(4)
+        ev = cutline.evaluate(y, scores, sample_weight=weights, cluster=np.arange(12) // 4)
+        assert ev.estimate(metric).se == pytest.approx(0, abs=0.05)
+
+
+def test_counts_in_clusters_are_resampled_as_repeated_rows():
+    counts = 1 + GROUP
+    counted = cutline.evaluate(Y, SCORES, counts=counts, cluster=CLUSTER)
+    repeated = cutline.evaluate(Y.repeat(counts), SCORES.repeat(counts), cluster=CLUSTER.repeat(counts))
+    one, other = (ev.estimate(method="bootstrap", resamples=1000) for ev in (counted, repeated))
+    assert one.se == pytest.approx(other.se, rel=0.1)
+
+
+def test_the_bootstrap_of_a_single_group():
+    groups = cutline.evaluate_groups(Y, SCORES.round(1), np.zeros(ROWS, int))
+    found = groups.estimate("auc", method="bootstrap", resamples=200)
+    assert found.se == pytest.approx(groups[0].estimate().se, rel=0.2)
+
+
+def test_average_precision_allows_for_an_unseen_negative_where_they_are_few():
+    """Thirty negatives show nothing of the top 3% of their scores. One there would cost about log(m) / m."""
+    y = np.arange(430) % 14 != 13
+    found = cutline.evaluate(y, np.where(y, np.arange(430), np.arange(430) * 0.8)).estimate("ap")
+    assert found.value - found.low > 1.96 * found.se + 0.7 * math.log(400) / 400
+
+
+def test_a_perfect_partial_area_stays_in_range():
+    for rows in range(4, 30):
+        assert cutline.evaluate(np.arange(rows) > rows // 3, range(rows)).partial_auc(0.2) <= 0.2
+
+
+@pytest.mark.parametrize("direction", ["higher", "lower"])
+@pytest.mark.parametrize("dtype", [np.float64, np.float16, np.int64])
+def test_many_rows_find_their_thresholds_as_few_do(direction, dtype):
+    random = np.random.default_rng(0)
+    few = np.append(random.normal(size=3000) * 10.0 ** random.integers(-3, 4, 3000), [0.0, -0.0]).astype(dtype)
+    if dtype is np.float64:
+        few = np.concatenate([few, np.nextafter(few, 9), [-np.inf, np.inf, 1e300]])
+    thresholds = np.unique(np.append(few[::7], dtype(0)))[:: 1 if direction == "lower" else -1]
+    unflagged = few[:, None] > thresholds if direction == "lower" else few[:, None] < thresholds
+    found = entries_among(np.resize(few, BINS), thresholds, direction)
+    assert np.array_equal(found, np.resize(unflagged.sum(axis=1), BINS))
+
+
+@pytest.mark.parametrize(
+    ("mistake", "message"),
+    [
+        (lambda ev: ev.estimate(resamples=500), "method='bootstrap'"),
+        (lambda ev: ev.at(0.5).estimate("f1", method="bootstrap", n_resamples=500), "no n_resamples="),
+        (lambda ev: ev.best_threshold(lambda y_true, y_pred: 0), "one argument, the counts"),
+        (lambda ev: ev.at("cut.json"), "load_cut"),
+        (lambda ev: ev.compare_rules({"mine": 0.5}), "must be a list"),
+        (lambda ev: cutline.compare(Y, SCORES, SCORES), "must map each name"),
+        (lambda ev: cutline.Counts(tp=1, fp=2, fn=3, tn=4).estimate(cutline.cost(fn=AMOUNT)), "needs the rows"),
+        (lambda ev: cutline.compare(Y, {"a": Y, "b": ~Y}, cutline.cost(fn=AMOUNT)), "needs the rows"),
+    ],
+)
+def test_a_usual_mistake_is_named(mistake, message):
+    with pytest.raises(cutline.InputError, match=message):
+        mistake(cutline.evaluate(Y, SCORES))
 
 
 def test_one_row_of_a_class_has_no_variance():

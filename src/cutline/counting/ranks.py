@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from cutline.arrays import Array, to_host
+from cutline.arrays import Array, by_spans, to_host
 from cutline.counting.portable import from_steps
 from cutline.counting.tally import Rows, Slice
 from cutline.inputs.gate import Direction, row_squares, row_weights
 
 TAGGED_ROWS = 4096  # fewer are ordered more quickly by argsort alone
+BINS = 1 << 21
 
 
 def rank_rows(rows: Rows, direction: Direction) -> tuple[Array, Slice]:
@@ -32,14 +33,50 @@ def rank_rows(rows: Rows, direction: Direction) -> tuple[Array, Slice]:
     return ranks, from_steps(threshold, *by_class(row_weights(counts, sample_weight)), *squares)
 
 
+def entries_among(scores: Array, thresholds: Array, direction: Direction) -> Array:
+    """The position of the first of a few thresholds, the most positive first, that flags each score."""
+    rising, side = (thresholds, "left") if direction == "lower" else (thresholds[::-1], "right")
+
+    def search(some: Array) -> Array:
+        below = rising.searchsorted(some, side)
+        return below if direction == "lower" else len(rising) - below
+
+    if len(scores) < BINS:
+        return search(scores)
+    # A binary search is slow. The scores of a bin that holds no threshold all have one answer, which is looked up.
+    held = np.bincount(_bins(rising), minlength=BINS)
+    of_bin = held.cumsum() if direction == "lower" else len(rising) - held.cumsum()
+    of_bin = np.where(held, -1, of_bin).astype(np.int32)
+
+    def look_up(span: slice) -> Array:
+        entries = of_bin.take(_bins(scores[span]))
+        unknown = np.flatnonzero(entries < 0)
+        entries[unknown] = search(scores[span][unknown])
+        return entries
+
+    return by_spans(look_up, len(scores), np.int64)
+
+
+def _bins(scores: Array) -> Array:
+    """The leading bits of each score as a 32-bit float, counted from 0."""
+    with np.errstate(over="ignore"):
+        floats = scores.astype(np.float32) + 0  # adding 0 turns -0.0 into 0.0
+    return _rising(floats.view(np.int32)) // (2**32 // BINS) + BINS // 2
+
+
+def _rising(bits: Array) -> Array:
+    """Turn the bits of floats, in place, into integers in the same order. Negative floats would run backward."""
+    bits ^= (bits >> 8 * bits.itemsize - 1) & np.iinfo(bits.dtype).max
+    return bits
+
+
 def _sort_with_order(scores: Array) -> tuple[Array, Array]:
     """Argsort by a plain sort, which is several times quicker: each row's place rides in its score's last bits."""
     if len(scores) < TAGGED_ROWS or scores.itemsize > 8:
         order = np.argsort(scores)
         return order, scores.take(order)
     places = (1 << len(scores).bit_length()) - 1
-    tagged = scores.astype(np.float64).view(np.int64)
-    tagged ^= (tagged >> 63) & np.iinfo(np.int64).max  # as integers, negative floats would sort backward
+    tagged = _rising(scores.astype(np.float64).view(np.int64))
     tagged &= ~places
     tagged |= np.arange(len(scores))
     tagged.sort()

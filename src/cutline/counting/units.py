@@ -47,13 +47,18 @@ class Units:
         """Each row's weight."""
         return self.weighed(np.ones(self.rows))
 
+    @lazy
+    def weight(self) -> float:
+        """Of all the rows."""
+        return float(self.rows if self.weights is None else self.weights.sum(dtype=np.float64))
+
     def mean(self, values: Array) -> float:
         return float(np.average(values, weights=self.weights))
 
     def totals(self, effects: Array) -> Array:
         """From each row's effect on an estimate, terms whose squares add up to the estimate's variance."""
         if self.cluster is not None:
-            return np.bincount(self.cluster, self.weighed(effects))
+            return np.bincount(self.cluster, effects if self.weights is None else effects * self.weights)
         return effects if self.squares is None else effects * np.sqrt(self.squares)
 
     def variance(self, effects: Array) -> float:
@@ -66,7 +71,10 @@ class Units:
 
     @lazy
     def size(self) -> float:
-        return self.holding(np.ones(self.rows))
+        """How many units there are, as `holding` counts them."""
+        if self.sample_weight is not None:
+            return self.holding(np.ones(self.rows))
+        return self.weight if self.cluster is None else float(np.count_nonzero(np.bincount(self.cluster)))
 
     def holding(self, among: Array) -> float:
         """How many units hold one of these rows. Unequal sampling weights make it fewer, by Kish's formula."""

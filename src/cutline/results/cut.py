@@ -20,6 +20,7 @@ from cutline.stats.thresholds import Threshold, gap_around, shortest
 if TYPE_CHECKING:
     from cutline.results.evaluation import Evaluation
     from cutline.results.expected import Expected, Resampling
+    from cutline.stats.bootstrap import Draws
 
 Floors = Mapping[Any, float] | None
 ABOVE_CHANCE = (Counts.youden, Counts.balanced_accuracy, Counts.mcc, Counts.kappa)  # beat chance where J does
@@ -42,24 +43,25 @@ class Cut(Point):
 
         The cut is chosen again on each resample and measured on the rows left out. All metrics share the resamples.
         """
-        from cutline.results.expected import Resampling, check_resamples, smaller_class, undefined
+        from cutline.results.expected import MOST_RESAMPLES, Resampling, smaller_class, undefined
+        from cutline.stats.bootstrap import Draws
         from cutline.stats.estimate import check_level
 
         found = self.objective if metric is None else resolve_counted(metric)
         check_level(level)
-        check_resamples(resamples, seed)
+        draws = Draws(resamples, seed, MOST_RESAMPLES)
         rows, name = smaller_class(self)
         if rows < 1 + 1e-9:  # a class needs a row in the bag and another out of it
             return undefined(level, f"fewer than two {name}")
         metrics = (found, self.objective, *(floor.metric for floor in self.floors))
         by_rows = self.evaluation._cluster is not None or any(row_cost_among([each]) for each in metrics)
-        key = by_rows, resamples, seed
+        key = by_rows, draws
         if key not in self._resamplings:
             self._resamplings[key] = Resampling(self, *key)
         return self._resamplings[key].expected(found, level)
 
     @lazy
-    def _resamplings(self) -> dict[tuple[bool, int, int], "Resampling"]:
+    def _resamplings(self) -> dict[tuple[bool, "Draws"], "Resampling"]:
         return {}
 
     @lazy

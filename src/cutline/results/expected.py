@@ -7,19 +7,19 @@ thresholds and not this one, which matters for every metric that is not level ar
 
 import math
 from dataclasses import dataclass
-from numbers import Integral
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from cutline.arrays import Array, Values, dot
+from cutline.arrays import Array, Values
 from cutline.counting.coarse import coarsen
-from cutline.errors import InputError
 from cutline.objects import lazy
+from cutline.stats.bootstrap import Draws
+from cutline.stats.cost_intervals import PoissonTotal
 from cutline.stats.costs import Cost, row_cost_among
-from cutline.stats.count_intervals import cells_of, table_design_effect, table_interval
-from cutline.stats.counts import CELLS, Counts
-from cutline.stats.estimate import Estimate, effective_rows, normal_quantile
+from cutline.stats.count_intervals import cells_of, one_table, table_design_effect, table_interval
+from cutline.stats.counts import Counts
+from cutline.stats.estimate import Estimate, Interval, effective_rows
 from cutline.stats.metric import CountMetric, UserMetric
 from cutline.stats.out_of_bag import out_of_bag
 from cutline.stats.resamplers import Cells, Groups
@@ -32,7 +32,8 @@ if TYPE_CHECKING:
 METHOD = "out-of-bag"
 MOST_THRESHOLDS = 1024
 MOST_FOR_FUNCTIONS = 256  # a user's function may have to be called once for each table
-FEWEST_RESAMPLES, MOST_RESAMPLES = 20, 20_000
+MOST_RESAMPLES = 20_000  # each keeps what it left out
+FEWEST_CUTS = 10  # with fewer resamples that had a cut, there is no estimate
 IN_BAG = 0.632  # the share of the rows that a resample draws
 SMALL_SAMPLE_ROWS = 2  # chosen by simulation: see `Resampling._multiples`
 MULTIPLES = np.linspace(0, 3, 301)
@@ -51,15 +52,6 @@ class Expected(Estimate):
 
 def undefined(level: float, reason: str) -> Expected:
     return Expected(math.nan, math.nan, math.nan, math.nan, level, METHOD, f"Undefined: {reason}.")
-
-
-def check_resamples(resamples: int, seed: int) -> None:
-    if not (isinstance(resamples, Integral) and FEWEST_RESAMPLES <= resamples <= MOST_RESAMPLES):
-        raise InputError(
-            f"resamples is {resamples!r}, but must be a whole number from {FEWEST_RESAMPLES} to {MOST_RESAMPLES:,}."
-        )
-    if not (isinstance(seed, Integral) and seed >= 0):
-        raise InputError(f"seed is {seed!r}, but must be a whole number from 0.")
 
 
 def smaller_class(cut: "Cut") -> tuple[float, str]:
@@ -82,12 +74,12 @@ class _Total(NamedTuple):
 class Resampling:
     """One set of resamples of a cut, which all its metrics share. `by_rows` is for clusters and costs by row."""
 
-    def __init__(self, cut: "Cut", by_rows: bool, resamples: int, seed: int) -> None:
-        self.cut, self.resamples = cut, resamples
+    def __init__(self, cut: "Cut", by_rows: bool, draws: Draws) -> None:
+        self.cut, self.resamples = cut, draws.resamples
         metrics = [cut.objective, *(floor.metric for floor in cut.floors)]
         most = MOST_FOR_FUNCTIONS if any(isinstance(metric, UserMetric) for metric in metrics) else MOST_THRESHOLDS
         self.whole = coarsen(cut.evaluation.tally, most, near=(cut.tp, cut.fp))
-        self._searched_cost, rng = row_cost_among(metrics), np.random.default_rng(seed)
+        self._searched_cost, rng = row_cost_among(metrics), np.random.default_rng(draws.seed)
         self._costs: dict[Cost, _RowCost] = {}
         self.groups: Groups | None = None
         if by_rows:
@@ -96,17 +88,19 @@ class Resampling:
             self.groups = Groups(rows, evaluation._cluster, self.whole.threshold, evaluation.direction, rng)
             self.groups.spent = self._row_cost(self._searched_cost).table if self._searched_cost else None
         source = self.groups or Cells(self.whole)
-        self.bags = out_of_bag(source, len(self.whole), cut.objective, cut._conditions, resamples, rng)
+        self.bags = out_of_bag(source, len(self.whole), cut.objective, cut._conditions, draws.resamples, rng)
 
     def expected(self, metric: CountMetric, level: float) -> Expected:
-        if len(self.bags.chosen) < FEWEST_RESAMPLES // 2:
-            unmet = self.bags.without_cut >= FEWEST_RESAMPLES // 2
+        """The interval spans the closed forms at the corrected counts and at the hopeful ones."""
+        if len(self.bags.chosen) < FEWEST_CUTS:
+            unmet = self.bags.without_cut >= FEWEST_CUTS
             few = "too few rows" if self.cut.evaluation._cluster is None else "too few clusters"
             return undefined(level, "almost no resample has a cut that meets the floors" if unmet else few)
         cost = row_cost_among([metric])
-        found = self._of_row_cost(cost, level) if cost else self._of_counts(metric, level)
+        found, hopeful = (each.at(level) for each in (self._of_row_cost(cost) if cost else self._of_counts(metric)))
+        low, high = min(found.low, hopeful.low), max(found.high, hopeful.high)
         note = " ".join(filter(None, [found.note, *self._notes()])) or None
-        return Expected(found.value, found.low, found.high, found.se, level, METHOD, note, *self._range(level))
+        return Expected(found.value, low, high, found.se, level, METHOD, note, *self._range(level))
 
     @lazy
     def _counts(self) -> list[_Total]:
@@ -152,24 +146,17 @@ class Resampling:
         curve = Counts._of(whole.tp, whole.fp, whole.positives, whole.negatives, spent=spent)
         sign = 1 if cut.objective.best == "high" else -1
         cost = row_cost_among([cut.objective])
-        own = sign * (self._row_cost(cost).paid if cost else cut.objective(cut))
+        own = sign * (self._row_cost(cost).total.paid if cost else cut.objective(cut))
         gain = gains(cut.objective, (), curve, sign)
         return bool(((gain > own) & ~np.isclose(gain, own, rtol=1e-9, atol=0)).any())
 
-    def _of_counts(self, metric: CountMetric, level: float) -> Estimate:
-        """The interval spans the closed forms at the corrected table and at the hopeful one."""
+    def _of_counts(self, metric: CountMetric) -> list[Interval]:
         cells, squares = cells_of(self.cut), cells_of(self.cut.squares)
         of_class = np.tile((squares[:2] + squares[2:]) / (cells[:2] + cells[2:]), 2)
         row_weight = np.divide(squares, cells, out=of_class, where=squares * cells > 0)
-        effect, estimates = table_design_effect(self.cut, metric), []
-        for multiple in self._multiples:
-            cells = cells_of(self._table(*(total.corrected(multiple) for total in self._counts)))
-            table, squared = (Counts(**dict(zip(CELLS, each.tolist()))) for each in (cells, cells * row_weight))
-            vars(table)["squares"] = squared
-            estimates.append(table_interval(table, metric, effect).at(level))
-        cautious, hopeful = estimates
-        low, high = min(cautious.low, hopeful.low), max(cautious.high, hopeful.high)
-        return Estimate(cautious.value, low, high, cautious.se, level, METHOD, cautious.note)
+        effect = table_design_effect(self.cut, metric)
+        tables = (cells_of(self._table(*(total.corrected(each) for total in self._counts))) for each in self._multiples)
+        return [table_interval(one_table(cells, cells * row_weight), metric, effect) for cells in tables]
 
     def _row_cost(self, cost: Cost) -> "_RowCost":
         assert self.groups is not None
@@ -178,22 +165,15 @@ class Resampling:
         return self._costs[cost]
 
     def _spent(self, cost: Cost) -> _Total:
-        priced, left_out = self._row_cost(cost), self.bags.left_out
-        spent, left = priced.table[:, self.bags.chosen].T, left_out @ priced.sizes
-        unseen = (spent * left_out).sum() / left.sum() * priced.sizes.sum()
-        return _Total(priced.paid, unseen, (spent.sum(axis=1) * left).sum() / left.sum())
+        assert self.groups is not None
+        priced, left_out, sizes = self._row_cost(cost), self.bags.left_out, self.groups.sizes
+        spent, left = priced.table[:, self.bags.chosen].T, left_out @ sizes
+        unseen = (spent * left_out).sum() / left.sum() * sizes.sum()
+        return _Total(priced.total.paid, unseen, (spent.sum(axis=1) * left).sum() / left.sum())
 
-    def _of_row_cost(self, cost: Cost, level: float) -> Estimate:
-        """Upward it is a score interval whose variance grows with the total, for the large costs not yet met."""
-        priced, total, z = self._row_cost(cost), self._spent(cost), normal_quantile(level)
-        residuals = priced.table[:, self.bags.chosen].T - total.unseen * priced.sizes / priced.sizes.sum()
-        count = len(priced.sizes)
-        variance = float((residuals[self.bags.left_out] ** 2).mean()) * count * count / (count - 1)
-        value, hopeful = (max(float(total.corrected(multiple)), priced.least) for multiple in self._multiples)
-        reach = z * priced.stake / 2
-        low = max(min(value, hopeful) - z * math.sqrt(variance), priced.least)
-        high = max(value, hopeful) + z * (reach + math.sqrt(variance + reach * reach))
-        return Estimate(value, low, high, math.sqrt(variance), level, METHOD)
+    def _of_row_cost(self, cost: Cost) -> list[Interval]:
+        priced, spent = self._row_cost(cost), self._spent(cost)
+        return [priced.total.interval(max(float(spent.corrected(each)), priced.least)) for each in self._multiples]
 
     def _range(self, level: float) -> list[Threshold]:
         ordered, beyond = np.sort(self.bags.chosen), int((len(self.bags.chosen) - 1) * (1 - level) / 2)
@@ -211,17 +191,10 @@ class Resampling:
 
 class _RowCost(NamedTuple):
     table: Array  # what each group costs at each threshold
-    sizes: Array
-    paid: float  # the total at the cut
+    total: PoissonTotal  # at the cut
     least: float  # the total if every row were called the cheaper way
-    stake: float  # what rides on one decision, the larger ones counting for more
 
     @classmethod
     def of(cls, cost: Cost, cut: "Cut", groups: Groups) -> "_RowCost":
-        if_flagged, if_not = cost.of_rows(groups.rows, cut.evaluation._kept, cut.evaluation._index)
-        paid = float(np.sum(np.where(cut._flags(groups.rows.scores), if_flagged, if_not)))
-        stakes, repeats = abs(if_flagged - if_not), groups.rows.counts
-        each = stakes if repeats is None else stakes / repeats
-        stake = float(dot(stakes, each) / stakes.sum()) if stakes.any() else 0.0
-        least = float(np.minimum(if_flagged, if_not).sum())
-        return cls(groups.totals(if_flagged, if_not), groups.sizes, paid, least, stake)
+        prices = cut._prices(cost)
+        return cls(groups.totals(*prices), PoissonTotal.of(*cut._cell_rows(), *prices), np.minimum(*prices).sum())

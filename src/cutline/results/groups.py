@@ -133,7 +133,7 @@ class Groups(Evaluations):
 
     def compare(self, metric: Any = "auc", **options: Any) -> Any:
         """Test whether the groups differ. See `cutline.compare`."""
-        from cutline.results.group_comparison import compare_groups
+        from cutline.results.comparison.groups import compare_groups
 
         return compare_groups(self, metric, **options)
 

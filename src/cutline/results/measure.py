@@ -63,8 +63,9 @@ def measure_scores(evaluation: Any, metric: ScoreMetric, ranked: Ranked | None) 
 def measure_table(counts: Counts, metric: CountMetric, rows: tuple[Units, Array] | None) -> Measure:
     """`rows` are the units, and each row's cell."""
     if getattr(metric, "by_row", False):
-        units, paid = counts._cell_rows()[0], row_prices(counts, metric)
-        return Measure(cost_interval(counts, metric), units, paid - units.mean(paid), lambda: [cost_reading(paid)])
+        interval, paid = cost_interval(counts, metric), row_prices(counts, metric)
+        units = counts._cell_rows()[0]
+        return Measure(interval, units, paid - units.mean(paid), lambda: [cost_reading(paid)])
     interval, read = table_interval(counts, metric), reader(metric)
     if rows is None:
         return Measure(interval)
@@ -79,7 +80,7 @@ def measure_mean(units: Units, of_rows: Array, metric: Any, discount: float) -> 
         return Measure(undefined(value, method, "a row is certain and wrong"))
     if units.size < 1 + 1e-9:
         return Measure(undefined(value, method, "there is only one row or cluster"))
-    total = units.each.sum()
+    total = units.weight
     effects = (of_rows - value) / total
     alone, design_effect = units.unclustered, units.design_effect(effects)
     spread = Spread(design_effect * alone.variance(effects), alone.size / design_effect / discount)

@@ -78,9 +78,13 @@ class Point(Counts):
         cells = cell_codes(to_host(rows.positive), self._flags(rows.scores))
         return Units.of(len(cells), rows, self.evaluation._cluster), cells
 
+    def _prices(self, cost: Cost) -> tuple[Array, Array]:
+        evaluation = self.evaluation
+        return cost.of_rows(evaluation.tally.rows("a cost with one value a row"), evaluation._kept, evaluation._index)
+
     def _row_costs(self, cost: Cost) -> Array:
-        rows = self.evaluation.tally.rows("a cost with one value a row")
-        return np.where(self._flags(rows.scores), *cost.of_rows(rows, self.evaluation._kept, self.evaluation._index))
+        prices = self._prices(cost)
+        return np.where(self._cell_rows()[1] < 2, *prices)
 
     def _read(self, metric: CountMetric) -> Values:
         if isinstance(metric, Cost) and metric.by_row:

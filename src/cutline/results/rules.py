@@ -51,7 +51,7 @@ class Rules(Result, Mapping[Any, Point]):
 
 
 def compare_rules(evaluation: "Evaluation", rules: Iterable[Any]) -> Rules:
-    if isinstance(rules, str) or not isinstance(rules, Iterable):
+    if isinstance(rules, str | Mapping) or not isinstance(rules, Iterable):
         raise InputError(f"rules must be a list, such as [0.5, 'youden', 'f1'], not {rules!r}.")
     points: dict[Any, Point] = {}
     for rule in rules:

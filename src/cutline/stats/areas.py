@@ -116,7 +116,7 @@ def _partial_area(max_fpr: float, standardized: bool, tally: Tally) -> float:
         return _twice_area_of(part, end), width * (2 * tp + (next_tp - tp) * width / (next_fp - fp))
 
     whole_steps, cut_step = map(sum, zip(*tally.map(up_to_limit)))
-    area = ratio(whole_steps + cut_step, 2 * tally.positives * tally.negatives)
+    area = min(ratio(whole_steps + cut_step, 2 * tally.positives * tally.negatives), max_fpr)  # rounding can pass it
     return standardize(area, max_fpr) if standardized else area
 
 

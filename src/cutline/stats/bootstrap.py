@@ -5,7 +5,7 @@ It is not stratified: the number of positives is sampled too, and holding it fix
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import InitVar, dataclass
 from numbers import Integral
 from typing import Any, NamedTuple
 
@@ -19,7 +19,6 @@ from cutline.progress import track
 from cutline.stats.estimate import ROUNDING, Estimate, without_interval
 from cutline.threads import map_threads, spans, thread_count
 
-MOST_RESAMPLES = 1_000_000
 BATCH_CELLS = 1 << 16  # resamples are taken in stacks of about this many numbers, which fit the cache
 
 
@@ -29,10 +28,21 @@ class Draws:
 
     resamples: int = 1000
     seed: int = 0
+    most: InitVar[int] = 1_000_000
 
-    def __post_init__(self) -> None:
-        if not (isinstance(self.resamples, Integral) and 20 <= self.resamples <= MOST_RESAMPLES):
-            raise InputError(f"resamples is {self.resamples!r}, but must be a whole number from 20 to 1,000,000.")
+    @classmethod
+    def asked(cls, method: str | None, options: dict[str, Any]) -> "Draws":
+        """From the keywords that `estimate` was given beside its own."""
+        if unknown := [name for name in options if name not in ("resamples", "seed")]:
+            raise InputError(f"estimate() has no {unknown[0]}=; it takes level=, method=, resamples= and seed=.")
+        draws = cls(**options)
+        if options and method != "bootstrap":
+            raise InputError("resamples= and seed= are for method='bootstrap'. The default is a closed form.")
+        return draws
+
+    def __post_init__(self, most: int) -> None:
+        if not (isinstance(self.resamples, Integral) and 20 <= self.resamples <= most):
+            raise InputError(f"resamples is {self.resamples!r}, but must be a whole number from 20 to {most:,}.")
         if not (isinstance(self.seed, Integral) and self.seed >= 0):
             raise InputError(f"seed is {self.seed!r}, but must be a whole number from 0.")
 
@@ -55,13 +65,13 @@ def resample(units: Units, readings: Sequence[Reading], draws: Draws) -> list[Ar
         counts = np.ones(units.rows, np.int64) if units.counts is None else units.counts
     draw = redrawing(counts, draws.resamples)
     each_draw = units.sample_weight if units.cluster is None else units.weights
-    total = units.each.sum()
+    total = units.weight
 
     def read(batch: slice) -> list[Array]:
         hits = draw(np.random.Generator(np.random.SFC64([draws.seed, batch.start])), batch.stop - batch.start)
         weights = hits if units.cluster is None else hits[:, units.cluster]
         if each_draw is not None or units.cluster is not None:
-            weights = weights * (1.0 if each_draw is None else each_draw)
+            weights = np.multiply(weights, 1 if each_draw is None else each_draw, dtype=np.float64)
             weights *= total / weights.sum(axis=1, keepdims=True)  # a total, such as a cost, is for a sample this large
         return [
             one.read(weights if one.cells is None else sum_by_cell(one.cells, weights[:, one.rows], one.size))
@@ -77,7 +87,7 @@ def resample(units: Units, readings: Sequence[Reading], draws: Draws) -> list[Ar
 def _merged(units: Units, readings: Sequence[Reading]) -> tuple[Units, Sequence[Reading]]:
     """Rows that no reading tells apart become one with a count, where that leaves far fewer."""
     alike = units.cluster is None and units.sample_weight is None
-    if not alike or any(one.cells is None or len(one.cells) < units.rows for one in readings):
+    if not alike or any(one.cells is None or not isinstance(one.rows, slice) for one in readings):
         return units, readings
     sizes = [one.size for one in readings]
     if math.prod(sizes) > units.rows:

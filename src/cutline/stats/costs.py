@@ -14,7 +14,7 @@ from cutline.errors import InputError, plural
 from cutline.inputs.columns import Column, read_numbers
 from cutline.inputs.gate import reordered, row_weights
 from cutline.stats.arithmetic import ratio
-from cutline.stats.counts import CELLS, Counts
+from cutline.stats.counts import CELLS, NEEDS_ROWS, Counts
 from cutline.stats.metric import UNBOUNDED, CountMetric
 
 
@@ -32,7 +32,7 @@ class Cost(CountMetric):
         if not self.by_row:
             return sum(counts.constant(price) * getattr(counts, cell) for cell, price in self.prices.items() if price)
         if counts.spent is None:
-            raise InputError("a cost with one value a row needs the rows: use it on a cut of the same evaluation.")
+            raise InputError(NEEDS_ROWS)
         return counts.spent
 
     def turnover(self, counts: Counts) -> Values:

@@ -40,7 +40,7 @@ def estimate_at_threshold(
     counts: Counts, metric: CountMetric, level: float, method: str | None, **options: Any
 ) -> Estimate:
     check_level(level)
-    draws = Draws(**options)
+    draws = Draws.asked(method, options)
     if np.ndim(counts.tp):
         raise InputError("an interval is for one table, but these are many. Take one, such as .at(0.5), first.")
     if getattr(metric, "by_row", False):
@@ -122,6 +122,13 @@ def cells_of(counts: Counts) -> Array:
 def tables_of(cells: Array) -> Counts:
     tp, fp, fn, tn = (np.asarray(cells[..., index], np.float64) for index in range(4))
     return Counts._of(tp, fp, tp + fn, fp + tn, fn=fn, tn=tn)
+
+
+def one_table(cells: Array, squares: Array) -> Counts:
+    """From the weight, and the squared weights, in each cell."""
+    counts, squared = (Counts(**dict(zip(CELLS, column.tolist()))) for column in (cells, squares))
+    vars(counts)["squares"] = squared
+    return counts
 
 
 def reader(metric: CountMetric, prevalence: float | None = None) -> Read:

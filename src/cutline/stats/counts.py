@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from cutline.stats.estimate import Estimate
 
 CELLS = ("tp", "fp", "fn", "tn")
+NEEDS_ROWS = "a cost with one value a row needs the rows: use it on a cut of the same evaluation."
 _RATIO = (0, math.inf)
 _SIGNED = (-1, 1)
 
@@ -250,6 +251,10 @@ class Counts(Result):
 
     def _read(self, metric: CountMetric) -> Values:
         return metric(self)
+
+    def _prices(self, cost: Any) -> tuple[Values, Values]:
+        """What each row costs if it is flagged, and if not. Only a point of an evaluation has the rows."""
+        raise InputError(NEEDS_ROWS)
 
     def _entry(self, index: Any) -> "Counts":
         """One table of an array of them, in Python numbers."""

@@ -40,8 +40,8 @@ def on_partial_auc(tally: Tally, metric: PartialAuc, value: float) -> Influence:
     largest = scale * per_positive * limit, scale * per_negative * limit
 
     def limiting(m: float, n: float) -> float:
-        """The negatives within the limit. Those are spread over more than that share of the clusters."""
-        return min(m, n, limit * (n * negatives) ** 0.5)
+        """The negatives within the limit. Those are spread over a little more than that share of the clusters."""
+        return min(m, n, limit * min(negatives, 1.5 * n))
 
     return Influence(effects, largest, (bessel(positives), bessel(negatives)), limiting)
 

@@ -85,5 +85,5 @@ class Ranked:
         if self.units.cluster is None:
             return self.units.variance(effects)
         u, w = (self.units.totals(effects * members) for members in (self.positive, ~self.positive))
-        between = bessel(self.units.size) / np.sqrt(np.prod([bessel(size) for size in self.sizes]))
-        return float(dot(u, u) + dot(w, w) + 2 * between * dot(u, w))
+        between = min(bessel(self.units.size) / np.sqrt(np.prod([bessel(size) for size in self.sizes])), 1.0)
+        return float((1 - between) * (dot(u, u) + dot(w, w)) + between * dot(u + w, u + w))  # never below 0

@@ -9,7 +9,7 @@ from cutline.stats.areas import precision_terms
 from cutline.stats.arithmetic import FixedPoint
 from cutline.stats.influence import Influence, Pair, class_sizes
 
-FEW_POSITIVES, FEW_ERRORS = 30, 10  # from this many, average precision needs no allowance for bias
+FEW_POSITIVES, FEW_ERRORS, FEW_NEGATIVES = 30, 10, 1000  # from this many, average precision needs no allowance for bias
 
 
 def on_average_precision(tally: Tally, average: float) -> Influence:
@@ -53,11 +53,12 @@ def on_average_precision(tally: Tally, average: float) -> Influence:
         return of_positives - mean, of_negatives - mean
 
     def bias(variance: float, sizes: Pair) -> float:
-        """A sample with few errors, or heavy negatives, often lacks the negative that would rank on top."""
+        """A sample with few errors, or few or heavy negatives, often lacks the negative that would rank on top."""
         errors = (1 - average) ** 2 / variance if variance else 0.0  # as many as would give this variance
         few_positives, few_errors = _fade(sizes[0], FEW_POSITIVES), _fade(errors, FEW_ERRORS)
         positive, negative = positives / sizes[0], (total - positives) / sizes[1]
-        unseen = 0.7 * few_errors * negative + 0.2 * max(negative - positive, 0.0)
+        few_negatives = _fade(sizes[1], min(sizes[0] / 2, FEW_NEGATIVES))
+        unseen = 0.7 * max(few_errors, few_negatives) * negative + 0.2 * max(negative - positive, 0.0)
         small_sample = few_positives * (1 - average) / (2 * sizes[0])
         if unseen < 1e-9 * negative:
             return small_sample

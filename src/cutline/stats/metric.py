@@ -1,8 +1,10 @@
 """What a metric is, and how a name, an alias or a user's function becomes one."""
 
+import inspect
 import math
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
@@ -89,6 +91,14 @@ class UserMetric(CountMetric):
 
     def __init__(self, function: Callable[[Any], Any]) -> None:
         name = getattr(function, "__name__", "<lambda>").replace("<lambda>", "custom")
+        try:
+            with suppress(ValueError):  # a built-in may have no signature to check
+                inspect.signature(function).bind(None)
+        except TypeError:
+            raise InputError(
+                f"a metric of your own takes one argument, the counts, as in lambda c: c.tp - c.fp, but {name} does "
+                "not. For a usual metric pass its name, such as 'f1'."
+            ) from None
         super().__init__(function, name, bounds=UNBOUNDED, name=name)
 
     def __call__(self, counts: "Counts") -> Values:

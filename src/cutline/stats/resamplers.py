@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cutline.arrays import Array, by_spans, running_sum, steps, to_host
+from cutline.arrays import Array, running_sum, steps, to_host
+from cutline.counting.drawing import sum_by_cell
+from cutline.counting.ranks import entries_among
 from cutline.counting.tally import Rows, Slice
 from cutline.inputs.gate import Direction, row_weights
 from cutline.stats.costs import total_at_each_cut
@@ -69,16 +71,19 @@ class Groups:
     def __init__(
         self, rows: Rows, cluster: Array | None, thresholds: Array, direction: Direction, rng: np.random.Generator
     ) -> None:
-        self.rows = rows = Rows(*(None if column is None else to_host(column) for column in rows))
-        entry, self._pieces = _entries(rows.scores, thresholds, direction), None
+        rows = Rows(*(None if column is None else to_host(column) for column in rows))
+        entry, self._pieces = entries_among(rows.scores, thresholds, direction), None
         if cluster is None and rows.counts is not None:  # the repeats of a row are drawn apart
             self._pieces = np.minimum(rows.counts, max(MOST_PIECES // len(entry), 1))
             entry = np.repeat(entry, self._pieces)
         units = len(entry) if cluster is None else int(cluster.max()) + 1
-        group = np.arange(units) if units <= MOST_GROUPS else rng.integers(MOST_GROUPS, size=units)
+        dealt = units > MOST_GROUPS
+        group = rng.integers(MOST_GROUPS, size=units, dtype=np.int32) if dealt else np.arange(units)
         self.sizes = np.bincount(group)  # in rows or clusters
         self._shape = len(self.sizes), len(thresholds)
-        self._cell = (group if cluster is None else group[cluster]) * len(thresholds) + entry
+        group *= len(thresholds)
+        entry += group if cluster is None else group.take(cluster)
+        self._cell = entry
         weights = row_weights(rows.counts, rows.sample_weight)
         by_class = (side if weights is None else side * weights for side in (rows.positive, ~rows.positive))
         self.tp, self.fp = (running_sum(self._sums(side)) for side in by_class)
@@ -102,17 +107,4 @@ class Groups:
 
 def _count_picks(owner: Array, owners: int, count: int, rng: np.random.Generator) -> Array:
     """Draw as many rows as there are, `count` times over, and count the draws by the `owner` of each row."""
-    picks = owner.take(rng.integers(len(owner), size=(count, len(owner))))
-    picks += owners * np.arange(count)[:, None]
-    return np.bincount(picks.ravel(), minlength=count * owners).reshape(count, owners)
-
-
-def _entries(scores: Array, thresholds: Array, direction: Direction) -> Array:
-    """The position of the first threshold that flags each score."""
-
-    def of_span(span: slice) -> Array:
-        if direction == "lower":
-            return np.searchsorted(thresholds, scores[span])
-        return len(thresholds) - np.searchsorted(thresholds[::-1], scores[span], side="right")
-
-    return by_spans(of_span, len(scores), np.int64)
+    return sum_by_cell(owner.take(rng.integers(len(owner), size=(count, len(owner)))), None, owners)

@@ -33,7 +33,7 @@ def estimate_of_scores(
     if options or method == "bootstrap":
         from cutline.stats.bootstrap import Draws, percentile_estimate
 
-        draws = Draws(**options)
+        draws = Draws.asked(method, options)
     ranked = None if cluster is None else Ranked.of(tally, cluster, "an interval for clustered rows")
     if reason := obstacle(tally, metric, value, ranked):
         return undefined(value, method, reason).at(level)

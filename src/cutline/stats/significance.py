@@ -26,23 +26,25 @@ def normal_reach(t: float, freedom: float) -> float:
     return t if math.isinf(freedom) else math.copysign(math.sqrt((freedom - 0.5) * math.log1p(t * t / freedom)), t)
 
 
-def z_at_zero(interval: Interval) -> float:
-    """The z at which a bound reaches zero, so that the test agrees with the interval at every level.
+def z_at_zero(interval: Interval, start: float) -> float:
+    """The z at which a bound reaches zero. The search keeps to its side of `start`, so the test agrees with that.
 
     A bound's distance grows as z to a power from about 1 to 2, and a step of 2/3 in logarithms closes in on either.
+    A step that leaves the range still in doubt gives way to halving it.
     """
-    value, z = interval.value, 2.0
-    if not value:
+    distance, z = abs(interval.value), start
+    if not distance:
         return 0.0
+    short, beyond = 0.0, max(SURE, start, distance / interval.se if interval.se else 0.0)
     for _ in range(60):
-        reach = abs(value - interval.bounds(z)[value < 0])
-        if math.isinf(reach):
-            z /= 2
-            continue
-        last, z = z, z * (abs(value) / reach) ** (2 / 3) if reach else SURE
-        if abs(z - last) <= 1e-6 or min(z, last) >= SURE:
+        reach = abs(interval.value - interval.bounds(z)[interval.value < 0])
+        short, beyond = (z, beyond) if reach < distance else (short, z)
+        last, z = z, z * (distance / reach) ** (2 / 3) if reach else math.inf
+        if reach == math.inf or not short <= z <= beyond:
+            z = (short + beyond) / 2
+        if abs(z - last) <= 1e-6 or z <= 1e-6:
             break
-    return math.copysign(min(z, max(SURE, abs(value) / interval.se) if interval.se else SURE), value)
+    return math.copysign(z, interval.value)
 
 
 def mcnemar(units: Units, changes: Array) -> tuple[float, float]:

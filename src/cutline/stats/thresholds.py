@@ -1,6 +1,7 @@
 """The one comparison: a row is flagged when score >= threshold, or <= where lower scores mean positive."""
 
 import math
+import os
 import sys
 from collections.abc import Callable, Sequence
 from itertools import product
@@ -22,7 +23,9 @@ Threshold: TypeAlias = Any  # an int or a float; None flags nobody
 def read_threshold(given: Any) -> Threshold:
     threshold = given.item() if getattr(given, "ndim", None) == 0 else plain(given)
     if threshold is not None and not (isinstance(threshold, Real) and threshold == threshold):
-        raise InputError(f"the threshold is {given!r}, but must be a number.")
+        named = isinstance(given, str | os.PathLike)
+        hint = " load_cut() reads a saved cut, and best_threshold() chooses one by a metric." if named else ""
+        raise InputError(f"the threshold is {given!r}, but must be a number.{hint}")
     return threshold
 
 

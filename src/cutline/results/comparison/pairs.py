@@ -65,7 +65,7 @@ def squared_and_added(
     found = interval._replace(bounds=lambda z: interval.bounds(student_reach(z, freedom))).at(level)
     if found.note:
         return untested(names, found.value, level, method, found.note)
-    z = normal_reach(z_at_zero(interval), freedom)
+    z = normal_reach(z_at_zero(interval, student_reach(normal_quantile(level), freedom)), freedom)
     return Pair(*names, found.value, found.low, found.high, found.se, z, normal_p(z), math.nan, level, method)
 
 

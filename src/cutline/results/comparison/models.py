@@ -14,12 +14,12 @@ from cutline.errors import InputError, option
 from cutline.inputs.columns import Column
 from cutline.inputs.gate import Direction, Intake
 from cutline.inputs.labels import TwoClasses, coded_as, distinct, split_classes
-from cutline.results import pairs
+from cutline.results.averages.tables import measure_tables
+from cutline.results.comparison import pairs
+from cutline.results.comparison.pairs import Pair
 from cutline.results.confusion import Confusion, count_confusion
 from cutline.results.evaluation import Evaluation
 from cutline.results.measure import Measure, measure_scores, measure_table
-from cutline.results.pairs import Pair
-from cutline.results.table_averages import measure_tables
 from cutline.stats.agreement import OVERALL
 from cutline.stats.count_intervals import share_cells
 from cutline.stats.counts import Counts, cell_codes

@@ -20,13 +20,14 @@ from cutline.stats.bootstrap import Reading
 from cutline.stats.count_intervals import (
     Read,
     cells_of,
+    one_table,
     padded_effects,
     reader,
     share_cells,
     table_interval,
     tables_of,
 )
-from cutline.stats.counts import CELLS, Counts
+from cutline.stats.counts import Counts
 from cutline.stats.estimate import Bounds, Interval, around, effective_rows, undefined
 from cutline.stats.influence import bessel
 from cutline.stats.metric import CountMetric
@@ -119,12 +120,6 @@ def _pooled(cells: Array, squares: Array, metric: CountMetric, layout: Layout) -
     independent = squares.sum(axis=0) @ by_cell**2
     shared = units.unclustered.variance(effects) / independent if independent else 1.0
     return table_interval(pooled, metric, shared * units.design_effect(effects)), effects
-
-
-def one_table(cells: Array, squares: Array) -> Counts:
-    counts, squared = (Counts(**dict(zip(CELLS, column.tolist()))) for column in (cells, squares))
-    vars(counts)["squares"] = squared
-    return counts
 
 
 def _jackknife(

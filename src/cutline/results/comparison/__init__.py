@@ -14,11 +14,11 @@ from cutline.inputs.columns import read_numbers
 from cutline.inputs.gate import Direction, Missing, admit, check_direction, dropped_notes
 from cutline.inputs.labels import read_labels, split_classes
 from cutline.objects import Result, lazy
-from cutline.results import pairs
 from cutline.results.collection import Average, check_average
-from cutline.results.contest import enter_predictions, enter_scores, paired
+from cutline.results.comparison import pairs
+from cutline.results.comparison.models import enter_predictions, enter_scores, paired
+from cutline.results.comparison.pairs import Pair
 from cutline.results.measure import Measure, resample_measures
-from cutline.results.pairs import Pair
 from cutline.stats.bootstrap import Draws
 from cutline.stats.estimate import Estimate, check_level, choose_method
 from cutline.stats.metric import CountMetric, Metric, MetricLike, resolve
@@ -57,8 +57,9 @@ def compare(
     0.25
     """
     check_level(level)
-    draws, found = Draws(resamples, seed), resolve("accuracy" if (metric, method) == ("auc", "mcnemar") else metric)
-    hard, given = isinstance(found, CountMetric) and at is None, named(models, data)
+    draws, given = Draws(resamples, seed), named(models, data)
+    found = resolve("accuracy" if method == "mcnemar" and metric == "auc" else metric)
+    hard = isinstance(found, CountMetric) and at is None
     check_options(found, at, average, hard)
     columns = list(given.values())
     if data is not None:

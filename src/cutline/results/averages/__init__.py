@@ -6,12 +6,12 @@ from typing import Any
 
 from cutline.arrays import to_host
 from cutline.errors import InputError, listing
+from cutline.results.averages.scores import measure_average, measure_one_vs_one, measure_pooled
+from cutline.results.averages.tables import measure_tables
 from cutline.results.collection import Average, Collection, Tables, check_average
 from cutline.results.confusion import Confusion
 from cutline.results.measure import Measure, measure_mean, resample_measures, shared_rows
 from cutline.results.multiclass import Multiclass
-from cutline.results.score_averages import measure_average, measure_one_vs_one, measure_pooled
-from cutline.results.table_averages import measure_tables
 from cutline.stats import classes as formulas
 from cutline.stats import probabilities
 from cutline.stats.agreement import OVERALL
@@ -32,7 +32,7 @@ def estimate_average(
     **options: Any,
 ) -> Estimate:
     check_level(level)
-    draws = Draws(**options)
+    draws = Draws.asked(method, options)
     if average is not None:
         check_average(average)
     if isinstance(collection, Multiclass):

@@ -7,10 +7,9 @@ import numpy as np
 
 from cutline.errors import InputError
 from cutline.inputs.gate import dropped_notes
-from cutline.results import pairs
-from cutline.results.comparison import Comparison, check_options, for_each, named
+from cutline.results.comparison import Comparison, check_options, for_each, named, pairs
+from cutline.results.comparison.pairs import Pair
 from cutline.results.measure import Measure, measure_scores, measure_table, shared_rows
-from cutline.results.pairs import Pair
 from cutline.stats.estimate import check_level, choose_method
 from cutline.stats.influence import Ranked, class_sizes
 from cutline.stats.metric import CountMetric, MetricLike, resolve
