@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from contextvars import ContextVar
 
 ON_COMMAND_LINE: ContextVar[bool] = ContextVar("on_command_line", default=False)
+_OF_FILES = ("sheet", "encoding", "separator", "decimal")
 _FLAGS = {"sample_weight": "weight", "y_true": "label", "y_score": "score"}
 
 
@@ -14,6 +15,8 @@ class InputError(ValueError):
 def option(name: str, value: object = None) -> str:
     """Spell an option as this user would type it: `missing='drop'` in Python, `--missing drop` in a shell."""
     if not ON_COMMAND_LINE.get():
+        if name in _OF_FILES:
+            return f"open_table's form=Form({name}={'...' if value is None else repr(value)})"
         return f"{name}=" if value is None else f"{name}={value!r}"
     import shlex
 

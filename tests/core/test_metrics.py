@@ -210,3 +210,19 @@ def test_a_polars_column_named_like_a_pattern():
 def test_scores_near_the_largest_float_raise_no_warning(logits):
     mc = cutline.evaluate_multiclass([0, 1], [[1.7e308, -1.7e308], [1e308, 1.7e308]], logits=logits)
     assert (mc.average("auc"), mc.has_probabilities) == (1, logits)
+
+
+def test_a_light_class_is_not_lost_beside_a_heavy_one():
+    cm = cutline.confusion([1, 0, 0, 0, 0], [1, 0, 0, 0, 1], sample_weight=[1e18, 1, 1, 1, 1])
+    assert cm[1].specificity == 0.75
+
+
+def test_a_micro_average_that_would_overflow_is_refused():
+    truth = np.tile(np.eye(3), (2, 2000))
+    ml = cutline.evaluate_multilabel(truth, truth, counts=[2**50] * 6)
+    with pytest.raises(cutline.InputError, match="past the limit"):
+        ml.average("auc", "micro")
+
+
+def test_one_class_gets_no_note_about_its_auc_being_balanced_accuracy():
+    assert cutline.evaluate([1, 1], [0, 1]).notes == ["No negatives: AUC and specificity are undefined."]

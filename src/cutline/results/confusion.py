@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cutline.arrays import Array, to_host, unique_inverse
+from cutline.arrays import Array, running_sum, to_host, unique_inverse
 from cutline.counting.pairs import Pairs, count_pairs
 from cutline.counting.units import Units
 from cutline.errors import InputError, listing, option
@@ -49,18 +49,14 @@ def confusion(
     0.5
     """
     if data is not None:
-        from cutline.sources.frames import fetch_weighted
-        from cutline.sources.large.choosing import Engine, choose_engine
+        from cutline.sources.large.choosing import Engine, columns_or_engine
 
-        weights = {"sample_weight": sample_weight, "counts": counts, "cluster": cluster}
-        data = choose_engine(data, memory_limit, label=y_true, predicted=y_pred, **weights)
-        if isinstance(data, Engine):
+        found = columns_or_engine(data, memory_limit, sample_weight, counts, cluster, label=y_true, predicted=y_pred)
+        if isinstance(found, Engine):
             from cutline.results.large import large_confusion
 
-            return large_confusion(data, labels, missing)
-        y_true, y_pred, sample_weight, counts, cluster = fetch_weighted(
-            data, [(y_true, "label"), (y_pred, "label")], sample_weight, counts, cluster
-        )
+            return large_confusion(found, labels, missing)
+        y_true, y_pred, sample_weight, counts, cluster = found
     true, predicted = read_label_pair(y_true, y_pred)
     return count_confusion(true, predicted, labels, admit([true, predicted], sample_weight, counts, cluster, missing))
 
@@ -186,7 +182,12 @@ class Confusion(Tables):
         sums = np.bincount(true, right, size), np.bincount(predicted, wrong, size), np.bincount(true, wrong, size)
         tp, fp, fn = [column.astype(weights.dtype, copy=False) for column in sums]
         positives = tp + fn
-        return Counts._of(tp, fp, positives, np.maximum(np.add.reduce(positives) - positives, fp), fn=fn)
+        if weights.dtype.kind == "i":
+            return Counts._of(tp, fp, positives, np.add.reduce(positives) - positives, fn=fn)
+        others = (
+            running_sum(positives)[:-1] + running_sum(positives[::-1])[-2::-1]
+        )  # subtracting would lose light classes
+        return Counts._of(tp, fp, positives, np.maximum(others, fp), fn=fn)
 
     def _member(self, index: int) -> Counts:
         member = super()._member(index)

@@ -51,18 +51,14 @@ def evaluate(
     """
     check_direction(direction)
     if data is not None:
-        from cutline.sources.frames import fetch_weighted
-        from cutline.sources.large.choosing import Engine, choose_engine
+        from cutline.sources.large.choosing import Engine, columns_or_engine
 
-        weights = {"sample_weight": sample_weight, "counts": counts, "cluster": cluster}
-        data = choose_engine(data, memory_limit, label=y_true, score=y_score, **weights)
-        if isinstance(data, Engine):
+        found = columns_or_engine(data, memory_limit, sample_weight, counts, cluster, label=y_true, score=y_score)
+        if isinstance(found, Engine):
             from cutline.results.large import evaluate_large
 
-            return evaluate_large(data, pos_label, direction, missing)
-        y_true, y_score, sample_weight, counts, cluster = fetch_weighted(
-            data, [(y_true, "label"), (y_score, "number")], sample_weight, counts, cluster
-        )
+            return evaluate_large(found, pos_label, direction, missing)
+        y_true, y_score, sample_weight, counts, cluster = found
     labels, scores = read_labels(y_true, "y_true"), read_numbers(y_score, "y_score")
     intake = admit([labels, scores], sample_weight, counts, cluster, missing)
     positive, classes = split_classes(labels, pos_label)
@@ -254,7 +250,7 @@ class Evaluation(Result):
             notes.append("AUC is below 0.5: the direction or the positive class may be reversed.")
         if extent.distinct == 1:
             notes.append("Every row has the same score, so no threshold separates them.")
-        elif extent.distinct == 2:
+        elif extent.distinct == 2 and self.positives and self.negatives:
             notes.append("The scores take two values, like hard predictions: this AUC is only balanced accuracy.")
         return notes
 

@@ -10,7 +10,7 @@ from cutline.counting import batched
 from cutline.counting.build import build_tally
 from cutline.counting.tally import Rows
 from cutline.errors import InputError
-from cutline.inputs.gate import Direction, Intake, dropped_notes
+from cutline.inputs.gate import MOST_COUNTED, Direction, Intake, dropped_notes
 from cutline.inputs.labels import TwoClasses
 from cutline.objects import lazy
 from cutline.results.collection import Collection, Tables, stack
@@ -168,6 +168,8 @@ class ScoreColumns(Evaluations):
     def pooled(self) -> Evaluation:
         """Every score of every row as one ranking. Its rows are not independent, so it clusters them by row."""
         xp, given, size = namespace(self._scores), self._intake, self._member_rows()
+        if given.rows * len(self) >= MOST_COUNTED:
+            raise InputError("a micro average pools every score of every row, which is past the limit of 2**53.")
         positive = xp.reshape(self._positives(slice(0, len(self))), (-1,))
         weights = (
             None if column is None else xp.tile(column, (len(self),)) for column in (given.counts, given.sample_weight)

@@ -50,11 +50,13 @@ def mean_loss(tally: Tally, loss: Loss, largest: float) -> float:
     fixed = FixedPoint(rows * largest)
 
     def total(part: Slice) -> float:
-        xp, units = namespace(part.tp), 0
-        for counts, losses in zip((steps(part.tp), steps(part.fp)), loss(as_float(part.threshold))):
-            losses = xp.where(counts > 0, losses, xp.zeros_like(losses))
-            if count_true(xp.isinf(losses)):
-                return math.inf
+        xp, units, probability = namespace(part.tp), 0, as_float(part.threshold)
+        certain = not 0 < probability[-1] <= probability[0] < 1  # only at 0 or 1 can a loss be infinite
+        for counts, losses in zip((steps(part.tp), steps(part.fp)), loss(probability)):
+            if certain:
+                losses = xp.where(counts > 0, losses, xp.zeros_like(losses))
+                if count_true(xp.isinf(losses)):
+                    return math.inf
             units += fixed.sum(as_float(counts) * losses)
         return units
 
