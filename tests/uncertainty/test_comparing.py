@@ -190,3 +190,24 @@ def test_a_difference_that_is_only_rounding_is_not_significant():
         groups = cutline.evaluate_groups(y, y + np.linspace(0, 0.5, len(y)), np.arange(len(y)) < rows)
         for limit in (0.1, 0.2, 0.3):
             assert groups.compare(cutline.partial_auc(limit)).pairs[0].p_value > 0.99
+
+
+@pytest.mark.parametrize("dtype", [int, float])
+def test_ratings_are_not_taken_for_hard_predictions(dtype):
+    y, ratings = [0, 0, 1, 1, 0, 1], np.array([1, 2, 4, 5, 3, 3], dtype)
+    with pytest.raises(cutline.InputError, match="holds scores"):
+        cutline.compare(y, {"a": ratings, "b": ratings[::-1]}, "f1")
+    abstaining = np.array([0, -1, 1, 1, 0, -1], dtype)
+    assert cutline.compare(y, {"a": abstaining, "b": y}, "accuracy").estimates["a"].value == 4 / 6
+
+
+def test_hard_predictions_have_no_direction():
+    with pytest.raises(cutline.InputError, match="direction"):
+        cutline.compare(Y, CALLS, "f1", direction="lower")
+
+
+@pytest.mark.parametrize("total", ["flagged", cutline.cost(fp=1, fn=3), cutline.cost(fn=np.ones(40))])
+def test_a_smaller_group_does_not_win_on_a_total(total):
+    groups = cutline.evaluate_groups(np.arange(40) % 2, range(40), np.arange(40) % 5 == 0)
+    with pytest.raises(cutline.InputError, match="size of a group"):
+        groups.compare(total, at=20)

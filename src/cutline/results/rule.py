@@ -55,6 +55,9 @@ def load_cut(path: str | os.PathLike[str]) -> Rule:
     """Read a saved cut, to `predict` with it or to recheck it with `Evaluation.at`."""
     import json
 
+    if not isinstance(path, str | os.PathLike):
+        raise InputError(f"load_cut takes the path of a saved cut, not {path!r}.")
+
     def damaged(cause: str) -> InputError:
         return InputError(f"{path} is damaged or is not a cut file: {cause}. Choose the cut and save it again.")
 

@@ -51,7 +51,7 @@ class PoissonTotal(NamedTuple):
     @classmethod
     def of(cls, units: Units, cells: Array, if_flagged: Array, if_not: Array) -> "PoissonTotal":
         """From each row's position in `CELLS`, and what it costs either way, its weight included."""
-        spent = np.where(cells < 2, if_flagged, if_not)
+        spent: Array = np.where(cells < 2, if_flagged, if_not)
         paid, least = float(spent.sum()), 0.0 if min(if_flagged.min(), if_not.min()) >= 0 else -math.inf
         if units.size < 1 + 1e-9:
             return cls(paid, math.nan, math.nan, math.nan, least)

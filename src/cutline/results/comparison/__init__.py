@@ -61,6 +61,8 @@ def compare(
     found = resolve("accuracy" if method == "mcnemar" and metric == "auc" else metric)
     hard = isinstance(found, CountMetric) and at is None
     check_options(found, at, average, hard)
+    if hard and direction != "higher":
+        raise InputError(f"{option('direction')} is for scores. Name a threshold, as in {option('at', 0.5)}.")
     columns = list(given.values())
     if data is not None:
         from cutline.sources.frames import fetch_weighted

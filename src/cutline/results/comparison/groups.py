@@ -10,6 +10,8 @@ from cutline.inputs.gate import dropped_notes
 from cutline.results.comparison import Comparison, check_options, for_each, named, pairs
 from cutline.results.comparison.pairs import Pair
 from cutline.results.measure import Measure, measure_scores, measure_table, shared_rows
+from cutline.stats.costs import Cost
+from cutline.stats.counts import Counts
 from cutline.stats.estimate import check_level, choose_method
 from cutline.stats.influence import Ranked, class_sizes
 from cutline.stats.metric import CountMetric, MetricLike, resolve
@@ -30,8 +32,11 @@ def compare_groups(
     clustered = groups._intake.cluster is not None
     offered = [default_method(found, clustered), "delong"] if found in ROC_AREAS else ["newcombe"]
     method = choose_method(method, offered, found.name)
-    if getattr(found, "by_row", False):
-        raise InputError("a cost with one value a row is a total of all the rows, and cannot be split by group.")
+    if isinstance(found, Cost) or found is Counts.flagged:
+        raise InputError(
+            f"{found.name} is a total, so it grows with the size of a group. Compare a rate, such as 'error_rate' or "
+            "'flagged_share'."
+        )
 
     def measure(member: Any, threshold: Any) -> Measure:
         if isinstance(found, CountMetric):

@@ -61,8 +61,7 @@ def enter_scores(
 def enter_predictions(
     truth: Column, predicted: Column, intake: Intake, metric: CountMetric, average: str | None, pos_label: Any
 ) -> Entry:
-    given = to_host(predicted.values) if predicted.classes is None else np.array(predicted.classes)
-    if given.dtype.kind == "f" and not np.isin(given[given != np.floor(given)], distinct(truth)[0]).all():
+    if _holds_scores(predicted, distinct(truth)[0], average):
         raise InputError(
             f"{metric.name} needs hard predictions, but {predicted.name} holds scores. "
             f"Name a threshold, as in {option('at', 0.5)}."
@@ -84,6 +83,16 @@ def enter_predictions(
     average = None if whole else average or "macro"
     hits = (true == guessed) == (metric is Counts.accuracy) if whole and metric in OF_FIXED_ROWS else None
     return Entry(matrix, measure_tables(matrix, metric, average, row_cells), row_cells, hits, average=average)
+
+
+def _holds_scores(predicted: Column, classes: list[Any], average: str | None) -> bool:
+    """Fractions that are no class do. So do whole numbers, such as ratings, if several lie beside two true classes."""
+    given = to_host(predicted.values) if predicted.classes is None else np.array(predicted.classes)
+    if given.dtype.kind not in "fiu":
+        return False
+    strays = given[~np.isin(given, classes)]
+    rated = len(classes) <= 2 and average is None and strays.size and strays.min() < strays.max()
+    return bool(rated or (strays != np.floor(strays)).any())
 
 
 def _enter_table(model: Evaluation | Confusion, counts: Counts, metric: Any, rows: tuple[Units, Array]) -> Entry:
