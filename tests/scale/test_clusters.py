@@ -106,3 +106,39 @@ def test_a_frame_that_changes_between_its_two_readings_is_refused(dask_client, r
     whole = dd.from_pandas(rows.to_pandas(), 1)
     with pytest.raises(cutline.InputError, match="other rows when it was read again"):
         cutline.evaluate("y", "p", data=whole.map_partitions(growing, meta=whole._meta))
+
+
+def test_dask_partitions_may_each_list_their_own_categories(dask_client):
+    import dask.dataframe as dd
+    import pandas as pd
+
+    frame = pd.DataFrame({"y": [0, 1] * 4, "p": np.arange(8.0), "g": [*"bbccaaaa"]})
+    parts = [part.astype({"g": pd.CategoricalDtype(ordered=True)}) for part in (frame[:4], frame[4:])]
+    data = dd.from_map(lambda number: parts[number], [0, 1], meta=parts[0][:0], enforce_metadata=False)
+    groups = cutline.evaluate_groups("y", "p", "g", data=data)
+    assert (groups.labels, groups.support.tolist()) == (["a", "b", "c"], [4, 2, 2])
+    assert cutline.confusion("g", "g", data=data).support.tolist() == [4, 2, 2]
+
+
+def test_a_dask_result_stays_with_its_own_client(dask_client, dask_frame, rows):
+    import distributed
+
+    given, expected = dask_frame(rows), cutline.evaluate("y", "p", data=rows)
+    with distributed.Client(dask_client.scheduler.address):
+        ev = cutline.evaluate("y", "p", **given)
+        with pytest.importorskip("dask").config.set(scheduler="threads"):
+            assert ev.auc == expected.auc
+    with pytest.raises(cutline.InputError, match="client that held these scores is closed"):
+        ev.at(0.5)
+
+
+def test_a_spark_stream_is_refused(spark):
+    with pytest.raises(cutline.InputError, match="is a Spark stream"):
+        cutline.evaluate("value", "value", data=spark.readStream.format("rate").load())
+
+
+def test_a_stopped_spark_session_is_named(spark, rows, monkeypatch):
+    ev = cutline.evaluate("y", "p", data=spark.createDataFrame(rows.to_arrow()))
+    monkeypatch.setattr(spark.sparkContext, "_jsc", None)  # as `stop` leaves it; the other tests need the session
+    with pytest.raises(cutline.InputError, match="session that held these scores has stopped"):
+        ev.at(0.5)

@@ -177,3 +177,27 @@ def test_both_zeros_are_one_tie_wherever_a_border_falls(source, rows):
     frame = rows.with_columns(p=pl.Series([0.0, -0.0] * (ROWS // 2)))
     curve = cutline.evaluate("y", "p", **source(frame)).curve()
     assert [repr(curve.threshold.tolist()), curve.tp.tolist()] == ["[0.0]", [rows["y"].sum()]]
+
+
+def test_only_the_largest_weight_of_all_must_not_be_tiny(source, rows):
+    frame = rows.with_columns(w=pl.when(pl.int_range(pl.len()) < ROWS - 500).then(1e-60).otherwise("w"), tiny=1e-60)
+    given = source(frame)
+    expected = cutline.evaluate("y", "p", sample_weight="w", data=frame).auc
+    assert cutline.evaluate("y", "p", sample_weight="w", **given).auc == pytest.approx(expected, rel=1e-12)
+    with pytest.raises(cutline.InputError, match="the largest weight in column 'tiny' is 1e-60"):
+        cutline.confusion("true", "guess", sample_weight="tiny", **given)
+
+
+@pytest.mark.parametrize("source", ["parquet", "lazy_frame", "relation", "dask_frame"], indirect=True)
+def test_a_pattern_or_a_list_may_name_one_column(source, rows):
+    given = source(rows.select("y", p_cat="p", w_1="w", w_2="w"))
+    ev = cutline.evaluate(["y"], "p_*", **given)
+    assert ev.tally.most_gathered, "the rows were evaluated in memory"
+    assert ev.auc == cutline.evaluate("y", "p", data=rows).auc
+    with pytest.raises(cutline.InputError, match="y_score names 2 columns, but must name one"):
+        cutline.evaluate("y", "w_*", **given)
+
+
+def test_the_classes_of_one_batch_are_not_given_as_those_of_the_column(source, rows):
+    with pytest.raises(cutline.InputError, match=r"a part of column 'id' alone holds [\d,]+ classes"):
+        cutline.evaluate("id", "p", **source(rows.with_columns(id=pl.int_range(pl.len()))))

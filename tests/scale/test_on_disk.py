@@ -144,6 +144,7 @@ def test_a_disk_that_takes_no_more_gets_a_clear_message(tmp_path, scratch, large
     """
     said = start(script, scratch).communicate(timeout=120)[0]
     assert f"the temporary files in {scratch} could not be written" in said and "set TMPDIR" in said
+    assert "File too large" in said, "the system's own reason is lost"
     assert not leftovers(scratch)
 
 

@@ -80,9 +80,17 @@ def check_missing(missing: str) -> None:
 
 
 def admit(
-    columns: list[Column], sample_weight: Any = None, counts: Any = None, cluster: Any = None, missing: str = "raise"
+    columns: list[Column],
+    sample_weight: Any = None,
+    counts: Any = None,
+    cluster: Any = None,
+    missing: str = "raise",
+    whole: bool = True,
 ) -> Intake:
-    """Check that the columns describe the same rows, and take the dropped and weightless rows out of each."""
+    """Check that the columns describe the same rows, and take the dropped and weightless rows out of each.
+
+    Rows that are not the `whole` input may all be light, since the largest weight may lie elsewhere.
+    """
     check_missing(missing)
     weighing = None if sample_weight is None else read_numbers(sample_weight, "sample_weight")
     repeating = None if counts is None else read_numbers(counts, "counts")
@@ -94,7 +102,7 @@ def admit(
     if gaps or weighing or repeating:
         _leave_out(columns, [column for column in (weighing, repeating) if column], missing, intake)
     if weighing:
-        intake.sample_weight = _sampling_weights(weighing)
+        intake.sample_weight = _sampling_weights(weighing, whole)
     if repeating:
         intake.counts = _whole_counts(repeating)
         intake.rows = int(namespace(intake.counts).sum(intake.counts))
@@ -221,10 +229,10 @@ def _refuse_values(column: Column, wrong: Array, noun: str, advice: str) -> None
         raise WrongRows([column.find(wrong, noun)], f": {value!r}. {advice}")
 
 
-def _sampling_weights(column: Column) -> Array:
+def _sampling_weights(column: Column, whole: bool) -> Array:
     weights = as_float(column.values)
     least, most = WEIGHT_RANGE
-    if not least <= (top := highest(weights)) <= most:
+    if (top := highest(weights)) > most or (whole and top < least):
         _refuse_values(column, weights == top, "extreme value", f"The largest weight must be from {least} to {most}.")
     return weights
 

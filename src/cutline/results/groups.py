@@ -43,18 +43,15 @@ def evaluate_groups(
     """
     check_direction(direction)
     if data is not None:
-        from cutline.sources.frames import fetch_weighted
-        from cutline.sources.large.choosing import Engine, choose_engine
+        from cutline.sources.large.choosing import Engine, columns_or_engine
 
-        weights = {"sample_weight": sample_weight, "counts": counts, "cluster": cluster}
-        data = choose_engine(data, memory_limit, label=y_true, score=y_score, group=by, **weights)
-        if isinstance(data, Engine):
+        parts = {"label": y_true, "score": y_score, "group": by}
+        found = columns_or_engine(data, memory_limit, sample_weight, counts, cluster, **parts)
+        if isinstance(found, Engine):
             from cutline.results.large import evaluate_large_groups
 
-            return evaluate_large_groups(data, pos_label, direction, missing)
-        y_true, y_score, by, sample_weight, counts, cluster = fetch_weighted(
-            data, [(y_true, "label"), (y_score, "number"), (by, "text")], sample_weight, counts, cluster
-        )
+            return evaluate_large_groups(found, pos_label, direction, missing)
+        y_true, y_score, by, sample_weight, counts, cluster = found
     labels, scores, groups = read_labels(y_true, "y_true"), read_numbers(y_score, "y_score"), read_labels(by, "by")
     intake = admit([labels, scores, groups], sample_weight, counts, cluster, missing)
     positive, classes = split_classes(labels, pos_label)

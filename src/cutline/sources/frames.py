@@ -20,7 +20,7 @@ def fetch(data: Any, *wanted: tuple[Any, "Role"]) -> list[Any]:
     Anything else, such as None or an array, is handed back as it is.
     """
     source = as_table(data, [given for given, _ in wanted]) or _Frame(data)
-    headers = [_headers(given, source) for given, _ in wanted]
+    headers = [headers_for(given, source) for given, _ in wanted]
     roles = {name: role for names, (_, role) in zip(headers, wanted) for name in (names or {}).values()}
     columns = source.read(roles)
     return [
@@ -51,7 +51,7 @@ def _is_names(given: Any) -> bool:
     return isinstance(given, list | tuple) and bool(given) and all(isinstance(name, str) for name in given)
 
 
-def _headers(given: Any, source: "Table | _Frame") -> dict[Any, str] | None:
+def headers_for(given: Any, source: "Table | Header") -> dict[Any, str] | None:
     """The column names that `given` stands for, by what each is to be called. A lone column is called None."""
     if isinstance(given, str):
         return source.matching(given) if "*" in given and given not in source.columns else {None: given}
@@ -69,12 +69,15 @@ def is_query(data: Any) -> bool:
     return type(data).__name__ in ("LazyFrame", "DuckDBPyRelation") and library_of(data) != "narwhals"
 
 
+def query_columns(query: Any) -> list[str]:
+    return query.collect_schema().names() if library_of(query) == "polars" else query.columns
+
+
 def select(query: Any, names: Iterable[str]) -> "pl.LazyFrame":
     """Some columns of a query, not yet run. Their names are never read as patterns or as SQL."""
     import polars as pl
 
-    names = list(dict.fromkeys(names))
-    columns = query.collect_schema().names() if isinstance(query, pl.LazyFrame) else query.columns
+    names, columns = list(dict.fromkeys(names)), query_columns(query)
     require_columns(names, columns)
     if isinstance(query, pl.LazyFrame):
         return query.select(pl.nth([columns.index(name) for name in names]))
@@ -90,25 +93,11 @@ def require_columns(names: Iterable[str], columns: Iterable[Any]) -> None:
             raise InputError(f"data has more than one column called {name!r}. Rename one of them.")
 
 
-class _Frame:
-    def __init__(self, data: Any) -> None:
-        self._data = data
-        if isinstance(data, Mapping):
-            self.columns = list(data)
-            return
-        if cluster := cluster_of(data):
-            raise InputError(
-                f"this needs the rows, but they stay on the {cluster} workers: only evaluate, confusion and "
-                f"evaluate_groups run there. If they fit, pass data.{'compute' if cluster == 'Dask' else 'toArrow'}()."
-            )
-        import narwhals as nw
+class Header:
+    """The names of a frame's columns."""
 
-        self._frame = nw.from_native(data, pass_through=True)
-        if not isinstance(self._frame, nw.DataFrame | nw.LazyFrame):
-            raise InputError(f"data is a {type(data).__name__}, but must be a frame, a dict of columns or a path.")
-        self.columns = (
-            self._frame.columns if isinstance(self._frame, nw.DataFrame) else list(self._frame.collect_schema())
-        )
+    def __init__(self, columns: Iterable[Any]) -> None:
+        self.columns = list(columns)
 
     def matching(self, pattern: str) -> dict[Any, str]:
         start, _, end = pattern.partition("*")
@@ -117,13 +106,39 @@ class _Frame:
             raise InputError(f"no column matches {pattern!r}. {suggestion(pattern, map(str, self.columns))}")
         return {name[len(start) : len(name) - len(end)]: name for name in names}
 
+
+class _Frame(Header):
+    def __init__(self, data: Any) -> None:
+        self._data, self._frame = data, None
+        if (names := _subscripts(data)) is not None:
+            super().__init__(names)
+            return
+        if cluster := cluster_of(data):
+            raise InputError(
+                f"this needs the rows, but they stay on the {cluster} workers: only evaluate, confusion and "
+                f"evaluate_groups run there. If they fit, pass data.{'compute' if cluster == 'Dask' else 'toArrow'}()."
+            )
+        import narwhals as nw
+
+        self._frame = frame = nw.from_native(data, pass_through=True)
+        if not isinstance(frame, nw.DataFrame | nw.LazyFrame):
+            raise InputError(f"data is a {type(data).__name__}, but must be a frame, a dict of columns or a path.")
+        super().__init__(frame.columns if isinstance(frame, nw.DataFrame) else frame.collect_schema())
+
     def read(self, roles: Mapping[str, "Role"]) -> dict[str, Sourced]:
         require_columns(roles, self.columns)
         columns = self._data
         if is_query(columns):
             columns = select(columns, roles).collect() if roles else {}
-        elif not isinstance(columns, Mapping):
+        elif self._frame is not None:
             frame: Any = self._frame
             frame = frame.select(*roles).collect(backend="polars") if hasattr(frame, "collect") else frame
             columns = {name: frame.get_column(name).to_native() for name in roles}
         return {name: Sourced(columns[name], f"column {name!r}") for name in roles}
+
+
+def _subscripts(data: Any) -> Iterable[Any] | None:
+    """The names of a dict, a pandas frame or an Arrow table. Narwhals refuses those in which any name repeats."""
+    if isinstance(data, Mapping):
+        return data
+    return getattr(data, {"pandas": "columns", "pyarrow": "column_names"}.get(library_of(data), ""), None)

@@ -4,8 +4,19 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from cutline.errors import InputError, option
+from cutline.inputs.columns import library_of
 from cutline.inputs.sourced import Sourced, position
-from cutline.sources.frames import as_table, cluster_of, is_query, require_columns, select
+from cutline.sources.frames import (
+    Header,
+    as_table,
+    cluster_of,
+    fetch,
+    headers_for,
+    is_query,
+    query_columns,
+    require_columns,
+    select,
+)
 from cutline.sources.large.engine import Engine
 from cutline.sources.large.survey import PARTS, Batch
 from cutline.sources.memory import MemoryLimit, batch_rows, fits, limit_in_bytes
@@ -15,29 +26,50 @@ if TYPE_CHECKING:
 
     from cutline.sources.files import Role, Table
 
-__all__ = ["Engine", "choose_engine"]
-_ROLES: dict[str, "Role"] = {"label": "label", "predicted": "label", "group": "text"}  # the rest are numbers
+__all__ = ["Engine", "columns_or_engine"]
+_ROLES: dict[str, "Role"] = {"label": "label", "predicted": "label", "group": "text", "cluster": "text"}  # or a number
+_PARAMETERS = {"label": "y_true", "score": "y_score", "predicted": "y_pred", "group": "by"}
 
 
-def choose_engine(data: Any, memory_limit: MemoryLimit, **parts: Any) -> Any:
-    """An `Engine`, or else what to fetch the columns from. `parts` are those of a `Request`, and `cluster`."""
+def columns_or_engine(data: Any, memory_limit: MemoryLimit, *weights: Any, **parts: Any) -> list[Any] | Engine:
+    """The columns for `parts` of a `Request` and then for `sample_weight`, `counts` and `cluster`, if they fit."""
+    parts |= zip(("sample_weight", "counts", "cluster"), weights, strict=True)
+    given = {part: one for part, one in parts.items() if one is not None or part in PARTS}
+    source = _choose(data.to_native() if library_of(data) == "narwhals" else data, given, memory_limit)
+    if isinstance(source, Engine):
+        return source
+    return fetch(source, *((one, _ROLES.get(part, "number")) for part, one in parts.items()))
+
+
+def _choose(data: Any, given: dict[str, Any], memory_limit: MemoryLimit) -> Any:
+    """An `Engine`, or else what to fetch the columns from. Columns given as arrays show that the rows fit."""
     if memory_limit is not None:
         limit_in_bytes(memory_limit)
-    names = {part: given for part, given in parts.items() if given is not None or part in PARTS}
-    named = all(isinstance(given, str) for given in names.values())
     if cluster := cluster_of(data):
-        if not named:
+        if not (names := _names(given, Header(data.columns))):
             raise InputError(f"with a {cluster} DataFrame as data, give every column by its name.")
         _refuse_clusters(names, f"they stay on the {cluster} workers")
         require_columns(names.values(), data.columns)
         return _on_cluster(cluster, names, data)
-    if not named:
-        return data  # a column of the same length is in memory already
-    if table := as_table(data, names.values()):
-        if fits(table.estimated_rows, len(names), memory_limit):
+    if table := as_table(data, given.values()):
+        if not (names := _names(given, table)) or fits(table.estimated_rows, len(names), memory_limit):
             return table
         return _on_disk(names, _table_batches(table, names, memory_limit), table.estimated_rows, memory_limit)
-    return _run_query(select(data, names.values()), names, memory_limit) if is_query(data) else data
+    if is_query(data) and (names := _names(given, Header(query_columns(data)))):
+        return _run_query(select(data, names.values()), names, memory_limit)
+    return data
+
+
+def _names(given: dict[str, Any], source: "Table | Header") -> dict[str, str] | None:
+    """The one column that each name, pattern or list stands for. None if a part was given as values."""
+    names = {}
+    for part, one in given.items():
+        if (found := headers_for(one, source)) is None:
+            return None
+        if len(found) > 1:
+            raise InputError(f"{_PARAMETERS.get(part, part)} names {len(found)} columns, but must name one.")
+        (names[part],) = found.values()
+    return names
 
 
 def _refuse_clusters(names: dict[str, str], reason: str) -> None:

@@ -1,5 +1,6 @@
 """A Dask DataFrame. Each partition is counted where it lies, and Dask shuffles its steps to their ranges."""
 
+import sys
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -11,6 +12,7 @@ from dask.delayed import delayed
 
 from cutline.arrays import Array
 from cutline.counting.tally import Answer
+from cutline.errors import InputError
 from cutline.inputs.sourced import Sourced
 from cutline.sources.large.engine import Engine, place_in, range_count
 from cutline.sources.large.ranges import Jobs, Ranges
@@ -63,7 +65,8 @@ def _survey_partition(request: Request, frame: pd.DataFrame, number: int) -> tup
         return survey, None
     scores, groups = checked.columns["score"].values, checked.coded.get("group")
     stride = min(len(scores) // 32 + 1, SAMPLED_ONE_IN)
-    return survey, _Sample(groups and Coded(groups.classes, groups.codes[::stride]), scores[::stride].copy(), stride)
+    taken = np.arange(0, len(scores), stride)  # a slice would keep the whole partition alive
+    return survey, _Sample(groups and Coded(groups.classes, groups.codes[taken]), scores[taken], stride)
 
 
 def _borders(samples: list[_Sample], plan: Plan, ranges: int) -> tuple[Array | None, Array]:
@@ -116,9 +119,15 @@ class _Persisted(Ranges):
 
     def __init__(self, ranges: tuple[Any, ...]) -> None:
         self._ranges, self.count = ranges, len(ranges)
+        # The client that holds them, though another may become the default. Dask's local schedulers have none.
+        futures = sys.modules["distributed"].futures_of(ranges) if "distributed" in sys.modules else []
+        self._client = futures[0].client if futures else None
 
     def apply(self, jobs: Jobs[Answer]) -> dict[int, Answer]:
-        found = compute(*(delayed(partial(_run, job))(self._ranges[n]) for n, job in jobs.items()))
+        if self._client is not None and self._client.status != "running":
+            raise InputError("the Dask client that held these scores is closed. Read the result before closing it.")
+        tasks = [delayed(partial(_run, job))(self._ranges[n]) for n, job in jobs.items()]
+        found = compute(*tasks, scheduler=self._client)
         return {number: answer for number, answers in zip(jobs, found) for answer in answers}
 
     def release(self) -> None:

@@ -1,6 +1,7 @@
 """Rows that do not fit in memory. They are read once, DuckDB sorts them with spilling, and their steps go to files."""
 
 import glob
+import io
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from pathlib import Path
@@ -54,8 +55,10 @@ class OnDisk(Engine):
         self._write(pl.DataFrame(columns | {"score": checked.columns["score"].values}), path)
 
     def _write(self, frame: pl.DataFrame, path: Path) -> None:
-        with explained(), path.open("wb") as file:
-            frame.write_parquet(file, compression="uncompressed", statistics=False)
+        encoded = io.BytesIO()  # writing to the disk itself, Polars may call a full one "Invalid thrift"
+        frame.write_parquet(encoded, compression="uncompressed", statistics=False)
+        with explained():
+            path.write_bytes(encoded.getbuffer())
         self._staged[path] = frame["score"].dtype
 
     def order(self, plan: Plan, survey: Survey) -> Ranges:

@@ -28,6 +28,8 @@ Arrow = Iterable[pa.RecordBatch]
 
 class OnSpark(Engine):
     def __init__(self, names: dict[str, str], frame: Any) -> None:
+        if frame.isStreaming:
+            raise InputError("data is a Spark stream, which has no last row. Evaluate each batch in foreachBatch.")
         self.names = names
         columns = {part: frame["`" + name.replace("`", "``") + "`"] for part, name in names.items()}
         if "score" in names and isinstance(frame.schema[names["score"]].dataType, DecimalType):
@@ -113,6 +115,8 @@ class _Cached(Ranges):
     def apply(self, jobs: Jobs[Answer]) -> dict[int, Answer]:
         if not jobs:
             return {}
+        if _has_stopped(self._ranges.sparkSession):
+            raise InputError("the Spark session that held these scores has stopped. Read the result before that.")
         answers = _collect(self._ranges.where(functions.col("number").isin(list(jobs))), partial(_run, jobs))
         for answer in answers.values():
             if isinstance(answer, InputError):
@@ -121,6 +125,11 @@ class _Cached(Ranges):
 
     def release(self) -> None:
         self._finalizer()
+
+
+def _has_stopped(session: Any) -> bool:
+    """Only Spark Connect has a public way to ask."""
+    return session.is_stopped if hasattr(session, "is_stopped") else session.sparkContext._jsc is None
 
 
 def _unpersist_later(ranges: Any) -> None:

@@ -9,7 +9,7 @@ from cutline.arrays import Array, first_true
 from cutline.counting.pairs import count_pairs
 from cutline.errors import InputError, option
 from cutline.inputs.columns import Column, read_numbers
-from cutline.inputs.gate import MOST_COUNTED, Intake, NoRowsLeft, admit, row_squares
+from cutline.inputs.gate import MOST_COUNTED, WEIGHT_RANGE, Intake, NoRowsLeft, admit, row_squares
 from cutline.inputs.labels import TwoClasses, distinct, in_order, read_labels, refuse_unlisted, split_classes
 from cutline.inputs.sourced import Sourced
 from cutline.inputs.wrong_rows import WrongRows
@@ -49,17 +49,18 @@ class Checked(NamedTuple):
 
 def check(request: Request, batch: Batch) -> Checked:
     columns = {part: (read_numbers if part == "score" else read_labels)(batch[part], part) for part in _parts(request)}
-    intake = admit(list(columns.values()), batch.get("sample_weight"), batch.get("counts"), None, request.missing)
+    weights = batch.get("sample_weight"), batch.get("counts")
+    intake = admit(list(columns.values()), *weights, missing=request.missing, whole=False)
     coded = {}
     for part, column in columns.items():
-        if part == "label" and "score" in columns:
-            coded[part] = Coded(*distinct(column))
-            if len(coded[part].classes) > FEW_CLASSES:
-                split_classes(column, None)
-        elif part != "score":
-            coded[part] = Coded(*distinct(column, request.most, "groups" if part == "group" else "classes"))
-            if request.labels is not None:
-                refuse_unlisted(column, request.labels, option("labels"))
+        if part == "score":
+            continue
+        coded[part] = Coded(*distinct(column))
+        if part == "label" and "score" in columns and len(coded[part].classes) > FEW_CLASSES:
+            column.name = f"a part of {column.name} alone"  # the refusal counts only this batch's classes
+            split_classes(column, None)
+        if request.labels is not None:
+            refuse_unlisted(column, request.labels, option("labels"))
     return Checked(columns, coded, intake)
 
 
@@ -79,7 +80,8 @@ class Seen:
     def add(self, later: "Seen") -> None:
         self.rows.update(later.rows)
         self.first_at = later.first_at | self.first_at
-        self.order = later.order
+        # A file's later batches list every class so far, but each of Dask's partitions may list only its own.
+        self.order = later.order if later.order and self.rows.keys() <= set(later.order) else None
 
     def places(self) -> dict[Any, int]:
         return {label: place for place, label in enumerate(self.rows)}
@@ -114,6 +116,7 @@ class Survey:
     def __init__(self, request: Request) -> None:
         self.request = request
         self.given = self.rows = self.dropped = 0
+        self.heaviest = 0.0  # of the sampling weights
         self.refusal: InputError | None = None
         self.seen: dict[str, Seen] = {}
         self.probes: list[Array] = []  # a few scores of each batch, which decide the dtype that holds them all
@@ -137,6 +140,8 @@ class Survey:
     def _note(self, checked: Checked) -> None:
         columns, coded, intake = checked
         self.rows, self.dropped = intake.rows, intake.dropped
+        if intake.sample_weight is not None:
+            self.heaviest = float(intake.sample_weight.max())
         for part, (classes, codes) in coded.items():
             column = columns[part]
             seen = self.seen[part] = Seen(column.name)
@@ -157,6 +162,7 @@ class Survey:
         self.rows += later.rows
         self.dropped += later.dropped
         self.probes += later.probes
+        self.heaviest = max(self.heaviest, later.heaviest)
         if isinstance(self.refusal, WrongRows) and isinstance(later.refusal, WrongRows):
             self.refusal = self.refusal.joined(later.refusal)
         self.refusal = self.refusal or later.refusal
@@ -196,6 +202,11 @@ class Survey:
             raise NoRowsLeft(self.dropped)
         if self.rows >= MOST_COUNTED:
             raise InputError(f"column {self.request.names['counts']!r} adds up to more than the limit of 2**53 rows.")
+        if 0 < self.heaviest < WEIGHT_RANGE[0]:
+            raise InputError(
+                f"the largest weight in column {self.request.names['sample_weight']!r} is {self.heaviest!r}, "
+                f"but must be at least {WEIGHT_RANGE[0]}. Scale the weights up."
+            )
         return Intake(self.rows, self.dropped)
 
     def two_classes(self, pos_label: Any) -> TwoClasses:
