@@ -208,6 +208,8 @@ def test_many_rows_find_their_thresholds_as_few_do(direction, dtype):
         (lambda ev: ev.best_threshold(lambda y_true, y_pred: 0), "one argument, the counts"),
         (lambda ev: ev.at("cut.json"), "load_cut"),
         (lambda ev: cutline.load_cut(None), "path of a saved cut"),
+        (lambda ev: cutline.cost(fn=AMOUNT * 1e300), "larger unit"),
+        (lambda ev: cutline.cost(fn=-1e300), "at most 1e"),
         (lambda ev: ev.compare_rules({"mine": 0.5}), "must be a list"),
         (lambda ev: cutline.compare(Y, SCORES, SCORES), "must map each name"),
         (lambda ev: cutline.Counts(tp=1, fp=2, fn=3, tn=4).estimate(cutline.cost(fn=AMOUNT)), "needs the rows"),

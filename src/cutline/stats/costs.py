@@ -17,6 +17,8 @@ from cutline.stats.arithmetic import ratio
 from cutline.stats.counts import CELLS, NEEDS_ROWS, Counts
 from cutline.stats.metric import UNBOUNDED, CountMetric
 
+LARGEST_PRICE = 1e50  # an interval takes the cubes of weighted prices
+
 
 class Cost(CountMetric):
     """The total cost of a cut. `prices` maps each cell to a number, or to a column of one value a row."""
@@ -82,8 +84,8 @@ def cost(*, tp: Any = 0, fp: Any = 0, fn: Any = 0, tn: Any = 0) -> Cost:
 
 def _read_price(cell: str, price: Any) -> Any:
     if isinstance(price, Real):
-        if not math.isfinite(price):
-            raise InputError(f"the cost of {cell} is {price!r}, but must be finite.")
+        if not abs(float(price)) <= LARGEST_PRICE:
+            raise InputError(f"the cost of {cell} is {price!r}, but must be finite, and at most {LARGEST_PRICE:g}.")
         return float(price)
     if isinstance(price, str):
         raise InputError(f"the cost of {cell} is the text {price!r}; pass a number, or the column itself.")
@@ -91,6 +93,8 @@ def _read_price(cell: str, price: Any) -> Any:
     column.values = to_host(column.values).astype(np.float64)
     if column.missing is not None:
         column.values[to_host(column.missing)] = math.nan
+    if (huge := np.isfinite(column.values) & (abs(column.values) > LARGEST_PRICE)).any():
+        raise InputError(f"{column.name} has {column.where(huge, 'price')}, past {LARGEST_PRICE:g}; use a larger unit.")
     return column
 
 
