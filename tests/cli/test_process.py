@@ -63,10 +63,12 @@ def test_a_full_output_is_reported():
 
 
 @posix
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_an_interruption_is_quiet(number):
+@pytest.mark.parametrize("name", ["SIGINT", "SIGTERM", "SIGHUP"])
+def test_an_interruption_is_quiet(name):
+    number = getattr(signal, name)
+
     def as_in_a_terminal():
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
+        signal.signal(number, signal.SIG_DFL)
 
     command = [*CUTLINE, "report", "-"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, **PIPES, preexec_fn=as_in_a_terminal) as process:
@@ -96,3 +98,16 @@ def test_a_terminal_that_cannot_encode_a_label_gets_escapes():
     rows = ROWS.replace("1,", "양성,").replace("0,", "음성,").encode()
     ran = subprocess.run([*CUTLINE, "report", "-"], input=rows, **PIPES, env=os.environ | {"PYTHONIOENCODING": "ascii"})
     assert (ran.returncode, ran.stderr) == (0, b"") and rb"\uc591\uc131" in ran.stdout
+
+
+@posix
+def test_no_room_for_piped_input_names_the_folder():
+    def with_little_room():
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
+
+    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": "1"}
+    options = {"capture_output": True, "text": True, "env": environment, "preexec_fn": with_little_room}
+    ran = subprocess.run([*CUTLINE, "report", "-"], input="y,p\n" + "1,0.5\n" * 100_000, **options)
+    assert ran.returncode == 2 and "Set TMPDIR" in ran.stderr

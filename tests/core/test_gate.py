@@ -205,3 +205,17 @@ def test_a_result_owns_its_data(builder, rows, digits, weighted):
         if array is not None:
             array[:] = 1
     assert figures(*made) == figures(*results(*inputs()))
+
+
+def test_a_dask_column_is_not_fetched_unasked():
+    dd = pytest.importorskip("dask.dataframe", reason="the dask extra is not installed")
+    with pytest.raises(InputError, match="pass its frame as data="):
+        evaluate(Y, dd.from_pandas(pd.Series(SCORES), npartitions=2))
+
+
+def test_tensors_that_cannot_be_sorted_are_refused():
+    torch = pytest.importorskip("torch", reason="torch is not installed")
+    scores = torch.tensor(SCORES, dtype=torch.float32)
+    for tensor in (scores.to_sparse(), scores.to(torch.float8_e4m3fn)):
+        with pytest.raises(InputError, match="to_dense"):
+            evaluate(Y, tensor)

@@ -68,7 +68,9 @@ def main() -> NoReturn:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # for a label that the terminal cannot encode
     warnings.formatwarning = lambda message, *_: f"Note: {visible(str(message))}\n"
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # unwinding removes temporary files
+    for ending in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
+        if signal.getsignal(ending) is signal.SIG_DFL:  # nohup has one ignored
+            signal.signal(ending, lambda number, _: sys.exit(128 + number))  # unwinding removes temporary files
     # A small report is mostly imports. BLAS's idle threads, and looking for garbage among modules, add half again.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(20_000)

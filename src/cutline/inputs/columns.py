@@ -173,6 +173,10 @@ def unwrap(given: Any, name: str) -> Column:
         return from_series(given, name, library_of(given))
     if library_of(given) in ("cupy", "array_api_strict"):
         return Column(given, name)
+    if library_of(given) in ("dask", "pyspark"):  # NumPy would quietly fetch all of it
+        raise InputError(
+            f"{name} lives on a cluster. Name the column and pass its frame as data=, or compute it first."
+        )
     if isinstance(given, Mapping | Set):
         if isinstance(given, Mapping) and isinstance(first := next(iter(given.values()), None), Sourced):
             if len(given) == 1:  # a list of names or a pattern, beside data=
@@ -209,6 +213,8 @@ def _ragged(name: str) -> InputError:
 
 
 def _from_torch(tensor: Any, name: str, torch: Any) -> Column:
+    if tensor.is_sparse or (tensor.is_floating_point() and tensor.element_size() == 1):
+        raise InputError(f"{name} is a sparse or float8 tensor; pass {name}.to_dense().float().")
     widened = tensor.dtype == torch.bfloat16  # to float32, which is exact and keeps every tie
     tensor = tensor.float() if widened else tensor
     viewed = tensor.is_cpu and os.environ.get("CUTLINE_COMPILED") != "0"

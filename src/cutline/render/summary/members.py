@@ -21,7 +21,7 @@ MOST_LISTED = 12  # with more members, only the weakest are listed
 WEAKEST = 5
 MOST_RANKED = 1_000  # the interval of a mean area ranks each member's rows, which for 10,000 takes seconds
 AVERAGES: tuple["Average", ...] = ("macro", "weighted", "micro")
-_SHORT_TITLES = {"average_precision": "Avg precision"}
+_SHORT_TITLES = {"average_precision": "Avg prec."}
 
 
 def counted(collection: "Collection[Any]") -> str:

@@ -49,7 +49,14 @@ class Stored:
         copy = Path(self._folder.name, "input")
         with ExitStack() as files:
             stream = sys.stdin.buffer if pipe is None else files.enter_context(pipe.open("rb"))
-            shutil.copyfileobj(stream, files.enter_context(copy.open("wb")))
+            try:
+                with copy.open("wb") as file:
+                    shutil.copyfileobj(stream, file)
+            except OSError as error:
+                raise InputError(
+                    f"{self.name} cannot be copied to {tempfile.gettempdir()}: {error.strerror or error}. "
+                    "Set TMPDIR to a folder with more room, or name a file."
+                ) from error
         return copy
 
     def encoding(self) -> str:
