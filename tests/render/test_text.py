@@ -189,3 +189,12 @@ def test_a_count_shows_every_digit(value, shown):
 @pytest.mark.parametrize("name", ["estimate", "counts_undefined", "nobody", "one_class", "multiclass", "comparison"])
 def test_json_is_strict(name):
     assert json.loads(dumps(as_fields(RESULTS[name]())), parse_constant=pytest.fail)
+
+
+def test_an_interval_that_holds_zero_shows_that_it_does():
+    assert "[-0.0003, 0.1200]" in str(cutline.Estimate(0.11, -0.0003, 0.12, 0.03, 0.95, "delong"))
+
+
+def test_tied_thresholds_are_printed_as_short_as_the_chosen_one():
+    cut = cutline.evaluate([1, 0, 1, 0], [8 / 9, 6 / 9, 4 / 9, 2 / 9]).best_threshold()
+    assert "flagging more: 0.4\n" in str(cut)

@@ -9,7 +9,7 @@ from cutline.arrays import Array
 from cutline.counting import kernels
 from cutline.inputs.gate import Direction
 
-BUCKET_ROWS = 24_000  # so that nearly every bucket is one slice
+BUCKET_ROWS = 44_000  # so that nearly every bucket is one slice
 MOST_BUCKETS = 256  # a row's bucket is kept in one byte
 CELL_BITS = 16
 

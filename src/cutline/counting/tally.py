@@ -17,7 +17,10 @@ from cutline.objects import lazy
 from cutline.threads import map_threads, spans
 
 Answer = TypeVar("Answer")
-SLICE_ROWS = 1 << 15  # NumPy's folds are five times slower once a slice outgrows the cache
+SLICE_ROWS = 1 << 16  # smaller slices queue on the GIL; much larger ones outgrow the cache, and fold five times slower
+# Until it has freed one large block, glibc returns a slice's temporary arrays to the system after every fold, and
+# faulting them in again can triple the time. This block is never touched, so it costs nothing.
+np.empty(1 << 24, np.uint8)
 
 
 class Rows(NamedTuple):

@@ -46,7 +46,10 @@ def _places(estimate: "Estimate") -> int | None:
         return None
     width = estimate.high - estimate.low
     apart = min(-math.floor(math.log10(width)), MOST_DECIMALS) if 0 < width < math.inf else 0
-    return max(decimals(estimate.value), apart)
+    places = max(decimals(estimate.value), apart)
+    if estimate.low < 0 < estimate.high:  # an end that printed as 0 would hide that the interval holds it
+        places = max(places, min(-math.floor(math.log10(2 * min(-estimate.low, estimate.high, 1))), MOST_DECIMALS))
+    return places
 
 
 def value(estimate: "Estimate") -> str:

@@ -57,7 +57,7 @@ class Curve(Counts):
 
         if not metric.exact:  # a user's function may look along the whole curve
             return metric(self)
-        values = by_spans(of_span, len(self), np.float64, 2 * SLICE_ROWS)
+        values = by_spans(of_span, len(self), np.float64, SLICE_ROWS)
         if METRICS.get(metric.name) is metric:
             vars(self).update(dict.fromkeys((metric.name, *metric.aliases), values))
         return values

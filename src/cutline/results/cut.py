@@ -67,10 +67,11 @@ class Cut(Point):
     @lazy
     def threshold_text(self) -> str:
         """The shortest form of the threshold that flags the same rows."""
-        if self.threshold is None:
-            return "nobody"
+        return "nobody" if self.threshold is None else self._text_of(self.threshold)
+
+    def _text_of(self, score: Threshold) -> str:
         tally = self.evaluation.tally
-        return shortest(self.threshold, gap_around(tally, self.threshold).unflagged, tally.score_type, tally.direction)
+        return shortest(score, gap_around(tally, score).unflagged, tally.score_type, tally.direction)
 
     @lazy
     def notes(self) -> list[str]:

@@ -46,7 +46,7 @@ def of_cut(cut: Cut, prevalence: float | None = None) -> list[Block]:
     facts = [*sample_facts(cut.evaluation), ("Goal", goal(cut)), _cut_fact(cut)]
     if cut.tie_count:
         more = f" and {cut.tie_count - MOST_TIES:,} more" if cut.tie_count > MOST_TIES else ""
-        tied = ", ".join(cut.evaluation.at(tie).threshold_text for tie in cut.ties[:MOST_TIES])
+        tied = ", ".join(map(cut._text_of, cut.ties[:MOST_TIES]))
         facts.append(("Ties", f"as good, but flagging more: {tied}{more}"))
     estimates = {metric: (cut.estimate(metric), cut.expected(metric)) for metric in metrics_of(cut)}
     moved = estimates[cut.objective][1]
