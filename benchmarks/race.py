@@ -67,6 +67,7 @@ def run_race(race):
             hopeless = name in peers and best[name] > max(2 * min(best[peer] for peer in peers), 0.2)
             if not hopeless and (turn < 2 or spent[name] < SECONDS_A_CALL or name in race.ours):
                 times = max(1, int(0.02 / best[name]))
+                time.sleep(0.01)  # the last contestant's idle threads spin for a moment
                 seconds = timed(call.run, times)
                 best[name], spent[name] = min(best[name], seconds), spent[name] + seconds * times
     tracemalloc.start()

@@ -62,6 +62,15 @@ def pack_by_sign(
 
 
 @kernel
+def all_alike(buckets: Array) -> bool:
+    differences = buckets[0] ^ buckets[-1]
+    if not differences:
+        for i in range(len(buckets)):
+            differences |= buckets[i] ^ buckets[0]
+    return not differences
+
+
+@kernel
 def assign(bits: Array, positive: Array, magnitude: int, flip: int, plan: Any, bucket_of: Array, sizes: Array) -> None:
     """Find each row's bucket as `plan.Plan` describes, and count each bucket's rows by class."""
     borders, table, low, high, shift, reach, negative_buckets = plan
@@ -81,18 +90,32 @@ def assign(bits: Array, positive: Array, magnitude: int, flip: int, plan: Any, b
         out, last = bucket_of[start : start + BLOCK], len(sizes) - 1
         for i in range(len(block)):
             out[i] = min(found[i], negative_buckets - 1) if keys[i] < 0 else min(max(found[i], negative_buckets), last)
-        for i in range(len(block)):
-            sizes[out[i], U(labels[i])] += 1
+        if all_alike(out):  # sorted input: each of these additions would wait for the one before
+            positives = labels.sum()
+            sizes[out[0], 0] += len(block) - positives
+            sizes[out[0], 1] += positives
+        else:
+            for i in range(len(block)):
+                sizes[out[i], U(labels[i])] += 1
 
 
 @kernel
 def pack(
     bits: Array, positive: Array, magnitude: int, flip: int, bucket_of: Array, cursors: Array, packed: Array
 ) -> None:
-    for i in range(len(bits)):
-        place = cursors[bucket_of[i]]
-        packed[U(place)] = key_of(bits[i], magnitude, flip) << 1 | positive[i]
-        cursors[bucket_of[i]] = place + 1
+    for start in range(0, len(bits), BLOCK):
+        span = slice(start, start + BLOCK)
+        block, labels, buckets = bits[span], positive[span], bucket_of[span]
+        if all_alike(buckets):
+            out = packed[cursors[buckets[0]] :]
+            for i in range(len(block)):
+                out[i] = key_of(block[i], magnitude, flip) << 1 | labels[i]
+            cursors[buckets[0]] += len(block)
+        else:
+            for i in range(len(block)):
+                place = cursors[buckets[i]]
+                packed[U(place)] = key_of(block[i], magnitude, flip) << 1 | labels[i]
+                cursors[buckets[i]] = place + 1
 
 
 @kernel

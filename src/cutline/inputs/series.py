@@ -1,5 +1,6 @@
 """The columns of pandas, Polars and Arrow. Numbers keep their dtype, and text is coded by its own library."""
 
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -7,7 +8,7 @@ import numpy as np
 from cutline.arrays import Array
 from cutline.errors import InputError
 from cutline.inputs.columns import Column
-from cutline.inputs.labels import code_two_words
+from cutline.inputs.labels import code_two_words, plain
 
 
 def from_series(series: Any, name: str, library: str) -> Column:
@@ -33,6 +34,11 @@ def _from_pandas(series: Any, name: str) -> Column:
     dtype = series.dtype
     if isinstance(dtype, np.dtype):
         column = Column(np.asarray(getattr(series, "values", series)), name)
+        if dtype.kind == "O" and len(series) and isinstance(column.values[0], str):
+            with suppress(TypeError):  # the gate explains a cell that cannot be hashed
+                codes, classes = pd.factorize(column.values)
+                column = _coded(codes, [*map(plain, classes)], name)
+                column.mark_missing(codes < 0)
     elif isinstance(dtype, pd.CategoricalDtype):
         coded = getattr(series, "array", series)
         if len(coded) < len(dtype.categories) and not dtype.ordered:  # a batch need not pay for every class
