@@ -10,6 +10,7 @@ from cutline.threads import SPAN_ROWS, map_threads, spans
 
 Array: TypeAlias = Any
 Values: TypeAlias = Any  # a number, or an array of them
+FEW_VALUES = 1 << 14
 
 
 def namespace(array: Array) -> Any:
@@ -91,22 +92,25 @@ def highest(array: Array) -> Any:
     """The largest entry of a non-empty array, or NaN if it holds one."""
     if not isinstance(array, np.ndarray):
         return to_number(namespace(array).max(array))
-    if array.size <= 4096:
+    if array.size <= FEW_VALUES:
         return array.item(array.argmax())  # a microsecond quicker to start than max
-    return np.max(map_threads(lambda span: array[span].max(), _row_spans(array))).item()
+    return _extreme(np.maximum, array)
 
 
 def lowest(array: Array) -> Any:
     """The smallest entry of a non-empty array, or NaN if it holds one."""
     if not isinstance(array, np.ndarray):
         return to_number(namespace(array).min(array))
-    if array.size <= 4096:
+    if array.size <= FEW_VALUES:
         return array.item(array.argmin())
-    return np.min(map_threads(lambda span: array[span].min(), _row_spans(array))).item()
+    return _extreme(np.minimum, array)
 
 
-def _row_spans(array: Array) -> list[slice]:
-    return spans(len(array), max(1, 4 * SPAN_ROWS * len(array) // array.size))
+def _extreme(pick: Any, array: Array) -> Any:
+    rows = max(1, 4 * SPAN_ROWS * len(array) // array.size)
+    if len(array) > rows:
+        array = map_threads(lambda span: pick.reduce(array[span], None), spans(len(array), rows))
+    return pick.reduce(array, None).item()
 
 
 def by_spans(function: Callable[[slice], Array], rows: int, dtype: Any, length: int = SPAN_ROWS) -> Array:

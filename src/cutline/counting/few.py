@@ -21,24 +21,43 @@ def count_few(rows: Rows, direction: Direction, sample: Array) -> Whole | None:
         return None
     coding = coding_of(rows.scores.dtype, direction)
     table_bits = max(distinct * SLOTS_A_SCORE, 1024).bit_length()
-    own = Rows(np.empty_like(rows.positive), np.empty_like(rows.scores))
+    cells = np.empty(len(rows.scores), np.uint16 if table_bits < 16 else np.uint32)
+    shares = spans(len(cells), max(SPAN_ROWS, 4 * distinct * ROWS_A_SCORE))
     crowded = False
 
-    def count(span: slice) -> Array:
+    def count(span: slice) -> tuple[Array, Array]:
         nonlocal crowded
         table = np.zeros((1 << table_bits, 3), np.int64)
-        if not crowded:
-            own.positive[span], own.scores[span] = rows.positive[span], rows.scores[span]
-            if not kernels.count_few(coding.bits(own.scores[span]), own.positive[span], 64 - table_bits, table):
-                crowded = True
-        return table.take(np.flatnonzero(table[:, 1] | table[:, 2]), axis=0)
+        bits, positive = coding.bits(rows.scores[span]), np.ascontiguousarray(rows.positive[span])
+        if crowded or not kernels.count_few(bits, positive, 64 - table_bits, table, cells[span]):
+            crowded = True
+        (slots,) = (table[:, 1] | table[:, 2]).nonzero()
+        return slots, table.take(slots, axis=0)
 
-    found = np.concatenate(map_threads(count, spans(len(own.scores), max(SPAN_ROWS, 4 * distinct * ROWS_A_SCORE))))
+    slots, tables = zip(*map_threads(count, shares))
     if crowded:
         return None
+    found = np.concatenate(tables)
     scores = found[:, 0].astype(coding.signed).view(coding.wide).astype(coding.dtype)
     threshold, counts = merge_steps(scores, [found[:, 2], found[:, 1]], direction)
-    return Whole(from_steps(threshold, *counts), direction, coding.name, own)
+    tally = _Hashed(from_steps(threshold, *counts), direction, coding.name)
+    tally.kept = cells, shares, slots, scores
+    return tally
+
+
+class _Hashed(Whole):
+    """Keeps each row as its slot in its share's table: two bytes, where a copy would take nine."""
+
+    kept: tuple[Array, list[slice], tuple[Array, ...], Array]
+
+    def rows(self, purpose: str) -> Rows:
+        cells, shares, slots, found = self.kept
+        scores, start = np.empty(len(cells), found.dtype), 0
+        for share, used in zip(shares, slots):
+            by_slot = np.empty(used[-1] + 1, found.dtype)
+            by_slot[used], start = found[start : start + len(used)], start + len(used)
+            scores[share] = by_slot[cells[share] >> 1]
+        return Rows((cells & 1).astype(bool), scores)
 
 
 def _estimate_distinct(sample: Array) -> int:

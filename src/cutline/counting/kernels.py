@@ -269,8 +269,11 @@ def unpack(rows: Array, sign: int, magnitude: int, flip: int, distinct: bool, bi
 
 
 @kernel
-def count_few(bits: Array, positive: Array, shift: int, table: Array) -> bool:
-    """Count rows in a hash table of (bits, negatives, positives), unless there are too many distinct scores."""
+def count_few(bits: Array, positive: Array, shift: int, table: Array, cells: Array) -> bool:
+    """Count rows in a hash table of (bits, negatives, positives), unless there are too many distinct scores.
+
+    `cells` gets each row's slot, followed by a bit for its class.
+    """
     mask, room, patience = U(len(table) - 1), len(table) // 4, 2 * len(bits)
     vacant = np.int64(bits[0])  # marks free slots; the rows that have this score are counted in their own slot
     table[:, 0] = vacant
@@ -288,6 +291,7 @@ def count_few(bits: Array, positive: Array, shift: int, table: Array) -> bool:
             if room < 0 or patience < 0:
                 return False
         table[slot, ONE + U(positive[i])] += 1
+        cells[i] = slot << ONE | U(positive[i])
     return True
 
 
