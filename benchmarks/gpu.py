@@ -7,7 +7,6 @@ The clock starts and stops with the device idle, and each figure is the median a
 """
 
 import argparse
-import os
 import statistics
 import time
 
@@ -70,7 +69,7 @@ def timed(options, function, *arguments):
     def now():
         if options.device.type == "cuda":
             torch.cuda.synchronize(options.device)
-        return time.process_time() if options.one_core else time.perf_counter()
+        return time.perf_counter()
 
     answer, times = float(function(*arguments)), []
     for _ in range(options.repeats):
@@ -89,11 +88,7 @@ def main():
     parser.add_argument("--table", nargs=2, type=int, default=[50_000, 1000], metavar=("ROWS", "CLASSES"))
     parser.add_argument("--batches", type=int, default=10_000)
     parser.add_argument("--repeats", type=int, default=5)
-    parser.add_argument("--one-core", action="store_true", help="one thread, in processor time: for a busy machine")
     options = parser.parse_args()
-    if options.one_core:
-        os.environ["CUTLINE_THREADS"] = "1"
-        torch.set_num_threads(1)
     on_gpu = options.device.type == "cuda"
     if on_gpu and not torch.cuda.is_available():
         parser.error("torch finds no GPU; pass --device cpu to time CPU tensors")
