@@ -3,6 +3,7 @@
 import math
 import pickle
 
+import duckdb
 import numpy as np
 import polars as pl
 import pytest
@@ -201,3 +202,13 @@ def test_a_pattern_or_a_list_may_name_one_column(source, rows):
 def test_the_classes_of_one_batch_are_not_given_as_those_of_the_column(source, rows):
     with pytest.raises(cutline.InputError, match=r"a part of column 'id' alone holds [\d,]+ classes"):
         cutline.evaluate("id", "p", **source(rows.with_columns(id=pl.int_range(pl.len()))))
+
+
+@pytest.mark.parametrize("options", [{"y_true": "i"}, {"y_true": "y", "cluster": "i"}], ids=["classes", "clusters"])
+def test_a_refusal_leaves_the_users_duckdb_connection_free(scratch, options):
+    with duckdb.connect() as connection:
+        connection.execute("CREATE SEQUENCE made")
+        rows = connection.sql("SELECT nextval('made') AS i, r % 2 AS y, r / 7 AS s FROM range(2000000) t(r)")
+        with pytest.raises(cutline.InputError):
+            cutline.evaluate(y_score="s", data=rows, memory_limit="1MB", **options)
+        assert connection.sql("SELECT nextval('made')").fetchall() == [(2_000_001,)]

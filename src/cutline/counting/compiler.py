@@ -6,7 +6,7 @@ from typing import Any
 
 from cutline.errors import InputError
 
-# Loading Numba takes half a second, and compiling a second more. In a new process NumPy counts this many rows as fast.
+# Loading Numba takes half a second. From here a new process loses little by that, and needs a quarter of the memory.
 BREAK_EVEN_ROWS = 8_000_000
 CALL_ROWS = 1000  # what a call costs the portable builder before it counts a row
 _counted = 0

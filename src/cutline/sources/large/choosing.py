@@ -56,7 +56,7 @@ def _choose(data: Any, given: dict[str, Any], memory_limit: MemoryLimit) -> Any:
             return table
         return _on_disk(names, _table_batches(table, names, memory_limit), table.estimated_rows, memory_limit)
     if is_query(data) and (names := _names(given, Header(query_columns(data)))):
-        return _run_query(select(data, names.values()), names, memory_limit)
+        return _run_query(data, names, memory_limit)
     return data
 
 
@@ -87,11 +87,15 @@ def _on_cluster(cluster: str, names: dict[str, str], frame: Any) -> Engine:
     return OnSpark(names, frame)
 
 
-def _on_disk(names: dict[str, str], batches: Iterable[Batch], rows: int | None, memory_limit: MemoryLimit) -> Engine:
-    from cutline.sources.large.on_disk import OnDisk
+def _on_disk(
+    names: dict[str, str], batches: Iterable[Batch], rows: int | None, limit: MemoryLimit, unread: Iterable[Any] = ()
+) -> Engine:
+    from cutline.sources.large.on_disk import OnDisk, finishing
 
-    _refuse_clusters(names, f"they do not fit within {option('memory_limit')}")
-    return OnDisk(names, batches, rows, limit_in_bytes(memory_limit))
+    if "cluster" in names:
+        with finishing(unread):
+            _refuse_clusters(names, f"they do not fit within {option('memory_limit')}")
+    return OnDisk(names, batches, rows, limit_in_bytes(limit), unread)
 
 
 def _table_batches(table: "Table", names: dict[str, str], memory_limit: MemoryLimit) -> Iterator[Batch]:
@@ -100,17 +104,19 @@ def _table_batches(table: "Table", names: dict[str, str], memory_limit: MemoryLi
         yield {part: columns[name] for part, name in names.items()}
 
 
-def _run_query(query: "pl.LazyFrame", names: dict[str, str], memory_limit: MemoryLimit) -> Any:
+def _run_query(data: Any, names: dict[str, str], memory_limit: MemoryLimit) -> Any:
     """A query's size is known only by running it. It runs once, and its rows are held for as long as they fit."""
     import polars as pl
 
+    query = select(data, names.values())
     frames = query.collect_batches(chunk_size=batch_rows(memory_limit))
     held, rows = [], 0
     for frame in frames:
         held.append(frame)
         rows += len(frame)
         if not fits(rows, len(names), memory_limit):
-            return _on_disk(names, _query_batches(held, frames, names), None, memory_limit)
+            unread = () if isinstance(data, pl.LazyFrame) else frames
+            return _on_disk(names, _query_batches(held, frames, names), None, memory_limit, unread)
     return (pl.concat(held) if held else query.clear().collect()).to_dict()
 
 

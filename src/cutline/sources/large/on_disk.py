@@ -2,8 +2,10 @@
 
 import glob
 import io
+from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager
 from pathlib import Path
 from threading import Event
 
@@ -12,6 +14,7 @@ import numpy as np
 import polars as pl
 
 from cutline.counting.tally import Answer, Rows
+from cutline.errors import InputError
 from cutline.progress import track
 from cutline.sources.large.engine import Engine
 from cutline.sources.large.ranges import Jobs, Ranges
@@ -25,22 +28,36 @@ SORTING_SHARE = 0.4  # of the limit; DuckDB overshoots its own, and the batches 
 BYTES_A_SORTING_THREAD = 2**27  # with less, DuckDB runs out of memory instead of spilling
 
 
+@contextmanager
+def finishing(unread: Iterable[object]) -> Iterator[None]:
+    """Read a user's DuckDB query to its end, even if refused: Polars reads ahead, and keeps its connection busy."""
+    try:
+        yield
+    except InputError:
+        deque(unread, maxlen=0)
+        raise
+    deque(unread, maxlen=0)
+
+
 class OnDisk(Engine):
-    def __init__(self, names: dict[str, str], batches: Iterable[Batch], rows: int | None, limit: int) -> None:
-        """`rows` is an estimate, for the progress bar."""
+    def __init__(
+        self, names: dict[str, str], batches: Iterable[Batch], rows: int | None, limit: int, unread: Iterable[object]
+    ) -> None:
+        """`rows` is an estimate, for the progress bar. `unread` is for `finishing`."""
         self.names = names
-        self._batches, self._rows, self._limit = batches, rows, limit
+        self._batches, self._rows, self._limit, self._unread = batches, rows, limit, unread
         self._scratch: Scratch | None = None
         self._staged: dict[Path, pl.DataType] = {}  # with the dtype of each file's scores
 
     def survey(self, request: Request) -> Survey:
         survey = Survey(request)
-        for batch in track(self._batches, "Reading", self._rows and -(-self._rows // batch_rows(self._limit))):
-            checked = survey.look(batch)
-            if survey.settled:
-                break
-            if checked and "score" in self.names and len(survey.seen["label"].rows) <= 2:
-                self._stage(checked, survey)
+        with finishing(self._unread):
+            for batch in track(self._batches, "Reading", self._rows and -(-self._rows // batch_rows(self._limit))):
+                checked = survey.look(batch)
+                if survey.settled:
+                    break
+                if checked and "score" in self.names and len(survey.seen["label"].rows) <= 2:
+                    self._stage(checked, survey)
         return survey
 
     def _stage(self, checked: Checked, survey: Survey) -> None:
