@@ -84,10 +84,10 @@ def _count_span(true: Array, predicted: Array, weights: Array | None, shift: int
 
 
 def _count_span_compiled(true: Array, predicted: Array, weights: Array | None, shift: int) -> Array | None:
-    from cutline.counting import kernels
+    from cutline.counting import pair_kernels
 
     table = np.zeros(1 << 2 * shift, np.int64 if weights is None else weights.dtype)
     true, predicted = np.ascontiguousarray(true), np.ascontiguousarray(predicted)
     if shift == 1 and weights is None:
-        return table if kernels.count_two_classes(true, predicted, table) else None
-    return table if kernels.count_pairs(true, predicted, weights, shift, table) else None
+        return table if pair_kernels.count_two_classes(true, predicted, table) else None
+    return table if pair_kernels.count_pairs(true, predicted, weights, shift, table) else None
