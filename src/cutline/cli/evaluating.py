@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import cutline
 from cutline.cli.sample import Place, Sample
 from cutline.errors import InputError, listing, option
-from cutline.inputs.labels import implied_classes
+from cutline.inputs.two_classes import implied_classes
 from cutline.render.summary.words import condition, quoted
 from cutline.sources.files.labels import tidy
 from cutline.sources.memory import fits

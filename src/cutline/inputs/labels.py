@@ -1,10 +1,10 @@
-"""Labels, groups and clusters: integers, or codes into a list of classes. And which class is positive."""
+"""Labels, groups and clusters: integers, or codes into a list of classes."""
 
 import math
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from itertools import count
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -12,33 +12,16 @@ from cutline.arrays import (
     Array,
     beside,
     by_spans,
-    count_true,
-    first_true,
     highest,
     lowest,
     namespace,
     to_host,
     unique_inverse,
 )
-from cutline.errors import InputError, listing, option, plural
+from cutline.errors import InputError, listing, option
 from cutline.inputs.columns import Column, is_missing, read_column
 from cutline.inputs.wrong_rows import WrongRows
 from cutline.objects import lazy
-from cutline.threads import SPAN_ROWS
-
-# The only labels that imply a positive class, as (negative, positive).
-_PAIRS = (("0", "1"), ("-1", "1"), ("false", "true"), ("no", "yes"), ("negative", "positive"), ("음성", "양성"))
-_UNSIGNED = {1: np.uint8, 2: np.uint16, 4: np.uint32, 8: np.uint64}
-
-
-class TwoClasses(NamedTuple):
-    """The labels of a binary problem. `negative` is None when no row has it and nothing implies it."""
-
-    positive: Any
-    negative: Any
-
-
-_ZERO_ONE = TwoClasses(1, 0)
 
 
 def read_labels(given: Any, name: str) -> Column:
@@ -189,13 +172,6 @@ def read_order(labels: Any) -> list[Any]:
     return order
 
 
-def read_class(pos_label: Any) -> Any:
-    """The user's positive class."""
-    if isinstance(pos_label, list) or len(getattr(pos_label, "shape", ())):
-        raise InputError(f"{option('pos_label')} must be one class. To pass weights, name them: sample_weight=.")
-    return plain(pos_label)
-
-
 def refuse_unlisted(column: Column, order: Sequence[Any], source: str) -> None:
     """Raise if `column` holds a class that `order` lacks."""
     classes, codes = distinct(column)
@@ -207,100 +183,3 @@ def refuse_unlisted(column: Column, order: Sequence[Any], source: str) -> None:
             f": {listing(strangers)} {'is' if len(strangers) == 1 else 'are'} not among {source} ({listing(order)}). "
             "List every class.",
         )
-
-
-def split_classes(column: Column, pos_label: Any) -> tuple[Array, TwoClasses]:
-    """Which rows are positive, and the names of the two classes."""
-    values = column.values
-    if column.classes is None and pos_label is None and isinstance(values, np.ndarray):
-        if values.dtype.kind == "b":
-            return values, TwoClasses(True, False)
-        if (positive := _zero_one_mask(values)) is not None:
-            return positive, _ZERO_ONE
-    found = two_values(column)
-    present = [value if column.classes is None else column.classes[value] for value in found]
-    xp = namespace(values)
-    if column.classes is None and pos_label is None and set(present) <= {0, 1}:  # as above, on a device
-        present = found = [False, True] if values.dtype == xp.bool else [0, 1]
-    classes = name_classes(present, pos_label, column.name)
-    if classes.positive not in present:
-        return xp.zeros_like(values, dtype=xp.bool), classes
-    code = found[present.index(classes.positive)]
-    if xp is np and len(values) > SPAN_ROWS:
-        return by_spans(lambda span: values[span] == code, len(values), bool), classes
-    return values == code, classes
-
-
-def _zero_one_mask(values: Array) -> Array | None:
-    """The usual labels, checked and converted while each span is in the cache."""
-    unsigned = values.view(_UNSIGNED[values.itemsize])
-    if len(values) <= SPAN_ROWS:
-        return values.astype(bool) if highest(unsigned) <= 1 else None
-    tops = []
-
-    def convert(span: slice) -> Array:
-        tops.append(unsigned[span].max())
-        return values[span]
-
-    mask = by_spans(convert, len(values), bool, SPAN_ROWS // 2)
-    return mask if max(tops) <= 1 else None
-
-
-def two_values(column: Column) -> list[Any]:
-    """The one or two values that occur. More are refused."""
-    values, xp = column.values, namespace(column.values)
-    if values.dtype == xp.bool:
-        true = count_true(values)
-        return sorted({true == values.shape[0], true > 0})
-    low, high = lowest(values), highest(values)
-    if high - low > 1 and not xp.all((values == low) | (values == high)):
-        raise _too_many_classes(column)
-    return sorted({low, high})
-
-
-def _too_many_classes(column: Column) -> InputError:
-    classes, codes = distinct(column)
-    codes = to_host(codes).astype(np.intp)
-    found = f"{column.name} holds {plural(len(classes), 'class', 'classes')} ({listing(classes)}), but one score"
-    if any(isinstance(label, float) and not label.is_integer() for label in classes):
-        return InputError(f"{found} a row needs two. These look like scores: are labels and scores swapped?")
-    rarest = int(np.bincount(codes).argmin())
-    return InputError(
-        f"{found} a row needs two. The rarest, {classes[rarest]!r}, is first at "
-        f"{column.place(first_true(codes == rarest))}. Correct the labels, or give a score for each class."
-    )
-
-
-def name_classes(present: Sequence[Any], pos_label: Any, name: str) -> TwoClasses:
-    """The positive and the negative among one or two classes: as told, or as the labels themselves imply."""
-    if pos_label is None:
-        if implied := implied_classes(present):
-            return implied
-        present = in_order(present, name)
-        choices = " or ".join(option("pos_label", label) for label in present)
-        raise InputError(f"{name} holds {listing(present)}; say which class is positive, with {choices}.")
-    pos_label = read_class(pos_label)
-    matches = [label for label in present if label == pos_label]
-    matches = matches or [label for label in present if _spelling(label) == _spelling(pos_label)]
-    others = [label for label in present if label not in matches[:1]]
-    if len(others) == 2:
-        raise InputError(f"{option('pos_label', pos_label)} is not in {name}, which holds {listing(present)}.")
-    return TwoClasses(matches[0] if matches else pos_label, others[0] if others else None)
-
-
-def implied_classes(present: Sequence[Any]) -> TwoClasses | None:
-    spelled = {_spelling(label): label for label in present}
-    for negative, positive in _PAIRS:
-        if len(spelled) == len(present) and spelled.keys() <= {negative, positive}:
-            absent: Any = positive if isinstance(present[0], str) else True if isinstance(present[0], bool) else 1
-            return TwoClasses(spelled.get(positive, absent), spelled.get(negative))
-    return None
-
-
-def same_class(one: Any, other: Any) -> bool:
-    """Whether two labels name one class, though one came from a file as text."""
-    return one == other or _spelling(one) == _spelling(other)
-
-
-def _spelling(label: Any) -> str:
-    return str(label).casefold().removesuffix(".0")

@@ -10,8 +10,9 @@ from cutline.arrays import Array, beside, namespace
 from cutline.errors import ON_COMMAND_LINE, InputError, listing, option
 from cutline.inputs.columns import Column, as_numbers, library_of, read_numbers, unwrap
 from cutline.inputs.gate import refuse_reordered
-from cutline.inputs.labels import TwoClasses, implied_classes, positions, read_labels
+from cutline.inputs.labels import positions, read_labels
 from cutline.inputs.score_types import ScoreTypes
+from cutline.inputs.two_classes import TwoClasses, implied_classes
 
 
 def is_table(given: Any) -> bool:

@@ -8,7 +8,8 @@ from cutline.counting.build import THREADED_ROWS, build_tally
 from cutline.counting.tally import Rows, Tally
 from cutline.errors import InputError, listing, option
 from cutline.inputs.columns import Column, read_numbers
-from cutline.inputs.labels import distinct, plain, split_classes
+from cutline.inputs.labels import distinct, plain
+from cutline.inputs.two_classes import split_classes
 from cutline.metrics.targets import line_up, read_classes, refuse_infinite
 
 Rule = Callable[[list[Any], Any], Any]  # the sorted classes and the caller's pos_label -> the positive class

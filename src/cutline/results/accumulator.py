@@ -14,8 +14,9 @@ from cutline.inputs.gate import (
     check_direction,
     check_missing,
 )
-from cutline.inputs.labels import read_class, read_labels, read_order
+from cutline.inputs.labels import read_labels, read_order
 from cutline.inputs.tables import is_table
+from cutline.inputs.two_classes import read_class
 from cutline.results.ledgers import Ledger, PredictionLedger, ScoreLedger, Settings, TableLedger
 
 

@@ -12,7 +12,8 @@ from cutline.counting.tally import Rows, Tally
 from cutline.errors import InputError, option
 from cutline.inputs.columns import read_numbers
 from cutline.inputs.gate import Direction, Intake, Missing, admit, check_direction, dropped_notes
-from cutline.inputs.labels import TwoClasses, read_labels, same_class, split_classes
+from cutline.inputs.labels import read_labels
+from cutline.inputs.two_classes import TwoClasses, same_class, split_classes
 from cutline.objects import Result, lazy
 from cutline.stats import areas
 from cutline.stats.metric import METRICS, MetricLike, ScoreMetric, declared, resolve, resolve_ranking

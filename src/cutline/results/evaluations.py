@@ -11,7 +11,7 @@ from cutline.counting.build import build_tally
 from cutline.counting.tally import Rows
 from cutline.errors import InputError
 from cutline.inputs.gate import MOST_COUNTED, Direction, Intake, dropped_notes
-from cutline.inputs.labels import TwoClasses
+from cutline.inputs.two_classes import TwoClasses
 from cutline.objects import lazy
 from cutline.results.collection import Collection, Tables, stack
 from cutline.results.evaluation import Evaluation

@@ -10,7 +10,8 @@ from cutline.counting.batched import count_columns
 from cutline.counting.tally import SLICE_ROWS, Rows
 from cutline.inputs.columns import read_numbers
 from cutline.inputs.gate import Direction, Intake, Missing, admit, check_direction, row_weights
-from cutline.inputs.labels import TwoClasses, distinct, read_labels, split_classes
+from cutline.inputs.labels import distinct, read_labels
+from cutline.inputs.two_classes import TwoClasses, split_classes
 from cutline.objects import lazy
 from cutline.results.evaluation import Evaluation
 from cutline.results.evaluations import Evaluations

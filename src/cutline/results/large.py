@@ -9,7 +9,8 @@ import numpy as np
 from cutline.arrays import Array
 from cutline.counting.tally import Rows, Tally
 from cutline.inputs.gate import Direction, Intake, Missing, check_missing
-from cutline.inputs.labels import TwoClasses, read_order
+from cutline.inputs.labels import read_order
+from cutline.inputs.two_classes import TwoClasses
 from cutline.results.confusion import MOST_CLASSES, Confusion, count_confusion
 from cutline.results.evaluation import Evaluation
 from cutline.results.evaluations import Evaluations

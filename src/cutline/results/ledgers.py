@@ -17,19 +17,10 @@ from cutline.counting.tally import Answer, Rows, Slice, Tally, Whole
 from cutline.errors import InputError, listing, option
 from cutline.inputs.columns import Column, read_numbers
 from cutline.inputs.gate import Direction, Intake
-from cutline.inputs.labels import (
-    distinct,
-    in_order,
-    listed_positions,
-    name_classes,
-    positions,
-    read_labels,
-    refuse_unlisted,
-    split_classes,
-    two_values,
-)
+from cutline.inputs.labels import distinct, in_order, listed_positions, positions, read_labels, refuse_unlisted
 from cutline.inputs.score_types import ScoreTypes
 from cutline.inputs.tables import in_named_order, read_table
+from cutline.inputs.two_classes import name_classes, split_classes, two_values
 from cutline.results.confusion import MOST_CLASSES, Confusion, count_confusion, refuse_scores
 from cutline.results.evaluation import Evaluation
 from cutline.results.multiclass import Multiclass, class_order, multiclass_of, refuse_infinite_logits

@@ -12,7 +12,8 @@ from cutline.arrays import to_host
 from cutline.errors import InputError, listing, option
 from cutline.inputs.columns import read_numbers
 from cutline.inputs.gate import Direction, Missing, admit, check_direction, dropped_notes
-from cutline.inputs.labels import read_labels, split_classes
+from cutline.inputs.labels import read_labels
+from cutline.inputs.two_classes import split_classes
 from cutline.objects import Result, lazy
 from cutline.results.collection import Average, check_average
 from cutline.results.comparison import pairs

@@ -13,7 +13,8 @@ from cutline.counting.units import Units
 from cutline.errors import InputError, option
 from cutline.inputs.columns import Column
 from cutline.inputs.gate import Direction, Intake
-from cutline.inputs.labels import TwoClasses, coded_as, distinct, split_classes
+from cutline.inputs.labels import coded_as, distinct
+from cutline.inputs.two_classes import TwoClasses, split_classes
 from cutline.results.averages.tables import measure_tables
 from cutline.results.comparison import pairs
 from cutline.results.comparison.pairs import Pair

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from cutline.counting.tally import Tally
 from cutline.errors import InputError
 from cutline.inputs.gate import Direction, Intake
-from cutline.inputs.labels import TwoClasses
+from cutline.inputs.two_classes import TwoClasses
 from cutline.sources.large.ranges import GroupTallies, Ranged, Ranges, lay_out
 from cutline.sources.large.steps import Plan
 from cutline.sources.large.survey import Request, Seen, Survey

@@ -10,8 +10,9 @@ from cutline.counting.pairs import count_pairs
 from cutline.errors import InputError, option
 from cutline.inputs.columns import Column, read_numbers
 from cutline.inputs.gate import MOST_COUNTED, WEIGHT_RANGE, Intake, NoRowsLeft, admit, row_squares
-from cutline.inputs.labels import TwoClasses, distinct, in_order, read_labels, refuse_unlisted, split_classes
+from cutline.inputs.labels import distinct, in_order, read_labels, refuse_unlisted
 from cutline.inputs.sourced import Sourced
+from cutline.inputs.two_classes import TwoClasses, split_classes
 from cutline.inputs.wrong_rows import WrongRows
 
 Batch = dict[str, Sourced]  # by part
