@@ -170,6 +170,18 @@ def awkward_designs():
         yield f"{name} cost by row", ev.at(0.6).estimate(by_row(sample))
     pairs = cutline.evaluate([1, 1, 0, 0] * 6, [0.9, 0.1, 0.8, 0.2] * 6, cluster=np.arange(24) // 4)
     yield "equal clusters recall", pairs.at(0.5).estimate("recall")
+    one_right_each = cutline.evaluate_multiclass([0, 1] * 8, [[0.75, 0.25]] * 16, cluster=np.arange(16) // 2)
+    yield "equal clusters top_1", one_right_each.estimate("top_1")
+    heavy = cutline.evaluate(
+        y, sample.score, sample_weight=np.where(y, 1, 30), cluster=np.where(y, rows % 30, rows % 4)
+    )
+    yield "negatives in four heavy clusters auc", heavy.estimate("auc")
+    heavy = cutline.evaluate(y, sample.score, sample_weight=np.where(rows, 1, 20), cluster=np.maximum(rows, 19))
+    yield "a heavy row in the only cluster accuracy", heavy.at(0.6).estimate("accuracy")
+    _, ev = evaluated("few negatives", "clusters")
+    yield "few clusters of negatives partial_auc 0.9", ev.estimate(cutline.partial_auc(0.9))
+    sample, ev = evaluated("few errors")
+    yield "one miss, cost by row", ev.at(0.59).estimate(cutline.cost(fn=sample.amount))
 
 
 # Averages
@@ -210,6 +222,7 @@ def awkward_matrices():
     yield "one true class, kappa", of([[30, 2], [0, 0]]).estimate("kappa")
     yield "never predicted, macro precision", of([[8, 1, 0], [2, 7, 0], [1, 2, 0]]).estimate("precision", "macro")
     yield "never true, macro recall", of([[8, 1, 1], [2, 7, 1], [0, 0, 0]]).estimate("recall", "macro")
+    yield "never true, macro f1", of([[8, 1, 1], [2, 7, 1], [0, 0, 0]]).estimate("f1", "macro")
 
 
 @study(EXACT, ["small", "rare"], DESIGNS)
@@ -361,6 +374,17 @@ def precision_floors():
     yield "negatives on top", guaranteed(cutline.evaluate(sample.y, wrong_on_top), "recall", at_least={"ppv": 0.8})
 
 
+@study(EXACT)
+def floors_at_their_edges():
+    y, score = np.arange(40) >= 11, np.arange(40)  # 29 positives are just enough for a recall of 0.9
+    for weight in (0.1, 0.3, 0.7, 1.1):
+        ev = cutline.evaluate(y, score, sample_weight=np.full(40, weight))
+        yield f"just enough rows of weight {weight}", guaranteed(ev, "specificity", at_least={"recall": 0.9})
+    accumulator = cutline.Accumulator()
+    accumulator.update(y, score)
+    yield "without the rows", guaranteed(accumulator.evaluate(), "specificity", at_least={"recall": 0.8})
+
+
 # What depends on a random stream
 
 
@@ -386,6 +410,8 @@ def bootstrap_at_its_edges(seed):
     sample = drawn.binary("medium")
     uneven = cutline.evaluate(sample.y, sample.score, sample_weight=sample.amount)
     yield "uneven weights flagged", uneven.at(0.1).estimate("flagged", **how)
+    even = cutline.Counts(tp=5, fp=5, fn=5, tn=5)
+    yield "mostly undefined", even.estimate(lambda c: np.where((c.tp >= 5) & (c.fp >= 5), c.precision, np.nan), **how)
 
 
 @study(RESAMPLED, DESIGNS)
@@ -443,6 +469,12 @@ def expected_at_its_edges(seed):
     three = cutline.evaluate([0, 0, 0, 0, 0, 1, 0, 0, 1, 0, 0, 1], np.arange(12))
     yield "three positives", three.best_threshold().expected(**how)
     yield "one positive", evaluated("one positive")[1].best_threshold().expected(**how)
+    yield "most shortfalls", evaluated("ties")[1].best_threshold("precision").expected("specificity", **how)
+    sample, ev = evaluated("backwards")
+    yield "barely flags nobody", ev.best_threshold("accuracy").expected(**how)
+    yield "least cost by row", ev.best_threshold().expected(cutline.cost(tn=sample.amount), **how)
+    four = cutline.evaluate([1, 0, 0, 1], np.arange(4)).best_threshold("recall", at_least={"precision": 1})
+    yield "few resamples with a cut", four.expected(resamples=20, seed=seed)
 
 
 @study(RESAMPLED, ["plain", "clusters"])

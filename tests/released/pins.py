@@ -8,6 +8,9 @@ HERE = Path(__file__).parent
 OF_ESTIMATE = ("method", "value", "low", "high", "se")
 OF_PAIR = (*OF_ESTIMATE, "z", "p_value", "p_adjusted")
 OF_CUT = ("threshold", "tp", "fp")
+TIGHT = {"rel_tol": 1e-7, "abs_tol": 1e-10}
+# A test's z is found by a search that stops within 1e-6.
+SEARCHED = {"z": {"abs_tol": 1e-5}, "p_value": {"rel_tol": 1e-4}, "p_adjusted": {"rel_tol": 1e-4}}
 
 
 def figures(result):
@@ -23,6 +26,37 @@ def written(figure, digits=9):
     if figure is None or isinstance(figure, str):
         return figure
     return float(f"{figure:.{digits}g}") if math.isfinite(figure) else str(float(figure))
+
+
+def recorded(results):
+    return {key: [written(figure) for figure in figures(result).values()] for key, result in results}
+
+
+def agrees(name, found, pinned):
+    found = written(found, 17)
+    if isinstance(found, float) and isinstance(pinned, list):
+        mean, tolerance = pinned
+        return abs(found - mean) <= tolerance
+    if isinstance(found, float) and isinstance(pinned, float):
+        return math.isclose(found, pinned, **SEARCHED.get(name, TIGHT))
+    return found == pinned
+
+
+def moved(results, released):
+    """A line for each figure of these named results that is not as it was released."""
+    found = {key: figures(result) for key, result in results}
+    lines = [f"{key}: either not run or not recorded" for key in found.keys() ^ released.keys()]
+    for key in filter(released.__contains__, found):
+        if len(found[key]) != len(released[key]):
+            lines.append(f"{key}: {found[key]}, released {released[key]}")
+            continue
+        low, value, high = (found[key].get(name, 0) for name in ("low", "value", "high"))
+        if value < low or high < value:  # even by rounding, which the tolerance would let through
+            lines.append(f"{key}: {value} is outside [{low}, {high}]")
+        for (name, figure), pinned in zip(found[key].items(), released[key]):
+            if not agrees(name, figure, pinned):
+                lines.append(f"{key}: {name} is {figure}, released {pinned}")
+    return lines
 
 
 def read(name):
