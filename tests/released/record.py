@@ -1,6 +1,6 @@
 """Records what the installed cutline gives, as the values to hold it to. From the folder `tests`:
 
-    python -m released.record endpoints|resampled|layouts [HEADING ...]
+    python -m released.record endpoints|resampled|layouts|accumulators [HEADING ...]
 
 With headings, only those that start with one of them are recorded again. Record only a change that is meant, and
 read the difference before committing it.
@@ -11,14 +11,14 @@ import math
 from collections import defaultdict
 
 import numpy as np
-from released import cases, pins
+from released import accumulators, cases, layouts, pins
 
 SEEDS = range(1, 31)  # the tests use 0
 REACH = 6  # standard deviations over the seeds. Student's t on 29 degrees puts 2 in a million beyond that
 
 
 def endpoints(study):
-    return {key: [pins.written(figure) for figure in pins.figures(result).values()] for key, result in study()}
+    return pins.recorded(study())
 
 
 def resampled(study):
@@ -54,6 +54,8 @@ def main():
     kinds = {
         "endpoints": (cases.EXACT, endpoints),
         "resampled": (cases.RESAMPLED, resampled),
+        "layouts": (layouts.OUTPUTS, lambda output: layouts.layout(output())),
+        "accumulators": (accumulators.studies(), endpoints),
     }
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("kind", choices=kinds)
