@@ -3,44 +3,53 @@
 With NumPy input a peer gets its own kind of frame or tensor ready-made. With any other container, all start from it.
 """
 
+import sys
+from importlib import import_module
+
 import numpy as np
-import pandas as pd
-import polars as pl
-import polars_ds as pds
-import rapidstats
-import scors
-import torch
-from MLstatkit import Delong_test
 from race import Call, Race
-from sklearn import metrics as sklearn
-from torchmetrics import classification as torch_classes
-from torchmetrics.functional import classification as torchmetrics
 
 import cutline
 from cutline import metrics
 
 
-def converted(convert, *columns):
-    if all(isinstance(column, np.ndarray) for column in columns):
+class Peer:
+    """A library that is imported on first use, so that a process which times one contestant holds no other."""
+
+    def __init__(self, name):
+        self._name = name
+
+    def __getattr__(self, attribute):
+        vars(self)[attribute] = found = getattr(import_module(self._name), attribute)
+        return found
+
+
+pd, pl, pds, rapidstats, scors, torch = map(Peer, ["pandas", "polars", "polars_ds", "rapidstats", "scors", "torch"])
+sklearn, statkit = Peer("sklearn.metrics"), Peer("MLstatkit")
+torchmetrics, torch_classes = Peer("torchmetrics.functional.classification"), Peer("torchmetrics.classification")
+
+
+def converted(library, convert, *columns):
+    if library in sys.modules and all(isinstance(column, np.ndarray) for column in columns):
         ready = convert(*columns)
         return lambda: ready
     return lambda: convert(*columns)
 
 
 def arrays(*columns):
-    return converted(lambda *given: [np.require(column, requirements="W") for column in given], *columns)
+    return converted("numpy", lambda *given: [np.require(column, requirements="W") for column in given], *columns)
 
 
 def tensors(*columns):
-    return converted(lambda *given: [torch.from_numpy(np.require(c, requirements="W")) for c in given], *columns)
+    return converted("torch", lambda *all: [torch.from_numpy(np.require(c, requirements="W")) for c in all], *columns)
 
 
 def series(column):
-    return pl.Series(column.numpy() if isinstance(column, torch.Tensor) else column)
+    return pl.Series(column.numpy() if hasattr(column, "numpy") else column)
 
 
 def frame(y, scores):
-    return converted(lambda y, s: pl.DataFrame({"y": series(y), "s": series(s)}), y, scores)
+    return converted("polars", lambda y, s: pl.DataFrame({"y": series(y), "s": series(s)}), y, scores)
 
 
 def auc(y, s, w=None):
@@ -181,7 +190,7 @@ def confusion_of_words(true, predicted):
         "native": lambda: cutline.confusion(true, predicted).matrix,
         "metrics": lambda: metrics.confusion_matrix(true, predicted),
     }
-    if isinstance(true, pl.Series):
+    if type(true).__module__.startswith("polars"):
         cells = pl.DataFrame({"true": true, "predicted": predicted}).group_by("true", "predicted")
         return Race(
             ours,
@@ -232,7 +241,9 @@ def bootstrap(y, s):
 def paired_delong(y, s):
     other = s + np.random.default_rng(1).normal(0, 0.05, len(s))
     ours = Call(lambda: cutline.compare(y, {"a": s, "b": other}, method="delong").pair("a", "b"), lambda p: abs(p.z))
-    return Race({"native": ours}, {"MLstatkit": Call(lambda: Delong_test(y, s, other), lambda test: abs(test[0]))})
+    return Race(
+        {"native": ours}, {"MLstatkit": Call(lambda: statkit.Delong_test(y, s, other), lambda test: abs(test[0]))}
+    )
 
 
 def training_loop(y, s, batch):

@@ -1,7 +1,6 @@
 """Time cutline beside its peers on one input, check that the answers agree, and print a row of a Markdown table."""
 
 import argparse
-import os
 import re
 import time
 import tracemalloc
@@ -25,12 +24,17 @@ class Race(NamedTuple):
     peers: dict
     tolerance: float = 1e-6  # torchmetrics works in float32
 
+    @property
+    def calls(self):
+        return {name: call if isinstance(call, Call) else Call(call) for name, call in (self.ours | self.peers).items()}
+
 
 class Outcome(NamedTuple):
     seconds: dict
     peer: str
     peer_seconds: float
     peak_bytes: int
+    rivals: list  # the peers that take at most twice as long as the fastest
 
     @property
     def ratio(self):
@@ -46,7 +50,7 @@ def timed(run, times=1):
 
 
 def run_race(race):
-    calls = {name: call if isinstance(call, Call) else Call(call) for name, call in (race.ours | race.peers).items()}
+    calls = race.calls
     best, expected = {}, None
     for name, call in list(calls.items()):
         start = time.perf_counter()
@@ -75,29 +79,38 @@ def run_race(race):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     fastest = min(peers, key=best.get)
-    return Outcome({name: best[name] for name in race.ours}, fastest, best[fastest], peak)
+    rivals = [peer for peer in peers if best[peer] <= 2 * best[fastest]]
+    return Outcome({name: best[name] for name in race.ours}, fastest, best[fastest], peak, rivals)
 
 
 def milliseconds(seconds):
     return f"{seconds * 1e3:,.0f}" if seconds >= 0.1 else f"{seconds * 1e3:.3g}"
 
 
-HEADER = "| Job | cutline, ms | Fastest peer, ms | Ratio | Goal | Peak MB |\n|---|---|---|---|---|---|"
+HEADER = "| Job | cutline, ms | Fastest peer, ms | Ratio (goal) | Peak MB |\n|---|---|---|---|---|"
+
+
+def verdict(ratio, goal):
+    return f"{ratio:.1f}x" + (
+        "" if goal is None else f" ({goal:.2g}x)" if ratio >= goal else f" ({goal:.2g}x, **missed**)"
+    )
 
 
 def row(job, outcome, goal):
     ours = " / ".join(map(milliseconds, outcome.seconds.values()))
-    verdict = f"{goal:g}x" + ("" if outcome.ratio >= goal else ", **missed**")
     peer = f"{outcome.peer} {milliseconds(outcome.peer_seconds)}"
-    return f"| {job} | {ours} | {peer} | {outcome.ratio:.1f}x | {verdict} | {outcome.peak_bytes / 1e6:,.1f} |"
+    return f"| {job} | {ours} | {peer} | {verdict(outcome.ratio, goal)} | {outcome.peak_bytes / 1e6:,.1f} |"
+
+
+def chosen(description):
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("only", nargs="?", default="", help="a regular expression that picks jobs by name")
+    return parser.parse_args().only
 
 
 def run_all(jobs, description):
     """`jobs` yields (name, goal, function that makes the race). Returns each outcome by name."""
-    parser = argparse.ArgumentParser(description=description)
-    parser.add_argument("only", nargs="?", default="", help="a regular expression that picks jobs by name")
-    only = parser.parse_args().only
-    os.environ.setdefault("CUTLINE_COMPILED", "1")
+    only = chosen(description)
     print(HEADER)
     outcomes = {}
     for name, goal, make in jobs:

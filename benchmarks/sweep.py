@@ -34,6 +34,10 @@ def with_words(container, rows):
     return jobs.auc_of_words(WORDS[container](np.array(["ham", "spam"])[y]), scores)
 
 
+def of_words(container, rows):
+    return jobs.confusion_of_words(*words(container, rows))
+
+
 def functions(rows):
     """The rest of `cutline.metrics`, each with its native call where that differs."""
     y, p = binary("probabilities", rows)
@@ -82,7 +86,7 @@ def all_jobs():
             yield f"Confusion, {container}, {size}", 1, partial(in_container, jobs.confusion, container, labels, 2)
         for container in WORDS if rows < 10**7 else []:
             yield f"AUC, {container}, {size}", 1, partial(with_words, container, rows)
-            yield f"Confusion, {container}, {size}", 1, partial(words, container, rows)
+            yield f"Confusion, {container}, {size}", 1, partial(of_words, container, rows)
     for size, rows in {"100": 100, "1e4": 10**4, "1e6": 10**6}.items():
         for name in functions(100):
             yield f"{name}, {size}", 20 if rows < 1000 else 1, lambda name=name, rows=rows: functions(rows)[name]()

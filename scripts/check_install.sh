@@ -33,11 +33,9 @@ venv/bin/cutline demo --csv demo.csv >/dev/null
 report --html report.html >/dev/null
 grep -q 'image/svg+xml' report.html
 
-# The compiled kernels and the path for large files must work with the main install alone, and agree with the usual one.
+# The path for large files must work with the main install alone, and agree with the usual one.
 report >usual.txt
-CUTLINE_COMPILED=1 report >compiled.txt
 report --memory-limit 1kB >on-disk.txt
-diff usual.txt compiled.txt
 diff usual.txt on-disk.txt
 venv/bin/python - <<'PYTHON'
 import importlib.resources, cutline

@@ -21,12 +21,6 @@ def reference(shared):
     return json.loads((shared / "reference" / "reference.json").read_text())
 
 
-@pytest.fixture(params=["portable", "compiled"])
-def builder(request, monkeypatch):
-    monkeypatch.setenv("CUTLINE_COMPILED", str(int(request.param == "compiled")))
-    return request.param
-
-
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item):
     report = yield

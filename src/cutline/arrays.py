@@ -33,6 +33,27 @@ def to_host(array: Array) -> Array:
     return array.get() if is_cupy_array(array) else np.from_dlpack(array)
 
 
+def on_device(value: Any) -> bool:
+    """Whether this is an array of another library than NumPy."""
+    return not isinstance(value, np.ndarray) and hasattr(value, "__dlpack__")
+
+
+def all_on_host(value: Any) -> Any:
+    """`value` with any arrays in it, or in the tuples, lists and dicts that it is made of, as NumPy arrays."""
+    if isinstance(value, dict):
+        return {key: all_on_host(entry) for key, entry in value.items()}
+    if type(value) in (list, tuple) or hasattr(value, "_make"):
+        return getattr(value, "_make", type(value))(map(all_on_host, value))
+    return to_host(value) if on_device(value) else value
+
+
+class PickledOnHost:
+    """Whoever loads a pickle may lack the device, and the library, that its arrays were on."""
+
+    def __getstate__(self) -> dict[str, Any]:
+        return all_on_host(vars(self))
+
+
 def to_number(scalar: Array) -> Any:
     """An array of no dimensions as a Python number of the same kind."""
     return to_host(scalar).item()
@@ -56,7 +77,11 @@ def _dtype_name(dtype: Any) -> str:
 
 def owned(array: Array | None) -> Array | None:
     """A copy, which the caller's later changes cannot reach."""
-    return None if array is None else namespace(array).asarray(array, copy=True)
+    if not isinstance(array, np.ndarray):
+        return None if array is None else namespace(array).asarray(array, copy=True)
+    if array.ndim > 1 or len(array) <= 4 * SPAN_ROWS:
+        return array.copy()
+    return by_spans(array.__getitem__, len(array), array.dtype, 4 * SPAN_ROWS)
 
 
 def as_float(array: Array) -> Array:
@@ -88,29 +113,31 @@ def running_sum(values: Array) -> Array:
     return namespace(values).cumulative_sum(values, axis=-1, include_initial=True)
 
 
-def highest(array: Array) -> Any:
-    """The largest entry of a non-empty array, or NaN if it holds one."""
+def extremes(array: Array) -> tuple[Any, Any]:
+    """The smallest and the largest entry of a non-empty array, or NaN if it holds one."""
     if not isinstance(array, np.ndarray):
-        return to_number(namespace(array).max(array))
+        xp = namespace(array)
+        return to_number(xp.min(array)), to_number(xp.max(array))
     if array.size <= FEW_VALUES:
-        return array.item(array.argmax())  # a microsecond quicker to start than max
-    return _extreme(np.maximum, array)
+        return array.item(array.argmin()), array.item(array.argmax())  # these start quicker than min and max
+    parts = spans(len(array), max(1, 2 * SPAN_ROWS * len(array) // array.size))
+    found = np.array(map_threads(lambda span: (array[span].min(), array[span].max()), parts), array.dtype)
+    return found.min().item(), found.max().item()
+
+
+def highest(array: Array) -> Any:
+    return extremes(array)[1]
 
 
 def lowest(array: Array) -> Any:
-    """The smallest entry of a non-empty array, or NaN if it holds one."""
-    if not isinstance(array, np.ndarray):
-        return to_number(namespace(array).min(array))
-    if array.size <= FEW_VALUES:
-        return array.item(array.argmin())
-    return _extreme(np.minimum, array)
+    return extremes(array)[0]
 
 
-def _extreme(pick: Any, array: Array) -> Any:
-    rows = max(1, 4 * SPAN_ROWS * len(array) // array.size)
-    if len(array) > rows:
-        array = map_threads(lambda span: pick.reduce(array[span], None), spans(len(array), rows))
-    return pick.reduce(array, None).item()
+def unsigned_highest(integers: Array) -> int:
+    """The largest of some NumPy integers, or more than any of them if one is negative. One pass checks both ends."""
+    unsigned = integers.view(f"u{integers.itemsize}")
+    top = unsigned.item(unsigned.argmax())
+    return 2**64 if integers.dtype.kind == "i" and top >> 8 * integers.itemsize - 1 else top
 
 
 def by_spans(function: Callable[[slice], Array], rows: int, dtype: Any, length: int = SPAN_ROWS) -> Array:
@@ -122,8 +149,8 @@ def by_spans(function: Callable[[slice], Array], rows: int, dtype: Any, length: 
 
 def unique_inverse(values: Array) -> tuple[Array, Array]:
     """The distinct integers in order, on the host, and each entry's position among them. Small ones need no sort."""
-    indexes = isinstance(values, np.ndarray) and values.dtype.kind != "b" and lowest(values) >= 0
-    if not indexes or (top := highest(values)) >= 4 * len(values) + 1024:
+    low, top = extremes(values) if isinstance(values, np.ndarray) and values.dtype.kind != "b" else (-1, 0)
+    if low < 0 or top >= 4 * values.shape[0] + 1024:
         found, positions = namespace(values).unique_inverse(values)
         return to_host(found), positions
     seen = np.zeros(top + 1, bool)

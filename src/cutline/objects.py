@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import Any, Generic, NoReturn, TypeVar
 
+from cutline.arrays import PickledOnHost
+
 Value = TypeVar("Value")
 
 
@@ -35,7 +37,7 @@ class Shown:
         return as_html(self)
 
 
-class Result(Shown):
+class Result(Shown, PickledOnHost):
     """Read-only once made. Subclasses fill `vars(self)`."""
 
     def __setattr__(self, name: str, value: object) -> NoReturn:

@@ -1,4 +1,4 @@
-"""One pool of threads for the whole package. NumPy and the kernels release the GIL, so threads are enough."""
+"""One pool of threads for the whole package. NumPy releases the GIL, so threads are enough."""
 
 import contextvars
 import os
@@ -29,6 +29,11 @@ def thread_count() -> int:
     return max(1, min(cores, int(share))) if share.isdecimal() else cores
 
 
+def free_threads() -> int:
+    """How many threads `map_threads` would use here. Inside one of its tasks, only that task's own."""
+    return 1 if _in_task.get() else thread_count()
+
+
 @cache
 def _pool(workers: int) -> "ThreadPoolExecutor":
     from concurrent.futures import ThreadPoolExecutor
@@ -42,7 +47,7 @@ if hasattr(os, "register_at_fork"):
 
 def map_threads(function: Callable[[Item], Answer], items: Sequence[Item]) -> list[Answer]:
     """`function` of each item, in order. Inside another such call it runs on the calling thread."""
-    if len(items) < 2 or _in_task.get() or (threads := thread_count()) == 1:
+    if len(items) < 2 or (threads := free_threads()) == 1:
         return [function(item) for item in items]
     answers: list[Any] = [None] * len(items)
     waiting = iter(range(len(items)))

@@ -27,9 +27,8 @@ def test_help_loads_nothing_heavy():
 
 
 def test_a_small_report_loads_only_what_it_needs(preds, monkeypatch):
-    monkeypatch.delenv("CUTLINE_COMPILED", raising=False)
     loaded = imported_by("report", "preds.csv", "--label", "y", "--score", "strong")
-    assert "polars" in loaded and not loaded & {"scipy", "numba", "matplotlib", "narwhals", "duckdb", "pandas", "rich"}
+    assert "polars" in loaded and not loaded & {"scipy", "matplotlib", "narwhals", "duckdb", "pandas", "rich"}
 
 
 def test_standard_input_is_read():

@@ -1,4 +1,4 @@
-"""Both builders against the oracle, with every size limit shrunk so that small samples cross every border."""
+"""Every route to a tally against the oracle, with every size limit shrunk so that small samples cross every border."""
 
 import math
 from contextlib import contextmanager
@@ -11,27 +11,25 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
 
 import cutline
-from cutline.counting import build, compiled, few, keys, tally
+from cutline.counting import keys, sorting, tally
 
 DTYPES = ["float64", "float32", "float16", "int64", "uint64", "int32", "uint32", "int8", "uint16"]
-PATHS = ["portable", "small", "one sort", "buckets", "hashed"]
+PATHS = ["one slice", "slices", "ordered slices"]
 seeded = settings(max_examples=60, derandomize=True, deadline=None, database=None)
 
 
 @contextmanager
 def on_path(path, threads=1, tiny=True):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("CUTLINE_COMPILED", "0" if path == "portable" else "1")
         patch.setenv("CUTLINE_THREADS", str(threads))
-        if tiny:
+        if path == "ordered slices":
+            patch.setattr(keys.Packing, "of", lambda *given: None)
+        if tiny and path != "one slice":
             patch.setattr(tally, "SLICE_ROWS", 3)
-            patch.setattr(compiled, "THREADED_FOLD_ROWS", 1)
-            patch.setattr(compiled, "SHARE_ROWS", 7)
-            patch.setattr(keys, "BUCKET_ROWS", 2)
-            patch.setattr(few, "SPAN_ROWS", 5)
-            patch.setattr(few, "ROWS_A_SCORE", 1 if path == "hashed" else 10**9)
-            patch.setattr(build, "SMALL_ROWS", 100 if path == "small" else 0)
-            patch.setattr(build, "THREADED_ROWS", 10**9 if path == "one sort" else 1)
+            patch.setattr(tally, "KEPT_ROWS_A_SCORE", 2)
+            patch.setattr(sorting, "BUCKET_ROWS", 2)
+            patch.setattr(sorting, "SPAN_ROWS", 7)
+            patch.setattr(sorting, "SAMPLED_ROWS", 5)
         yield
 
 
@@ -77,7 +75,7 @@ def test_counts_areas_and_optima_are_exact(path, sample):
         assert np.array_equal(rows.positive, y) and np.array_equal(rows.scores, scores)
 
 
-@pytest.mark.parametrize("path", PATHS[:4])
+@pytest.mark.parametrize("path", PATHS[:2])
 @seeded
 @given(samples(st.integers(0, 5)))
 def test_counts_repeat_rows(path, sample):
@@ -91,7 +89,7 @@ def test_counts_repeat_rows(path, sample):
             assert counted.estimate(metric) == repeated.estimate(metric)
 
 
-@pytest.mark.parametrize("path", PATHS[:4])
+@pytest.mark.parametrize("path", PATHS[:2])
 @seeded
 @given(samples(st.sampled_from([0, 0.1, 0.3, 1, 2.5, 1000])))
 def test_sampling_weights(path, sample):
@@ -112,7 +110,7 @@ def test_sampling_weights(path, sample):
             assert scaled.estimate(metric).low == pytest.approx(ev.estimate(metric).low, abs=1e-7)
 
 
-@pytest.mark.parametrize("path", ["portable", "small", "buckets"])
+@pytest.mark.parametrize("path", PATHS)
 @settings(seeded, max_examples=25)
 @given(samples())
 def test_variances(path, sample):
@@ -144,6 +142,9 @@ def shapes(rows):
         "mostly equal": late,
         "half zeros": probabilities * (rng.random(rows) < 0.5),
         "huge integers": rng.integers(-(2**63), 2**63 - 1, rows),
+        "infinite": np.where(abs(logits) > 3, logits * np.inf, logits),
+        "too wide to pack": np.where(rng.random(rows) < 1e-4, 1e300, probabilities * 1e-200),
+        "long doubles": 1 + logits.astype(np.longdouble) * 2**-58,
         "strided": np.repeat(logits, 2)[::2],
     }
 
@@ -161,7 +162,7 @@ def figures(ev):
 @pytest.mark.parametrize("shape", SHAPES)
 def test_large_results_are_identical_on_every_path(shape):
     scores, results = SHAPES[shape], []
-    for path, threads in (("portable", 1), ("compiled", 1), ("compiled", 3)):
+    for path, threads in (("ordered slices", 2), ("slices", 1), ("slices", 3)):
         with on_path(path, threads, tiny=False):
             ev = cutline.evaluate(Y, scores)
             results.append((ev.curve(), (ev.auc, ev.gini) if shape == "equal" else figures(ev)))
@@ -174,18 +175,35 @@ def test_large_results_are_identical_on_every_path(shape):
 @pytest.mark.parametrize("shape", SHAPES)
 def test_large_weighted_results_do_not_depend_on_the_threads(shape):
     weights, results = np.random.default_rng(1).exponential(size=len(Y)), []
-    for path, threads in (("portable", 1), ("compiled", 1), ("compiled", 3)):
-        with on_path(path, threads, tiny=False):
+    for threads in (1, 3):
+        with on_path("slices", threads, tiny=False):
             results.append(cutline.evaluate(Y, SHAPES[shape], sample_weight=weights).estimate("auc"))
-    assert results[1] == results[2]
-    assert math.isclose(results[0].value, results[1].value, rel_tol=1e-11)
-    assert math.isclose(results[0].se, results[1].se, rel_tol=1e-9, abs_tol=1e-12)
+    assert results[0] == results[1]
+    ranks = np.unique(SHAPES[shape], return_inverse=True)[1]
+    positives, negatives = (np.bincount(ranks, weights * side) for side in (Y, ~Y))
+    area = positives @ (negatives.cumsum() - negatives / 2) / positives.sum() / negatives.sum()
+    summed = cutline.evaluate(Y, ranks, sample_weight=weights).estimate("auc")
+    assert math.isclose(results[0].value, area, rel_tol=1e-11)
+    assert math.isclose(results[0].se, summed.se, rel_tol=1e-9, abs_tol=1e-12)
+
+
+@pytest.mark.parametrize("weighing", ["plain", "counts", "sample_weight"])
+@settings(seeded, max_examples=40)
+@given(samples(st.integers(1, 5)), st.integers(1, 6), st.sampled_from([3, 8, 1000]))
+def test_groups_counted_in_stacks_equal_groups_counted_alone(weighing, sample, groups, slice_rows):
+    y, scores, weights, direction, _ = sample
+    by, weighed = np.arange(len(y)) ** 2 % 7 % groups, {} if weighing == "plain" else {weighing: weights}
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(tally, "SLICE_ROWS", slice_rows)
+        found = cutline.evaluate_groups(y, scores, by, direction=direction, **weighed)
+        for metric in ("auc", "average_precision"):
+            np.testing.assert_array_equal(found.values(metric), [one.value(metric) for _, one in found.items()])
 
 
 @pytest.mark.parametrize("classes", [2, 3, 100, 5000])
 @pytest.mark.parametrize("offset", [0, -2, 10**12])
 @pytest.mark.parametrize("weighted", [False, True])
-def test_confusion_counts(builder, classes, offset, weighted):
+def test_confusion_counts(classes, offset, weighted):
     rng = np.random.default_rng(classes)
     true, predicted = rng.integers(0, classes, (2, 300_001))
     true[1] = classes  # a class that sampling the labels misses
@@ -202,7 +220,7 @@ def test_confusion_counts(builder, classes, offset, weighted):
 
 @pytest.mark.parametrize("rows", [1000, 20_000])
 @pytest.mark.parametrize("direction", ["higher", "lower"])
-def test_neighbouring_floats_among_far_ones(builder, rows, direction):
+def test_neighbouring_floats_among_far_ones(rows, direction):
     rng = np.random.default_rng(0)
     y, ranks, weights = rng.random(rows) < 0.5, rng.integers(1, 300, rows), rng.random(rows)
     ranks[0] = 0
@@ -212,7 +230,7 @@ def test_neighbouring_floats_among_far_ones(builder, rows, direction):
 
 
 @pytest.mark.parametrize("seed", range(8))
-def test_half_precision_logits_count_as_their_float32_copy(builder, seed):
+def test_half_precision_logits_count_as_their_float32_copy(seed):
     rng = np.random.default_rng(seed)
     y, scores = rng.random(40_000) < 0.5, rng.normal(size=40_000).round(1).astype(np.float16)
     half, single = (cutline.evaluate(y, given).curve() for given in (scores, scores.astype(np.float32)))

@@ -45,7 +45,7 @@ containers = pytest.mark.parametrize("make", ANY_VALUES.values(), ids=ANY_VALUES
 
 @containers
 @pytest.mark.parametrize("labels", [Y, WORDS, [bool(y) for y in Y], [float(y) for y in Y], [2 * y - 1 for y in Y]])
-def test_every_container_gives_the_same_answer(builder, make, labels):
+def test_every_container_gives_the_same_answer(make, labels):
     ev = evaluate(make(labels), make(SCORES), sample_weight=make([2] * 5))
     assert (ev.auc, ev.pos_label, ev.neg_label) == (AUC, labels[1], labels[0])
     assert confusion(make(labels), make(labels[::-1])).matrix.tolist() == [[1, 1], [1, 2]]
@@ -62,7 +62,7 @@ def test_every_container_shows_its_gaps(make, labels):
 
 
 @pytest.mark.parametrize("dtype", [*np.typecodes["AllInteger"], *np.typecodes["Float"], ">f8", ">i4"])
-def test_every_real_dtype(builder, dtype):
+def test_every_real_dtype(dtype):
     ev = evaluate(np.array(Y, dtype), np.array(SCORES, dtype), counts=np.ones(5, dtype))
     assert (ev.auc, ev.best_threshold().threshold, ev.at(43).tp) == (AUC, 43, 2)
 
@@ -180,7 +180,7 @@ def test_bad_input_is_refused_with_its_cause(call, message):
 @pytest.mark.parametrize("rows", [50, 200_000])
 @pytest.mark.parametrize("digits", [1, 12])
 @pytest.mark.parametrize("weighted", [False, True])
-def test_a_result_owns_its_data(builder, rows, digits, weighted):
+def test_a_result_owns_its_data(rows, digits, weighted):
     def inputs():
         rng = np.random.default_rng(0)
         y, scores = rng.random((rows, 3)) < 0.5, rng.random((rows, 3)).round(digits)

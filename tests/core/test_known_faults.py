@@ -11,7 +11,6 @@ import pytest
 import cutline
 from cutline import Counts, InputError, confusion, evaluate, evaluate_multiclass
 
-pytestmark = pytest.mark.usefixtures("builder")
 INF, NAN = math.inf, math.nan
 
 

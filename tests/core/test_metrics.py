@@ -72,7 +72,7 @@ def test_the_curve_holds_each_point(metric):
 
 
 @of_scores
-def test_order_of_rows_and_scale_of_weights_do_not_matter(builder, metric):
+def test_order_of_rows_and_scale_of_weights_do_not_matter(metric):
     order, weights = RNG.permutation(300), RNG.integers(1, 4, 300)
     value = cutline.evaluate(Y.repeat(weights), SCORES.repeat(weights)).value(metric)
     assert cutline.evaluate(Y[order], SCORES[order], counts=weights[order]).value(metric) == value
@@ -97,7 +97,7 @@ def test_a_thinned_curve_is_exact_where_it_has_points():
     assert np.diff(thinned.roc()).max() < 0.05 and thinned.recall[-1] == thinned.fallout[-1] == 1
 
 
-def test_results_are_frozen_and_can_be_pickled(builder):
+def test_results_are_frozen_and_can_be_pickled():
     ev = cutline.evaluate(Y, SCORES)
     with pytest.raises(AttributeError, match="read-only"):
         ev.auc = 1
@@ -111,7 +111,7 @@ def test_at_prevalence_follows_bayes():
 
 
 @pytest.mark.parametrize("name", ["asah", "two_class_example"])
-def test_binary_reference_values(builder, shared, reference, name):
+def test_binary_reference_values(shared, reference, name):
     study = reference["datasets"][name]
     data = pl.read_csv(shared / "reference" / study["file"])
     for column, known in study["scores"].items():
@@ -126,7 +126,7 @@ def test_binary_reference_values(builder, shared, reference, name):
             assert {key: getattr(ev.at(0.5), key) for key in half} == half
 
 
-def test_multiclass_reference_values(builder, shared, reference):
+def test_multiclass_reference_values(shared, reference):
     known = reference["datasets"]["hpc_cv"]
     data = pl.read_csv(shared / "reference" / known["file"])
     mc = cutline.evaluate_multiclass("obs", known["labels"], data=data)
@@ -152,7 +152,7 @@ def test_multiclass_reference_values(builder, shared, reference):
 
 @pytest.mark.parametrize("rows", [300, 20_000])
 @pytest.mark.parametrize("weighted", [False, True])
-def test_collections_agree_with_scikit_learn(builder, rows, weighted):
+def test_collections_agree_with_scikit_learn(rows, weighted):
     rng = np.random.default_rng(rows)
     y, scores = rng.integers(0, 4, rows), rng.dirichlet(np.ones(4), rows)
     truth, weights = rng.random((rows, 4)) < scores, {"sample_weight": rng.random(rows) if weighted else None}
@@ -193,7 +193,7 @@ def test_many_small_groups_match_their_own_evaluations(weight, direction):
         np.testing.assert_array_equal(groups.values(metric), [member.value(metric) for _, member in groups.items()])
 
 
-def test_a_curve_at_thresholds_in_any_order(builder):
+def test_a_curve_at_thresholds_in_any_order():
     rng = np.random.default_rng(0)
     y, scores = rng.random(200_000) < 0.4, rng.normal(size=200_000)
     thresholds = [*rng.normal(size=20), 9, -9, scores[0], scores[0]]

@@ -1,8 +1,7 @@
-"""How the package behaves in a process: its imports, threads, forks, memory and an install it cannot write to."""
+"""How the package behaves in a process: its imports, threads, forks and memory."""
 
 import ast
 import os
-import shutil
 import subprocess
 import sys
 import tracemalloc
@@ -25,7 +24,7 @@ y, scores = rng.random(300_000) < 0.5, rng.random(300_000)
 
 
 def run(code, **environment):
-    plain = {name: value for name, value in os.environ.items() if not name.startswith(("CUTLINE_", "NUMBA_"))}
+    plain = {name: value for name, value in os.environ.items() if not name.startswith("CUTLINE_")}
     done = subprocess.run(
         [sys.executable, "-c", code], env=plain | environment, capture_output=True, text=True, timeout=120
     )
@@ -56,13 +55,6 @@ def test_small_work_loads_only_numpy():
     assert {name for name in run(code) if "cython" not in name and "sysconfig" not in name} == {"numpy", "cutline"}
 
 
-def test_kernels_load_once_enough_has_been_counted():
-    code = (
-        SAMPLE + "for calls in range(1, 200):\n    cutline.evaluate(y, scores)\n    if 'numba' in sys.modules: break\n"
-    )
-    assert 10 < int(run(code + "print(calls)")[0]) < 199
-
-
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="this system has no fork")
 def test_after_a_fork():
     code = """
@@ -72,22 +64,10 @@ first = area(0)
 with multiprocessing.get_context("fork").Pool(2) as pool:
     print(pool.map(area, range(4)) == [first] * 4)
 """
-    assert run(SAMPLE + code, CUTLINE_COMPILED="1", CUTLINE_THREADS="2") == ["True"]
+    assert run(SAMPLE + code, CUTLINE_THREADS="2") == ["True"]
 
 
-def test_where_no_folder_can_be_written(tmp_path):
-    """A file in the place of each cache folder stops even root, whom permissions would not."""
-    shutil.copytree(PACKAGE, tmp_path / "cutline", ignore=shutil.ignore_patterns("__pycache__"))
-    for folder in (tmp_path / "cutline").glob("**/"):
-        (folder / "__pycache__").touch()
-    blocked = str(tmp_path / "cutline" / "__pycache__")
-    code = SAMPLE + "print(cutline.evaluate([0, 1, 0], [1, 2, 3]).auc, 'numba' in sys.modules, cutline.__file__)"
-    printed = run(code, CUTLINE_COMPILED="1", PYTHONPATH=str(tmp_path), HOME=blocked, XDG_CACHE_HOME=blocked)
-    assert printed == ["0.5", "True", str(tmp_path / "cutline" / "__init__.py")]
-    assert not list(tmp_path.rglob("*.nbi"))
-
-
-def test_from_several_threads_at_once(builder):
+def test_from_several_threads_at_once():
     rng = np.random.default_rng(0)
     y, scores = rng.random(200_000) < 0.5, rng.random((4, 200_000))
     one_for_all = cutline.evaluate(y, scores[0])
@@ -100,20 +80,23 @@ def test_from_several_threads_at_once(builder):
 
 
 @pytest.mark.parametrize("shape", ["probabilities", "logits", "rounded", "half zeros", "mostly zeros", "weighted"])
-def test_auc_takes_at_most_sixteen_bytes_a_row(monkeypatch, shape):
-    monkeypatch.setenv("CUTLINE_COMPILED", "1")
+@pytest.mark.parametrize("interface", ["evaluate", "metrics"])
+def test_the_memory_of_an_auc(monkeypatch, shape, interface):
     monkeypatch.setenv("CUTLINE_THREADS", "2")
-    rng, rows = np.random.default_rng(0), 2_000_000
+    rng, rows = np.random.default_rng(0), 10_000_000
     y, scores = rng.integers(0, 2, rows), rng.random(rows)
-    changed = {"logits": scores - 0.5, "rounded": scores.round(3), "half zeros": (scores - 0.5).clip(0)}
-    scores = (changed | {"mostly zeros": (scores - 0.95).clip(0)}).get(shape, scores)
+    shift = {"logits": 0.5, "half zeros": 0.5, "mostly zeros": 0.95}.get(shape, 0)
+    scores = scores.round(3) if shape == "rounded" else (scores - shift).clip(0 if "zeros" in shape else None)
     weights = rng.random(rows) if shape == "weighted" else None
-    warm = cutline.evaluate(y, scores, sample_weight=weights).auc
+    area = {
+        "evaluate": lambda: cutline.evaluate(y, scores, sample_weight=weights).auc,
+        "metrics": lambda: cutline.metrics.roc_auc_score(y, scores, sample_weight=weights),
+    }[interface]
     tracemalloc.start()
-    area = cutline.evaluate(y, scores, sample_weight=weights).auc
+    assert area() == pytest.approx(0.5, abs=0.01)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert area == warm and peak <= (16 if weights is None else 24) * rows
+    assert peak <= (28 if shape == "weighted" else {"evaluate": 18, "metrics": 10}[interface]) * rows
 
 
 def test_thread_count_follows_the_environment(monkeypatch):

@@ -11,7 +11,7 @@ from cutline import Counts, InputError, cost, evaluate
 
 
 @pytest.mark.parametrize("weighing", [None, "counts", "sample_weight"])
-def test_costs_by_row_agree_with_a_sum_over_the_rows(builder, weighing):
+def test_costs_by_row_agree_with_a_sum_over_the_rows(weighing):
     rng = np.random.default_rng(5)
     for _ in range(40):
         y, scores = rng.integers(2, size=14), rng.integers(7, size=14).astype(float)
@@ -35,7 +35,7 @@ def test_costs_by_row_agree_with_a_sum_over_the_rows(builder, weighing):
         assert cut.value(price) == pytest.approx(float(least))
 
 
-def test_a_cut_owns_its_rows_and_prices(builder):
+def test_a_cut_owns_its_rows_and_prices():
     y, scores, amounts = np.array([1, 0, 1, 0, 1]), np.arange(5.0, 0, -1), np.array([50.0, 0, 20, 0, 1])
     weights = np.ones(5)
     ev, price = evaluate(y, scores, sample_weight=weights), cost(fn=amounts, fp=5)
@@ -44,7 +44,7 @@ def test_a_cut_owns_its_rows_and_prices(builder):
     assert (cut.threshold, cut.value(price)) == (3, 6)
 
 
-def test_a_cut_by_row_costs_has_the_counts_of_its_evaluation(builder):
+def test_a_cut_by_row_costs_has_the_counts_of_its_evaluation():
     rng = np.random.default_rng(0)
     for _ in range(10):
         ev = evaluate(np.arange(200) % 2, rng.integers(9, size=200), sample_weight=rng.random(200))

@@ -214,9 +214,8 @@ def test_bad_requests(options):
 
 
 def test_it_loads_no_heavy_library(monkeypatch):
-    monkeypatch.delenv("CUTLINE_COMPILED", raising=False)
     program = (
         "import sys, cutline; cut = cutline.evaluate([0, 1, 1] * 50, range(150)).best_threshold();"
-        "cut.expected(); cut.explain(); print({'scipy', 'numba'} & set(sys.modules))"
+        "cut.expected(); cut.explain(); print({'scipy'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "set()\n"

@@ -201,7 +201,7 @@ def test_a_winner_beyond_a_thousand_near_ties_is_found():
 
 
 @pytest.mark.parametrize("weight", [None, 0.5])
-def test_ties_past_a_thousand_are_counted(builder, weight):
+def test_ties_past_a_thousand_are_counted(weight):
     rows = 80_000
     weights = None if weight is None else np.full(rows, weight)
     cut = evaluate(np.arange(rows) % 2 == 0, -np.arange(rows), sample_weight=weights).best_threshold()

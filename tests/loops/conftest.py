@@ -12,7 +12,7 @@ def torch():
 )
 def send(request, monkeypatch):
     """A function that puts a NumPy array on a device. The first two run anywhere, and take the same path as a GPU."""
-    monkeypatch.setenv("CUTLINE_COMPILED", "0")
+    monkeypatch.setattr("cutline.inputs.columns.HOST_DEVICES", ())
     if request.param == "strict":  # this device refuses to become NumPy, or to meet another device's arrays
         strict = pytest.importorskip("array_api_strict")
         return lambda array: strict.asarray(np.array(array), device=strict.Device("device1"))

@@ -109,7 +109,7 @@ def test_the_report_needs_no_rows():
     assert f"{acc.evaluate().auc:.3f}" in acc.evaluate().to_html()
 
 
-def test_batches_are_neither_averaged_nor_transformed(builder):
+def test_batches_are_neither_averaged_nor_transformed():
     acc = Accumulator()
     acc.update([0, 0, 1], [0.6, 0.8, 0.9])
     acc.update([0, 1, 1], [1.1, 1.2, 1.3])

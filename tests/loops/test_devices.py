@@ -8,7 +8,7 @@ from agreement import assert_same, binary_facts, collection_facts, confusion_fac
 
 import cutline
 from cutline import Accumulator, InputError
-from cutline.counting import batched, pile
+from cutline.counting import pile, stacks
 
 ROWS = 300
 any_weights = pytest.mark.parametrize("kind", ["plain", "counts", "sample_weight", "counts and sample_weight"])
@@ -161,7 +161,7 @@ def test_groups(send, kind):
 @pytest.mark.parametrize("block", [1, 3 * ROWS, 1 << 24])
 @pytest.mark.parametrize("counts", [None, 2**40])
 def test_classes_counted_together_equal_classes_counted_alone(send, monkeypatch, block, counts):
-    monkeypatch.setattr(batched, "BLOCK_SCORES", block)
+    monkeypatch.setattr(stacks, "DEVICE_SCORES", block)
     rows = sample(classes=7) | ({"counts": np.full(ROWS, counts)} if counts else {})
     mc = cutline.evaluate_multiclass(**sent(rows, send))
     for metric in ("auc", "average_precision"):
@@ -178,6 +178,24 @@ def test_cuts(send):
     assert cut.predict(send(rows["y_score"])).device == send([0]).device
     assert int(np.sum(cutline.arrays.to_host(cut.predict(send(rows["y_score"]))))) == cut.tp + cut.fp
     assert found.log_loss == pytest.approx(expected.log_loss, rel=1e-12)
+
+
+def test_a_metric_written_for_numpy(send):
+    found, expected = (cutline.evaluate(**rows) for rows in (sent(sample(), send), sample()))
+    cuts = [ev.best_threshold(lambda c: np.sqrt(np.array(c.recall) * np.array(c.tn))) for ev in (found, expected)]
+    assert cuts[0].threshold == cuts[1].threshold == expected.best_threshold("gmean").threshold
+
+
+def test_columns_on_the_host_and_on_the_device_in_one_table(send):
+    y, scores = sample(classes=2).values()
+    for place in (0, 1):
+        columns = {0: scores[:, 0], 1: scores[:, 1]} | {place: send(scores[:, place])}
+        assert cutline.evaluate_multiclass(y, columns)[1].auc == cutline.evaluate(y, scores[:, 1]).auc
+
+
+def test_counts_of_numbers_on_the_device(send):
+    counts = cutline.Counts(tp=send(3), fp=send(1), fn=2, tn=send(4))
+    assert counts == cutline.Counts(tp=3, fp=1, fn=2, tn=4) and type(counts.recall) is float
 
 
 def comparison(y_true, y_score, **weights):
@@ -206,6 +224,15 @@ PRINTED = {
 def test_printing_with_intervals(send, result, kind):
     rows, table = sample(kind), sample(kind, classes=3)
     assert str(PRINTED[result](sent(rows, send), sent(table, send))) == str(PRINTED[result](rows, table))
+
+
+@pytest.mark.parametrize("result", PRINTED)
+def test_a_pickled_result_needs_no_device(send, result):
+    kind = "counts and sample_weight"
+    found = PRINTED[result](sent(sample(kind), send), sent(sample(kind, classes=3), send))
+    printed, pickled = str(found), pickle.dumps(found)
+    assert type(send([0])).__module__.partition(".")[0].encode() not in pickled
+    assert str(pickle.loads(pickled)) == printed
 
 
 @any_weights

@@ -1,5 +1,6 @@
 """What only tensors have: gradients, half precision, ranks, and a way to watch what leaves the device."""
 
+import math
 import pickle
 import subprocess
 import sys
@@ -17,7 +18,8 @@ from cutline import Accumulator
 def device(request, torch, monkeypatch):
     if request.param == "cuda" and not torch.cuda.is_available():
         pytest.skip("torch finds no GPU")
-    monkeypatch.setenv("CUTLINE_COMPILED", "0" if request.param == "kept" else "")
+    if request.param == "kept":
+        monkeypatch.setattr("cutline.inputs.columns.HOST_DEVICES", ())
     return "cuda" if request.param == "cuda" else "cpu"
 
 
@@ -64,7 +66,7 @@ def test_batches_of_different_dtypes_stay_apart(torch, device):
 @pytest.fixture
 def watch(torch, monkeypatch):
     """Runs a function on the path of a GPU. Gives its torch calls, and the sizes of what came to the host."""
-    monkeypatch.setenv("CUTLINE_COMPILED", "0")
+    monkeypatch.setattr("cutline.inputs.columns.HOST_DEVICES", ())
     leaving = {"numpy", "tolist", "item", "__array__", "__dlpack__", "__int__", "__float__", "__bool__"}
 
     def run(function):
@@ -115,6 +117,36 @@ def test_the_calls_do_not_grow_with_the_classes(torch, watch, metric):
     calls(3)  # the first use of each function looks up more
     assert calls(5) == calls(200)
     assert calls(200).count("argsort") == 1
+
+
+def test_rates_are_exact_where_a_division_multiplies_by_the_reciprocal(torch, monkeypatch):
+    """CUDA divides so by any number that is not on the device. Then 49 / 49 is not 1."""
+    monkeypatch.setattr("cutline.inputs.columns.HOST_DEVICES", ())
+
+    class AsCuda(torch.overrides.TorchFunctionMode):
+        def __torch_function__(self, call, types, args=(), kwargs=None):
+            if call.__name__ in ("div", "__truediv__", "divide") and not isinstance(args[1], torch.Tensor):
+                return args[0] * (1 / args[1])
+            return call(*args, **kwargs or {})
+
+    y, scores = np.arange(147) % 3 == 0, np.random.default_rng(0).random(147)
+
+    def figures(*columns):
+        ev = cutline.evaluate(*columns)
+        whole = ev.best_threshold(lambda counts: (counts.recall == 1) * counts.specificity).threshold
+        return whole, [ev.estimate(metric) for metric in ("auc", "brier", cutline.partial_auc(0.3))]
+
+    with AsCuda():
+        assert torch.tensor(49.0, dtype=torch.float64) / 49 < 1
+        assert figures(torch.tensor(y), torch.tensor(scores)) == figures(y, scores)
+
+
+def test_a_metric_written_for_the_host_copies_the_counts_once(torch, watch):
+    def copies(rows):
+        ev = cutline.evaluate(torch.arange(rows) % 2, torch.arange(rows))
+        return len(watch(lambda: ev.best_threshold(lambda counts: math.sqrt(counts.tp) - counts.fp / 3))[1])
+
+    assert copies(20) == copies(2000)
 
 
 def test_gather_without_a_process_group_gives_a_copy(torch):

@@ -12,7 +12,7 @@ import pytest
 from scipy import sparse
 
 from cutline import InputError, metrics
-from cutline.counting.build import THREADED_ROWS
+from cutline.counting.sorting import BUCKET_ROWS
 
 TRUE, PREDICTED = [1, 1, 1, 0, 0, 0, 0, 0], [1, 1, 0, 1, 0, 0, 0, 0]
 THIRDS = np.full((3, 3), 1 / 3)
@@ -53,9 +53,9 @@ def test_a_warning_names_the_class_and_the_cause_at_the_callers_line():
 
 
 @pytest.mark.parametrize("infinity", [math.inf, -math.inf])
-@pytest.mark.parametrize("rows", [10, 10_000, THREADED_ROWS + 1])
+@pytest.mark.parametrize("rows", [10, 10_000, 2 * BUCKET_ROWS + 1])
 @pytest.mark.parametrize("decimals", [1, 12])
-def test_infinite_scores_are_refused_at_every_size(infinity, rows, decimals, builder):
+def test_infinite_scores_are_refused_at_every_size(infinity, rows, decimals):
     scores = np.random.default_rng(0).normal(size=rows).round(decimals)
     scores[7] = infinity
     with pytest.raises(InputError, match="y_score has 1 infinite value, at position 7"):
@@ -106,7 +106,7 @@ def test_zero_and_one_imply_the_positive_class_in_any_dtype(dtype):
     assert metrics.brier_score_loss(pd.Series([0, 0], dtype=dtype), [0.25, 0.25]) == 1 / 16
 
 
-def test_tensors_give_numbers_and_numpy_arrays(builder):
+def test_tensors_give_numbers_and_numpy_arrays():
     torch = pytest.importorskip("torch")
     true, scores = torch.tensor([0, 1, 1, 0]), torch.tensor([0.25, 0.5, 1.0, 0.75], requires_grad=True)
     table = torch.stack([1 - scores, scores], dim=1)
@@ -155,6 +155,5 @@ except UndefinedMetricWarning as warning:
 
 
 def test_one_auc_loads_little(monkeypatch):
-    monkeypatch.delenv("CUTLINE_COMPILED", raising=False)
     loaded = run("import sys; from cutline.metrics import roc_auc_score as f; f([0, 1], [0, 1]); print(*sys.modules)")
-    assert not {"sklearn", "scipy", "numba", "matplotlib", "cutline.results", "cutline.stats.counts"} & set(loaded)
+    assert not {"sklearn", "scipy", "matplotlib", "cutline.results", "cutline.stats.counts"} & set(loaded)

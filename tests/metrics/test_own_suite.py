@@ -26,11 +26,10 @@ KNOWN_FAILURES = {
 }
 
 
-@pytest.fixture(scope="module", params=["portable", "compiled"])
-def results(request, tmp_path_factory):
+@pytest.fixture(scope="module")
+def results(tmp_path_factory):
     folder = tmp_path_factory.mktemp("swapped")
     environment = os.environ | {
-        "CUTLINE_COMPILED": str(int(request.param == "compiled")),
         "PYTHONPATH": os.pathsep.join([str(Path(__file__).parent), *filter(None, [os.environ.get("PYTHONPATH")])]),
     }
     environment.pop("PYTEST_ADDOPTS", None)

@@ -8,7 +8,7 @@ import pytest
 from scipy import sparse
 
 from cutline import metrics
-from cutline.counting import build, tally
+from cutline.counting import sorting, tally
 
 theirs = pytest.importorskip("sklearn.metrics")
 SHARED = [name for name in metrics.__all__ if name in theirs.__all__]
@@ -129,7 +129,7 @@ def test_several_labels_a_row(seed):
 
 
 @pytest.mark.parametrize("seed", range(30))
-def test_one_score_a_row(seed, builder):
+def test_one_score_a_row(seed):
     rng = np.random.default_rng(seed)
     rows = rng.integers(2, 40)
     coding = np.array([[0, 1], [-1, 1], [False, True], [2, 3], ["음성", "양성"]][seed % 5])
@@ -151,7 +151,7 @@ def test_one_score_a_row(seed, builder):
 
 
 @pytest.mark.parametrize("seed", range(16))
-def test_a_score_for_each_class(seed, builder):
+def test_a_score_for_each_class(seed):
     rng = np.random.default_rng(seed)
     rows, classes = rng.integers(8, 30), rng.integers(3, 6)
     coding = (np.arange(5), NAMES)[seed % 2]
@@ -171,7 +171,7 @@ def test_a_score_for_each_class(seed, builder):
 
 @pytest.mark.parametrize("slice_rows", [1, 2, 5])
 @pytest.mark.parametrize("name", CURVES)
-def test_thinning_does_not_depend_on_the_slices(name, slice_rows, builder, monkeypatch):
+def test_thinning_does_not_depend_on_the_slices(name, slice_rows, monkeypatch):
     monkeypatch.setattr(tally, "SLICE_ROWS", slice_rows)
     rng = np.random.default_rng(slice_rows)
     for share in (0.1, 0.5, 0.9):
@@ -180,9 +180,9 @@ def test_thinning_does_not_depend_on_the_slices(name, slice_rows, builder, monke
 
 
 @pytest.mark.parametrize("weighted", [False, True])
-def test_rows_enough_for_threads(weighted, builder):
+def test_rows_enough_for_threads(weighted):
     rng = np.random.default_rng(0)
-    rows = build.THREADED_ROWS + 999
+    rows = 2 * sorting.BUCKET_ROWS + 999
     true, scores = rng.integers(0, 2, rows), rng.random(rows)
     options = {"sample_weight": rng.integers(1, 3, rows) if weighted else None}
     for name in CURVES:

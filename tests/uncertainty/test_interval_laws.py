@@ -9,7 +9,8 @@ import numpy as np
 import pytest
 
 import cutline
-from cutline.counting.ranks import BINS, entries_among, rank_rows
+from cutline.counting.ordered import Ordered
+from cutline.counting.ranks import BINS, entries_among
 from cutline.counting.tally import Rows
 from cutline.stats.metric import CountMetric, ScoreMetric, declared
 
@@ -244,8 +245,7 @@ def test_classes_of_one_row_show_their_variance_between_them():
 @pytest.mark.parametrize("options", [{}, {"sample_weight": WEIGHT}, {"cluster": CLUSTER}])
 def test_the_bootstrap_depends_on_its_seed_alone(options, monkeypatch):
     found = []
-    for compiled, threads, seed in (("0", "1", 0), ("1", "1", 0), ("1", "3", 0), ("0", "1", 1)):
-        monkeypatch.setenv("CUTLINE_COMPILED", compiled)
+    for threads, seed in (("1", 0), ("2", 0), ("3", 0), ("1", 1)):
         monkeypatch.setenv("CUTLINE_THREADS", threads)
         estimate = cutline.evaluate(Y, LOGITS[:, 1], **options).estimate(method="bootstrap", seed=seed)
         found.append((estimate.low, estimate.high, estimate.se))
@@ -270,10 +270,11 @@ def test_ranks_are_exact(kind, direction):
         "float16": normal.astype(np.float16),
         "ends": random.choice([-np.inf, -5e-324, -0.0, 0.0, 5e-324, np.inf], len(normal)),
     }[kind]
-    ranks, whole = rank_rows(Rows(normal > 0, scores), direction)
-    assert np.array_equal(whole.threshold, np.unique(scores)[:: -1 if direction == "higher" else 1])
-    assert np.array_equal(whole.threshold[ranks], scores)
-    assert np.array_equal(np.diff(whole.tp), np.bincount(ranks, normal > 0))
+    tally = Ordered(Rows(normal > 0, scores), direction, scores.dtype.name)
+    ranks, (threshold, positives, _) = tally.ranks(), tally.by_score()
+    assert np.array_equal(threshold, np.unique(scores)[:: -1 if direction == "higher" else 1])
+    assert np.array_equal(threshold[ranks], scores)
+    assert np.array_equal(positives, np.bincount(ranks, normal > 0))
 
 
 @pytest.mark.parametrize(
@@ -290,14 +291,13 @@ def test_bad_options_are_refused(options, words):
         cutline.evaluate(Y, SCORES).estimate(**options)
 
 
-def test_closed_forms_load_neither_scipy_nor_numba(monkeypatch):
-    monkeypatch.delenv("CUTLINE_COMPILED", raising=False)
+def test_closed_forms_do_not_load_scipy():
     program = """
 import sys, numpy as np, cutline
 true, scores = np.arange(90) % 3, np.random.default_rng(0).random((90, 3))
 ev, classes = cutline.evaluate(true == 0, scores[:, 0]), cutline.evaluate_multiclass(true, scores)
 [ev.estimate(m) for m in ("auc", "ap", "ece")], [ev.at(0.5).estimate(m) for m in ("recall", "mcc", "lr+")]
 [classes.estimate(m) for m in ("accuracy", "f1", "auc")], cutline.compare(true == 0, dict(enumerate(scores.T)))
-assert not {"scipy", "numba"} & set(sys.modules)
+assert not {"scipy"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", program], check=True)

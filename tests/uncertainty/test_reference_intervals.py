@@ -19,7 +19,7 @@ def datasets(shared, reference):
 
 
 @pytest.mark.parametrize("name", ["asah", "two_class_example"])
-def test_delong_variances_and_wald_intervals(datasets, name, builder):
+def test_delong_variances_and_wald_intervals(datasets, name):
     frame, known = datasets[name]
     for score, values in known["scores"].items():
         ev = cutline.evaluate(known["label_column"], score, known["positive_label"], data=frame)

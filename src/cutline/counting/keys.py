@@ -1,101 +1,79 @@
-"""Scores as integer keys, and the plan that sends each key to a bucket."""
+"""Rows as integers that sort the most positive score first. NumPy sorts those several times faster than it argsorts."""
 
-from functools import cache
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from cutline.arrays import Array
-from cutline.counting import kernels
 from cutline.inputs.gate import Direction
 
-BUCKET_ROWS = 44_000  # so that nearly every bucket is one slice
-MOST_BUCKETS = 256  # a row's bucket is kept in one byte
-CELL_BITS = 16
+_FLOATS = {2: np.float32, 4: np.float32, 8: np.float64}  # by size. NumPy 2.4 sorts float16 wrongly; widening is exact.
+_INTEGERS = {2: np.int32, 4: np.int32, 8: np.int64}
 
 
-class Coding(NamedTuple):
-    """How scores of one dtype and direction become keys; see `kernels.key_of`."""
+class Packing(NamedTuple):
+    """How a row's score and class become one integer: the score's bits, shifted left, and the class in the last bit.
 
-    dtype: Any
-    wide: Any  # the type of four or eight bytes that the kernels see
-    signed: Any
-    unsigned: Any
-    magnitude: int
-    flip: int
-    descending: bool
-    name: str
+    A float under 2 in size leaves the top bit of its exponent free, and dividing by a power of two gets it there.
+    """
 
-    def bits(self, scores: Array) -> Array:
-        return np.ascontiguousarray(scores, self.wide).view(self.signed)
+    dtype: Any  # of the scores
+    integer: Any
+    higher: bool
+    halvings: int = 0
+    signed: bool = False  # whether any float is negative
 
-    def scores(self, rows: Array, negative_keys: bool, distinct: int = 0) -> Array:
-        """The scores of packed rows: of every row, or the `distinct` scores of sorted rows."""
-        bits = np.empty(distinct or len(rows), self.signed)
-        sign = -(1 << (8 * rows.itemsize - 1)) if negative_keys else 0
-        kernels.unpack(rows, sign, self.magnitude, self.flip, distinct > 0, bits)
-        return bits.view(self.wide).astype(self.dtype, copy=False)
+    @classmethod
+    def of(cls, dtype: Any, ends: tuple[float, float], direction: Direction) -> "Packing | None":
+        """For scores between these `ends`, or None if they leave no bit free."""
+        low, high = ends
+        size = max(high, -low)
+        if dtype.kind != "f":
+            return cls(dtype, np.int32 if size < 2**30 else np.int64, direction == "higher") if size < 2**62 else None
+        if dtype.itemsize > 8 or size == math.inf:
+            return None
+        halvings = max(math.frexp(size)[1] - 1, 0)
+        return cls(dtype, _INTEGERS[dtype.itemsize], direction == "higher", halvings, low < 0)
+
+    def pack(self, positive: Array, scores: Array) -> Array:
+        """Raises `FloatingPointError` if halving would round a score, as 1e-300 beside 1e300."""
+        if self.dtype.kind != "f":
+            keys = np.left_shift(scores, 1, dtype=self.integer, casting="unsafe")
+        else:
+            floats = scores.astype(_FLOATS[scores.itemsize], copy=False)
+            if self.halvings:
+                with np.errstate(under="raise"):
+                    floats = floats * 0.5**self.halvings
+            bits = floats.view(self.integer)
+            keys = bits << 1  # which drops the sign, so the two zeros meet
+            if self.signed:
+                keys *= np.sign(bits)
+        return (np.subtract if self.higher else np.add)(positive, keys, out=keys)
+
+    def scores(self, keys: Array) -> Array:
+        values = keys >> 1
+        if self.higher:
+            np.negative(values, out=values)
+        if self.dtype.kind == "f":
+            floats = _FLOATS[self.dtype.itemsize]
+            values = np.copysign(abs(values).view(floats), values, dtype=floats) if self.signed else values.view(floats)
+            if self.halvings:
+                values *= 2.0**self.halvings
+        return values.astype(self.dtype, copy=False)
 
 
-@cache
-def coding_of(dtype: Any, direction: Direction) -> Coding:
-    size = max(dtype.itemsize, 4)
-    sign_bit = 1 << (8 * size - 1)
-    flip = (-1 if direction == "higher" else 0) ^ (-sign_bit if dtype.kind == "u" else 0)
-    wide, signed, unsigned = (np.dtype(f"{kind}{size}") for kind in (dtype.kind, "i", "u"))
-    magnitude = sign_bit - 1 if dtype.kind == "f" else 0
-    return Coding(dtype, wide, signed, unsigned, magnitude, flip, direction == "higher", dtype.name)
-
-
-def sample_keys(scores: Array, direction: Direction) -> Array:
-    """The sorted keys of some rows from all over the input."""
-    coding = coding_of(scores.dtype, direction)
-    size = min(max(len(scores) // 128, 512), 1 << 14, len(scores))
-    # Steps of the golden ratio spread evenly, and fall in with no period that the input may have.
-    places = np.arange(size) * 0.6180339887498949
-    sample = coding.bits(scores[((places - np.floor(places)) * len(scores)).astype(np.intp)])
-    keys = np.empty(size, np.int64)
-    kernels.keys_of(sample, coding.magnitude, coding.flip, keys)
-    keys.sort()
+def tag(scores: Array, places: Array, place_mask: int, direction: Direction) -> Array:
+    """The leading bits of any scores, followed by their `places`. Scores that are close may share those bits."""
+    with np.errstate(over="ignore"):  # either way, -0.0 becomes 0.0
+        floats = (np.subtract if direction == "higher" else np.add)(0.0, scores, dtype=np.float64, casting="unsafe")
+    keys = rising(floats.view(np.int64))
+    keys &= ~place_mask
+    keys |= places
     return keys
 
 
-class Plan(NamedTuple):
-    """A key's leading bits name a cell, and `table` gives the bucket in which that cell starts.
-
-    Usually that settles it. Where scores clump so that one cell spans many buckets, a binary search of `borders`
-    goes on from there, with a first step of `reach`.
-    """
-
-    borders: Array  # the first key of each bucket, padded for the search
-    table: Array
-    low: int  # the first and the last cell
-    high: int
-    shift: int
-    reach: int
-    negative_buckets: int
-
-    @property
-    def buckets(self) -> int:
-        return len(self.borders) - 2 * self.reach
-
-
-def plan_buckets(sample: Array, rows: int) -> Plan:
-    """Buckets that the sorted `sample` of keys fills about equally. They do not depend on the threads."""
-    buckets = min(max(rows // BUCKET_ROWS, 4), MOST_BUCKETS)
-    inner = sample[np.arange(1, buckets - 1) * len(sample) // (buckets - 1)]
-    shift = max((int(inner[-1]) - int(inner[0])).bit_length() - CELL_BITS, 0)
-    ends = np.iinfo(np.int64)
-    inner, repeats = np.unique(inner, return_counts=True)
-    common = inner[(repeats > 2) & (inner < ends.max)]  # such a score gets a bucket to itself, which needs no sorting
-    inner = np.union1d(inner, common + 1)
-    crowd = int(np.unique_counts(inner >> shift).counts.max())
-    reach = 0 if crowd <= 3 and not len(common) else 1 << (crowd.bit_length() - 1)
-    borders = np.unique(np.concatenate([[ends.min, 0], inner if reach else inner >> shift << shift]))
-    low, high = max((int(inner[0]) >> shift) - 1, ends.min >> shift), int(inner[-1]) >> shift
-    # A border at a cell's start applies from that cell, and any other from the next.
-    from_cell = ((borders >> shift) + (borders >> shift << shift != borders)).clip(low, high) - low
-    from_cell[borders > high << shift] += 1
-    table = np.repeat(np.arange(len(borders), dtype=np.uint8), np.diff(from_cell, append=high + 1 - low))
-    padded = np.concatenate([borders, np.full(2 * reach, ends.max)])
-    return Plan(padded, table, low, high, shift, reach, int(np.searchsorted(borders, 0)))
+def rising(bits: Array) -> Array:
+    """Turn the bits of floats, in place, into integers in the same order. Negative floats would run backward."""
+    bits ^= (bits >> 8 * bits.itemsize - 1) & ((1 << 8 * bits.itemsize - 1) - 1)
+    return bits

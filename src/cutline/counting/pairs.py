@@ -1,12 +1,12 @@
 """The cells of a confusion matrix that hold any rows. Memory grows with the rows and the classes, not their square."""
 
-from typing import NamedTuple
+import math
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from cutline.arrays import Array, highest, lowest, namespace, to_host
-from cutline.counting.compiler import use_kernels
-from cutline.counting.portable import merge_steps
+from cutline.arrays import Array, extremes, highest, namespace, to_host, unsigned_highest
+from cutline.counting.runs import merge_steps
 from cutline.threads import SPAN_ROWS, map_threads, spans
 
 DENSE_CELLS = 1 << 16  # a table of this size is cheap for any number of rows
@@ -43,7 +43,7 @@ def _compact(labels: Array) -> tuple[Array, Array]:
     """A list that holds every label, and each row's position in it."""
     xp = namespace(labels)
     labels = xp.astype(labels, xp.int64) if labels.dtype == xp.bool else labels
-    low, high = lowest(labels), highest(labels)
+    low, high = extremes(labels)
     if high - low <= labels.shape[0] and high < 2**62:
         return np.arange(low, high + 1), xp.astype(labels, xp.int64) - low
     found, codes = xp.unique_inverse(labels)
@@ -51,43 +51,36 @@ def _compact(labels: Array) -> tuple[Array, Array]:
 
 
 def _count_small_labels(true: Array, predicted: Array, weights: Array | None) -> Pairs | None:
-    """The usual labels 0, 1, 2, ... index a table. Its size is guessed from a sample, so the rows are read once."""
-    rows = len(true)
-    sampled = slice(None, None, rows // 2048 + 1)
-    top = max(highest(true[sampled]), highest(predicted[sampled]), 1)
-    count_span = _count_span_compiled if use_kernels(rows // 8) else _count_span
-    for retry in (False, True):
-        shift = (max(highest(true), highest(predicted), 1) if retry else top).bit_length()
-        cells = 1 << 2 * shift
-        if cells > max(DENSE_CELLS, 2 * rows):
+    """The usual labels 0, 1, 2, ... index a table. Each span is checked and counted while it is in the cache."""
+    sampled = slice(None, None, len(true) // 1024 + 1)
+    guess = max(highest(true[sampled]), highest(predicted[sampled])) + 1
+    most_classes = math.isqrt(max(DENSE_CELLS, 2 * min(len(true), max(SPAN_ROWS, 4 * guess**2))))
+
+    def count(span: slice) -> Array | None:
+        rows, columns = true[span], predicted[span]
+        classes = max(unsigned_highest(rows), unsigned_highest(columns), 1) + 1
+        if classes > most_classes:
             return None
+        if classes == 2 and weights is None:
+            return _two_by_two(rows.astype(bool), columns.astype(bool))
+        cells = np.multiply(rows, classes, dtype=np.int64, casting="unsafe")
+        np.add(cells, columns, out=cells, casting="unsafe")
+        table = np.zeros(classes**2, np.int64 if weights is None else weights.dtype)
+        np.add.at(table, cells, 1 if weights is None else weights[span])
+        return table.reshape(classes, classes)
 
-        def count(span: slice, shift: int = shift) -> Array | None:
-            return count_span(true[span], predicted[span], None if weights is None else weights[span], shift)
-
-        tables = map_threads(count, spans(rows, max(2 * SPAN_ROWS, rows // 32, 4 * cells)))
-        if all(table is not None for table in tables):
-            table = sum(tables[1:], tables[0])  # type: ignore[arg-type]
-            filled = np.flatnonzero(table)
-            return Pairs(filled >> shift, filled & ((1 << shift) - 1), table[filled])  # type: ignore[index]
-    return None
-
-
-def _count_span(true: Array, predicted: Array, weights: Array | None, shift: int) -> Array | None:
-    cells, columns = true.astype(np.int64), predicted.astype(np.int64, copy=False)
-    if np.bitwise_or.reduce(cells | columns) >> shift:
+    if guess > most_classes:
         return None
-    cells <<= shift
-    cells |= columns
-    table = np.bincount(cells, weights, 1 << 2 * shift)
-    return table if weights is None else table.astype(weights.dtype, copy=False)
+    tables: list[Any] = map_threads(count, spans(len(true), max(2 * SPAN_ROWS, 4 * guess**2)))
+    if any(table is None for table in tables):
+        return None
+    total, *others = sorted(tables, key=len, reverse=True)
+    for table in others:
+        total[: len(table), : len(table)] += table
+    rows, columns = total.nonzero()
+    return Pairs(rows, columns, total[rows, columns])
 
 
-def _count_span_compiled(true: Array, predicted: Array, weights: Array | None, shift: int) -> Array | None:
-    from cutline.counting import pair_kernels
-
-    table = np.zeros(1 << 2 * shift, np.int64 if weights is None else weights.dtype)
-    true, predicted = np.ascontiguousarray(true), np.ascontiguousarray(predicted)
-    if shift == 1 and weights is None:
-        return table if pair_kernels.count_two_classes(true, predicted, table) else None
-    return table if pair_kernels.count_pairs(true, predicted, weights, shift, table) else None
+def _two_by_two(true: Array, predicted: Array) -> Array:
+    positives, flagged, both = map(np.count_nonzero, (true, predicted, true & predicted))
+    return np.array([[len(true) - positives - flagged + both, flagged - both], [positives - both, both]])

@@ -7,9 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cutline.arrays import Array, as_float, beside, count_true, dot, namespace, steps, to_host
-from cutline.counting.portable import count_rows, run_sums
-from cutline.counting.tally import Rows
+from cutline.arrays import Array, as_float, beside, count_true, dot, namespace, to_host
+from cutline.counting.runs import merge_steps, run_sums
 from cutline.inputs.gate import row_squares, row_weights
 from cutline.threads import spans
 
@@ -136,11 +135,13 @@ def _without_repeats(batch: Batch) -> Batch:
 
 
 def _tallied(batch: Batch) -> Batch:
-    """Plain rows of two classes need no argsort: their tally has the counts."""
-    xp, tally = namespace(batch.values), count_rows(Rows(batch.codes, batch.values), "lower")
-    counts = xp.concat([steps(tally.fp), steps(tally.tp)])
-    codes = xp.arange(counts.shape[0], device=counts.device) >= len(tally)
-    return Batch(codes, xp.concat([tally.threshold] * 2), counts).take(xp.nonzero(counts)[0])
+    """Plain rows of two classes need no second sort, by class."""
+    xp = namespace(batch.values)
+    sides = [xp.astype(side, xp.int64) for side in (~batch.codes, batch.codes)]
+    scores, by_class = merge_steps(batch.values, sides, "lower")
+    counts = xp.concat(by_class)
+    codes = xp.arange(counts.shape[0], device=counts.device) >= scores.shape[0]
+    return Batch(codes, xp.concat([scores] * 2), counts).take(xp.nonzero(counts)[0])
 
 
 def _starts(columns: list[Array]) -> Array:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from cutline.arrays import Array, Values, namespace, steps, to_host, to_number
+from cutline.arrays import Array, PickledOnHost, Values, namespace, owned, steps, to_host, to_number
 from cutline.errors import InputError
 from cutline.inputs.gate import Direction
 from cutline.objects import lazy
@@ -18,6 +18,7 @@ from cutline.threads import map_threads, spans
 
 Answer = TypeVar("Answer")
 SLICE_ROWS = 1 << 16  # smaller slices queue on the GIL; much larger ones outgrow the cache, and fold five times slower
+KEPT_ROWS_A_SCORE = 32  # a slice this heavily tied is kept once counted, in under a byte a row
 # Until it has freed one large block, glibc returns a slice's temporary arrays to the system after every fold, and
 # faulting them in again can triple the time. This block is never touched, so it costs nothing.
 np.empty(1 << 24, np.uint8)
@@ -31,8 +32,15 @@ class Rows(NamedTuple):
     counts: Array | None = None
     sample_weight: Array | None = None
 
+    def take(self, places: Any) -> "Rows":
+        return Rows(*[None if column is None else column[places] for column in self])
 
-class Slice:
+    def owned(self) -> "Rows":
+        """With copies of the caller's arrays. `positive` is already the gate's own."""
+        return Rows(self.positive, *map(owned, self[1:]))
+
+
+class Slice(PickledOnHost):
     """Consecutive distinct scores, the most positive first. A tie never straddles two slices.
 
     `tp` and `fp` are one longer than `threshold`: entry 0 holds the counts above the slice, and entry i + 1 the
@@ -78,7 +86,7 @@ class Extent(NamedTuple):
     last: Any
 
 
-class Tally:
+class Tally(PickledOnHost):
     """A source of slices. Counts are integers, or floats under sampling weights."""
 
     positives: Any
@@ -87,14 +95,17 @@ class Tally:
     score_type: str  # the name of the scores' dtype
     most_gathered: int | None = None  # a source too large for memory gives only so many thresholds of its curve
     without_rows = "this source keeps only the counts at each score"
+    _rows: Rows | None = None
 
-    def map(self, function: Callable[[Slice], Answer], once: bool = False) -> list[Answer]:
-        """`function` of each slice, in order. `once` says that nothing need be kept for a later fold."""
+    def map(self, function: Callable[[Slice], Answer]) -> list[Answer]:
+        """`function` of each slice, in order."""
         raise NotImplementedError
 
     def rows(self, purpose: str) -> Rows:
         """The rows that were counted, for the few results that need them."""
-        raise InputError(f"{purpose} needs the rows, but {self.without_rows}. Evaluate them in memory instead.")
+        if self._rows is None:
+            raise InputError(f"{purpose} needs the rows, but {self.without_rows}. Evaluate them in memory instead.")
+        return self._rows
 
     def gather(self, function: Callable[[Slice], Sequence[Array]]) -> list[Array]:
         """The columns that `function` gives for each slice, one value a score, joined up on the host."""
@@ -115,6 +126,10 @@ class Tally:
         self.map(write)
         return joined
 
+    def by_score(self) -> list[Array]:
+        """The distinct scores, and the positives and the negatives at each."""
+        return self.gather(lambda part: (part.threshold, steps(part.tp), steps(part.fp)))
+
     @property
     def weighted(self) -> bool:
         return isinstance(self.positives, float)
@@ -123,11 +138,6 @@ class Tally:
     def extent(self) -> Extent:
         ends = self.map(lambda part: (len(part), to_number(part.threshold[0]), to_number(part.threshold[-1])))
         return Extent(sum(length for length, _, _ in ends), ends[0][1], ends[-1][2])
-
-    @property
-    def ends(self) -> tuple[Any, Any]:
-        """The most positive score and the least. A builder may know them without a fold."""
-        return self.extent[1:]
 
     @lazy
     def squares(self) -> tuple[Any, Any]:
@@ -147,14 +157,43 @@ class Whole(Tally):
         self.direction, self.score_type = direction, score_type
         self._rows = rows
 
-    def map(self, function: Callable[[Slice], Answer], once: bool = False) -> list[Answer]:
+    def map(self, function: Callable[[Slice], Answer]) -> list[Answer]:
         whole = self.whole
         if not isinstance(whole.tp, np.ndarray) or len(whole) <= SLICE_ROWS:
             return [function(whole)]
         return map_threads(lambda span: function(whole.piece(span)), spans(len(whole), SLICE_ROWS))
 
-    def rows(self, purpose: str) -> Rows:
-        return self._rows or super().rows(purpose)
-
     def gather(self, function: Callable[[Slice], Sequence[Array]]) -> list[Array]:
         return [np.array(to_host(column)) for column in function(self.whole)]
+
+
+class Sorted(Tally):
+    """A tally held as sorted rows. Each fold counts the slices anew, within the cache, so no counts need be stored."""
+
+    def __init__(self, parts: list[slice], direction: Direction, score_type: str) -> None:
+        self.spans, self.direction, self.score_type = parts, direction, score_type
+        totals = map_threads(self._class_totals, parts)
+        zero = type(totals[0][0])(0)
+        self._above = list(accumulate(totals, lambda a, b: (a[0] + b[0], a[1] + b[1]), initial=(zero, zero)))
+        self.positives, self.negatives = self._above[-1]
+        self._kept: dict[int, Slice] = {}
+
+    def _class_totals(self, span: slice) -> tuple[Any, Any]:
+        """The positives and the negatives among these rows."""
+        raise NotImplementedError
+
+    def _slice(self, span: slice, above: tuple[Any, Any], through: tuple[Any, Any]) -> Slice:
+        """The slice of these rows, whose running counts go from `above` to `through`."""
+        raise NotImplementedError
+
+    def map(self, function: Callable[[Slice], Answer]) -> list[Answer]:
+        def fold(index: int) -> Answer:
+            if (part := self._kept.get(index)) is None:
+                span = self.spans[index]
+                part = self._slice(span, *self._above[index : index + 2])
+                part.positives, part.negatives = self.positives, self.negatives
+                if len(self.spans) == 1 or len(part) * KEPT_ROWS_A_SCORE <= span.stop - span.start:
+                    self._kept[index] = part
+            return function(part)
+
+        return map_threads(fold, range(len(self.spans)))

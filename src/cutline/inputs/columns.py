@@ -1,6 +1,5 @@
 """Lists, arrays, tensors and the columns of pandas, Polars and Arrow, brought to one shape."""
 
-import os
 import sys
 from collections.abc import Callable, Iterator, Mapping, Set, ValuesView
 from contextlib import suppress
@@ -9,12 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from cutline.arrays import Array, count_true, first_true, highest, namespace, to_host, type_name
+from cutline.arrays import Array, count_true, extremes, first_true, highest, namespace, to_host, type_name
 from cutline.errors import InputError
 from cutline.inputs.sourced import Sourced, position
 from cutline.inputs.wrong_rows import Found, WrongRows
 
 MOST_EXACT = 2**53  # up to here every whole number is a float64 too
+HOST_DEVICES = ("cpu", "mps")  # whose tensors NumPy counts. Apple's GPUs have no float64.
 
 
 class Column:
@@ -26,6 +26,7 @@ class Column:
     index: Any = None  # of a pandas object
     headers: list[Any] | None = None  # of a table
     score_type: str | None = None  # set where `values` were widened from a type that NumPy lacks
+    ends: tuple[Any, Any] | None = None  # the lowest and the highest of floats, found while looking for NaN
     place: Callable[[int], str] = staticmethod(position)
 
     def __init__(self, values: Array, name: str) -> None:
@@ -52,7 +53,7 @@ class Column:
         """Leave out the other rows. Places still refer to the input."""
         place = self.place
         self.place = lambda row: place(int(np.flatnonzero(to_host(kept))[row]))
-        self.values, self.missing = self.values[kept], None
+        self.values, self.missing, self.ends = self.values[kept], None, None
 
 
 def read_column(given: Any, name: str) -> Column:
@@ -101,8 +102,10 @@ def as_numbers(column: Column) -> Column:
     elif values.dtype == namespace(values).bool:
         column.values = namespace(values).astype(values, namespace(values).uint8)
         return column
-    if values.shape[0] and (top := highest(values)) != top:
-        column.mark_missing(namespace(values).isnan(values))
+    if values.shape[0]:
+        column.ends = low, _ = extremes(values)
+        if low != low:
+            column.mark_missing(namespace(values).isnan(values))
     return column
 
 
@@ -217,9 +220,8 @@ def _from_torch(tensor: Any, name: str, torch: Any) -> Column:
         raise InputError(f"{name} is a sparse or float8 tensor; pass {name}.to_dense().float().")
     widened = tensor.dtype == torch.bfloat16  # to float32, which is exact and keeps every tie
     tensor = tensor.float() if widened else tensor
-    viewed = tensor.is_cpu and os.environ.get("CUTLINE_COMPILED") != "0"
-    # Apple's GPUs have no float64, and torch can neither compare nor search its wider unsigned integers.
-    on_host = viewed or tensor.is_mps or tensor.dtype in (torch.uint16, torch.uint32, torch.uint64)
+    # torch can neither compare nor search its wider unsigned integers.
+    on_host = tensor.device.type in HOST_DEVICES or tensor.dtype in (torch.uint16, torch.uint32, torch.uint64)
     column = Column(tensor.numpy(force=True) if on_host else tensor.detach(), name)
     column.score_type = "bfloat16" if widened else None
     return column

@@ -8,6 +8,7 @@ import numpy as np
 
 from cutline.arrays import (
     Array,
+    PickledOnHost,
     as_float,
     beside,
     count_true,
@@ -30,7 +31,7 @@ WEIGHT_RANGE = (1e-50, 1e50)  # of the largest weight, so that a product of four
 MOST_COUNTED = MOST_EXACT  # so that a count is exact as a float too
 
 
-class Intake:
+class Intake(PickledOnHost):
     """What came through the gate beside the labels and scores."""
 
     counts: Array | None = None  # int64, all above zero
@@ -113,7 +114,7 @@ def admit(
 
 def _line_up(columns: list[Column], intake: Intake) -> bool:
     """Refuse columns that do not pair up, and bring all to one device. Returns whether any value is missing."""
-    rows, gaps, indexed, away = intake.rows, False, None, None
+    rows, gaps, indexed = intake.rows, False, None
     for column in columns:
         if column.values.shape[0] != rows:
             raise InputError(
@@ -124,18 +125,21 @@ def _line_up(columns: list[Column], intake: Intake) -> bool:
             indexed = indexed or column
             intake.index = indexed.index
             refuse_reordered(indexed, column)
-        if not isinstance(column.values, np.ndarray):
-            away = column.values if away is None or str(away.device) == "cpu" else away
         gaps = gaps or column.missing is not None
     if not rows:
         raise InputError(f"{columns[0].name} has no rows.")
-    if away is not None:
-        _bring_together(columns, away)
+    bring_together(columns)
     return gaps
 
 
-def _bring_together(columns: list[Column], away: Array) -> None:
-    """To the device of `away`; or to the host, for a dtype that only NumPy can be relied on to order."""
+def bring_together(columns: list[Column]) -> None:
+    """To the device that any is on; or to the host, for a dtype that only NumPy can be relied on to order."""
+    away = None
+    for column in columns:
+        if not isinstance(column.values, np.ndarray) and (away is None or str(away.device) == "cpu"):
+            away = column.values
+    if away is None:
+        return
     stay = any(type_name(column.values) in ("uint64", "float128") for column in columns)
     move: Callable[[Array], Array] = to_host if stay else partial(beside, away)
     for column in columns:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cutline.arrays import highest, lowest
+from cutline.arrays import extremes
 from cutline.errors import InputError, listing
 from cutline.inputs.columns import MOST_EXACT, Column
 
@@ -18,7 +18,7 @@ class ScoreTypes(NamedTuple):
     @classmethod
     def of(cls, scores: Column) -> "ScoreTypes":
         name, values = scores.type_name, scores.values
-        huge = "int64" in name and values.shape[0] > 0 and max(highest(values), -lowest(values)) > MOST_EXACT
+        huge = "int64" in name and values.shape[0] > 0 and max(map(abs, extremes(values))) > MOST_EXACT
         return cls(frozenset([name]), huge)
 
     @property

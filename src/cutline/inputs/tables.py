@@ -9,7 +9,7 @@ from typing import Any
 from cutline.arrays import Array, beside, namespace
 from cutline.errors import ON_COMMAND_LINE, InputError, listing, option
 from cutline.inputs.columns import Column, as_numbers, library_of, read_numbers, unwrap
-from cutline.inputs.gate import refuse_reordered
+from cutline.inputs.gate import bring_together, refuse_reordered
 from cutline.inputs.labels import positions, read_labels
 from cutline.inputs.score_types import ScoreTypes
 from cutline.inputs.two_classes import TwoClasses, implied_classes
@@ -56,6 +56,7 @@ def _stack(columns: list[Column], headers: list[Any], name: str) -> Column:
     name = option(name) if ON_COMMAND_LINE.get() else name
     if len({column.values.shape for column in columns}) != 1:
         raise InputError(f"{name} must hold one or more columns, all of one length.")
+    bring_together(columns)
     table = Column(namespace(columns[0].values).stack([column.values for column in columns]).T, name)
     table.score_type, table.place = columns[0].score_type, columns[0].place
     if len({column.type_name for column in columns}) > 1:

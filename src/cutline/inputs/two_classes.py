@@ -9,11 +9,12 @@ from cutline.arrays import (
     Array,
     by_spans,
     count_true,
+    extremes,
     first_true,
-    highest,
-    lowest,
     namespace,
+    owned,
     to_host,
+    unsigned_highest,
 )
 from cutline.errors import InputError, listing, option, plural
 from cutline.inputs.columns import Column
@@ -22,7 +23,6 @@ from cutline.threads import SPAN_ROWS
 
 # The only labels that imply a positive class, as (negative, positive).
 _PAIRS = (("0", "1"), ("-1", "1"), ("false", "true"), ("no", "yes"), ("negative", "positive"), ("음성", "양성"))
-_UNSIGNED = {1: np.uint8, 2: np.uint16, 4: np.uint32, 8: np.uint64}
 
 
 class TwoClasses(NamedTuple):
@@ -43,11 +43,11 @@ def read_class(pos_label: Any) -> Any:
 
 
 def split_classes(column: Column, pos_label: Any) -> tuple[Array, TwoClasses]:
-    """Which rows are positive, and the names of the two classes."""
+    """Which rows are positive, as a new array, and the names of the two classes."""
     values = column.values
     if column.classes is None and pos_label is None and isinstance(values, np.ndarray):
         if values.dtype.kind == "b":
-            return values, TwoClasses(True, False)
+            return owned(values), TwoClasses(True, False)
         if (positive := _zero_one_mask(values)) is not None:
             return positive, _ZERO_ONE
     found = two_values(column)
@@ -66,16 +66,15 @@ def split_classes(column: Column, pos_label: Any) -> tuple[Array, TwoClasses]:
 
 def _zero_one_mask(values: Array) -> Array | None:
     """The usual labels, checked and converted while each span is in the cache."""
-    unsigned = values.view(_UNSIGNED[values.itemsize])
     if len(values) <= SPAN_ROWS:
-        return values.astype(bool) if highest(unsigned) <= 1 else None
+        return values.astype(bool) if unsigned_highest(values) <= 1 else None
     tops = []
 
     def convert(span: slice) -> Array:
-        tops.append(unsigned[span].max())
+        tops.append(unsigned_highest(values[span]))
         return values[span]
 
-    mask = by_spans(convert, len(values), bool, SPAN_ROWS // 2)
+    mask = by_spans(convert, len(values), bool, 2 * SPAN_ROWS)
     return mask if max(tops) <= 1 else None
 
 
@@ -85,7 +84,7 @@ def two_values(column: Column) -> list[Any]:
     if values.dtype == xp.bool:
         true = count_true(values)
         return sorted({true == values.shape[0], true > 0})
-    low, high = lowest(values), highest(values)
+    low, high = extremes(values)
     if high - low > 1 and not xp.all((values == low) | (values == high)):
         raise _too_many_classes(column)
     return sorted({low, high})

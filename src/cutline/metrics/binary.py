@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from cutline.arrays import Array, namespace
-from cutline.counting.build import THREADED_ROWS, build_tally
+from cutline.counting.build import build_tally
 from cutline.counting.tally import Rows, Tally
 from cutline.errors import InputError, listing, option
 from cutline.inputs.columns import Column, read_numbers
@@ -67,9 +67,8 @@ def positive_rows(truth: Column, pos_label: Any, rule: Rule) -> Array:
 
 def count_scores(y_true: Any, y_score: Any, sample_weight: Any, pos_label: Any, rule: Rule) -> Tally:
     columns = truth, scores = [read_classes(y_true, "y_true"), read_numbers(y_score, "y_score")]
-    rows = line_up(columns).rows
+    line_up(columns)
     truth.values = positive_rows(truth, pos_label, rule)
     weights = None if sample_weight is None else line_up(columns, sample_weight).sample_weight
-    tally = build_tally(Rows(truth.values, scores.values, None, weights), "higher")
-    refuse_infinite(scores, tally.ends if rows >= THREADED_ROWS else None)
-    return tally
+    refuse_infinite(scores)
+    return build_tally(Rows(truth.values, scores.values, None, weights), "higher", scores.type_name, scores.ends)

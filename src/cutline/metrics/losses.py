@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from cutline.arrays import Array, as_float, dot, highest, lowest
+from cutline.arrays import Array, as_float, dot, extremes
 from cutline.errors import InputError
 from cutline.inputs.columns import Column, read_numbers
 from cutline.inputs.tables import is_table, read_table
@@ -107,14 +107,14 @@ def top_k_accuracy_score(
     if not (isinstance(k, Integral) and k >= 1):
         raise InputError(f"k is {k!r}, but must be a whole number from 1.")
     truth, scores = _read(read_classes(y_true, "y_true"), y_score, "y_score")
-    ends = highest(scores.values), lowest(scores.values)
-    refuse_infinite(scores, ends)
+    refuse_infinite(scores)
+    low, high = scores.ends or extremes(scores.values)
     classes = len(code_by_column(truth, scores, labels))
     if scores.values.shape[1:] == (2,) and labels is None:
         raise InputError("y_score has two columns; pass the greater class's alone, or list both classes in labels.")
     if k >= classes:
         warn_undefined(f"k={k} takes in all {classes} classes, so every row counts as right.")
-    border = 0.5 if ends[0] <= 1 and ends[1] >= 0 else 0
+    border = 0.5 if low >= 0 and high <= 1 else 0
 
     def hit(true: Array, given: Array) -> Array:
         if given.ndim == 1:
@@ -137,10 +137,10 @@ def _read_probabilities(y_true: Any, y_proba: Any) -> list[Column]:
     if truth.values.ndim == 2:
         require_same_columns(truth, scores)
     values = scores.values
-    if (low := lowest(values)) < 0 or highest(values) > 1:
+    low, high = scores.ends or extremes(values)
+    if low < 0 or high > 1:
         raise InputError(
-            f"y_proba must hold probabilities, but runs from {low:g} to {highest(values):g}. "
-            "Pass the output of predict_proba."
+            f"y_proba must hold probabilities, but runs from {low:g} to {high:g}. Pass the output of predict_proba."
         )
     if values.ndim == 2:
         score_type = scores.type_name

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from cutline.arrays import highest, lowest, namespace, to_host
+from cutline.arrays import extremes, namespace, to_host
 from cutline.errors import InputError, listing, option
 from cutline.inputs.columns import Column
 from cutline.inputs.gate import Intake, admit
@@ -54,10 +54,9 @@ def line_up_on_host(columns: list[Column], sample_weight: Any = None) -> Intake:
     return intake
 
 
-def refuse_infinite(scores: Column, ends: tuple[Any, Any] | None = None) -> None:
-    """`ends`, the two extreme scores, spare a pass over the rows."""
+def refuse_infinite(scores: Column) -> None:
     values = scores.values
-    top, bottom = ends or (highest(values), lowest(values))
+    bottom, top = scores.ends or extremes(values)
     if top == math.inf or bottom == -math.inf:
         infinite = to_host(namespace(values).isinf(values)).reshape(values.shape[0], -1).any(axis=1)
         raise InputError(

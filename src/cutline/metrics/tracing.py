@@ -29,7 +29,7 @@ def trace(
 
     `turns` thins the points. The lowest score always stays, and with `keep_top` so does the highest.
     """
-    pieces = _thinned(tally, turns, keep_top) if turns else tally.map(_whole, once=True)
+    pieces = _thinned(tally, turns, keep_top) if turns else tally.map(_whole)
     starts = list(accumulate([len(piece.tp) for piece in pieces], initial=1))
     totals = tally.positives or math.nan, tally.negatives or math.nan  # dividing by NaN does not warn
     columns = [np.empty(starts[-1]) for _ in shares]
@@ -64,7 +64,7 @@ def _thinned(tally: Tally, turns: Turns, keep_top: bool) -> list[_Piece]:
         piece = _Piece(tp[1:].take(places), fp[1:].take(places), to_host(part.threshold).take(places))
         return piece, is_top and len(kept) == 1, [tp.item(1), fp.item(1)], [tp.item(-2), fp.item(-2)]
 
-    thinned = tally.map(thin, once=True)
+    thinned = tally.map(thin)
     pieces = [piece for piece, *_ in thinned]
     for index in range(len(pieces) - 1):
         (piece, ends_at_top, _, before), after = thinned[index], thinned[index + 1][2]

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from cutline.counting.ranks import rank_rows
+from cutline.counting.ordered import Ordered
+from cutline.counting.runs import from_steps
 from cutline.counting.tally import Tally, Whole
 from cutline.errors import InputError, option
 from cutline.objects import lazy
@@ -147,6 +148,7 @@ def priced(evaluation: "Evaluation", metrics: list[CountMetric]) -> tuple[Tally,
         return tally, None
     rows = tally.rows("a cost with one value a row")
     prices = cost.of_rows(rows, evaluation._kept, evaluation._index)
-    ranks, whole = rank_rows(rows, tally.direction)
+    ordered = Ordered(rows, tally.direction, tally.score_type)
+    ranks, whole = ordered.ranks(), from_steps(*ordered.by_score())
     whole.spent = total_at_each_cut(*(np.bincount(ranks, price, len(whole)) for price in prices))
     return Whole(whole, tally.direction, tally.score_type), float(whole.spent[0])

@@ -63,9 +63,8 @@ def evaluate(
     labels, scores = read_labels(y_true, "y_true"), read_numbers(y_score, "y_score")
     intake = admit([labels, scores], sample_weight, counts, cluster, missing)
     positive, classes = split_classes(labels, pos_label)
-    tally = build_tally(Rows(positive, scores.values, intake.counts, intake.sample_weight), direction)
-    if scores.score_type:
-        tally.score_type = scores.score_type
+    rows = Rows(positive, scores.values, intake.counts, intake.sample_weight)
+    tally = build_tally(rows, direction, scores.type_name, scores.ends, own=True)
     return Evaluation(tally, classes, intake)
 
 

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from cutline.arrays import Array, dot, namespace, to_host
-from cutline.counting import batched
 from cutline.counting.build import build_tally
+from cutline.counting.stacks import count_stack, plan_stacks
 from cutline.counting.tally import Rows
 from cutline.errors import InputError
 from cutline.inputs.gate import MOST_COUNTED, Direction, Intake, dropped_notes
@@ -21,6 +21,7 @@ from cutline.stats.metric import Metric, MetricLike, resolve_ranking
 from cutline.threads import map_threads, spans
 
 SIDE_BY_SIDE_ROWS = range(8_000, 1 << 21)  # smaller members would only queue on the GIL; larger ones split themselves
+BLOCK_SCORES = 1 << 24
 
 
 class Evaluations(Collection[Evaluation]):
@@ -29,6 +30,8 @@ class Evaluations(Collection[Evaluation]):
     shown: tuple[str, ...] = ("auc", "average_precision")
     direction: Direction
     score_type: str
+    _stackable = True
+    _on_host: bool
     _members: dict[int, Evaluation]
     _values: dict[Metric, Array]
 
@@ -42,10 +45,16 @@ class Evaluations(Collection[Evaluation]):
         """About how many rows a member has."""
         raise NotImplementedError
 
-    def _evaluate(self, rows: Rows, classes: TwoClasses, intake: Intake, threaded: bool = True) -> Evaluation:
-        tally = build_tally(rows, self.direction, threaded)
-        tally.score_type = self.score_type
-        return Evaluation(tally, classes, intake)
+    def _sizes(self) -> Array:
+        """How many rows each member has."""
+        raise NotImplementedError
+
+    def _stack(self, members: Array) -> Rows:
+        """The rows of these members, one member a line."""
+        raise NotImplementedError
+
+    def _evaluate(self, rows: Rows, classes: TwoClasses, intake: Intake) -> Evaluation:
+        return Evaluation(build_tally(rows, self.direction, self.score_type), classes, intake)
 
     @lazy
     def _side_by_side(self) -> bool:
@@ -58,13 +67,14 @@ class Evaluations(Collection[Evaluation]):
 
     def _passing_member(self, index: int) -> Evaluation:
         """A member that is not kept, so that one figure for each of many classes takes the memory of one."""
-        return self._members.get(index) or self._evaluate(*self._rows_of(index), threaded=not self._side_by_side)
+        return self._members.get(index) or self._evaluate(*self._rows_of(index))
 
-    def _each(self, read: Any) -> list[Any]:
-        """`read(member)` for each member."""
+    def _each(self, read: Any, members: Any = None) -> list[Any]:
+        """`read(member)` for each member, or for those at these positions."""
+        members = range(len(self)) if members is None else members
         if self._side_by_side:
-            return map_threads(lambda index: read(self._passing_member(index)), range(len(self)))
-        return [read(self._passing_member(index)) for index in range(len(self))]
+            return map_threads(lambda index: read(self._passing_member(index)), members)
+        return [read(self._passing_member(index)) for index in members]
 
     def values(self, metric: MetricLike) -> Array:
         found = resolve_ranking(metric)
@@ -73,7 +83,17 @@ class Evaluations(Collection[Evaluation]):
         return self._values[found].copy()
 
     def _measure(self, metric: Metric) -> list[float]:
-        return self._each(lambda member: member.value(metric))
+        if metric not in BATCHED or not self._stackable or (self._on_host and self._intake.sample_weight is not None):
+            return self._each(lambda member: member.value(metric))
+        sizes, values = self._sizes(), np.empty(len(self))
+        stacks, alone = plan_stacks(sizes, self._on_host)
+
+        def measure(members: Array) -> None:
+            values[members] = BATCHED[metric](*count_stack(self._stack(members), sizes[members], self.direction))
+
+        (map_threads if self._on_host else lambda *given: [*map(*given)])(measure, stacks)
+        values[alone] = self._each(lambda member: member.value(metric), alone.tolist())
+        return values.tolist()
 
     @lazy
     def support(self) -> Array:
@@ -136,17 +156,19 @@ class ScoreColumns(Evaluations):
     def _member_rows(self) -> int:
         return self._scores.shape[1]
 
-    def _blocks(self) -> list[slice]:
-        return spans(len(self), max(1, batched.BLOCK_SCORES // self._member_rows()))
+    @property
+    def _on_host(self) -> bool:  # type: ignore[override]
+        return isinstance(self._scores, np.ndarray)
 
-    def _measure(self, metric: Metric) -> list[float]:
-        if isinstance(self._scores, np.ndarray) or metric not in BATCHED:
-            return super()._measure(metric)
-        values, weights = [], self._intake.weights
-        for block in self._blocks():
-            counts = batched.count_columns(self._positives(block), self._scores[block, :], weights, self.direction)
-            values += BATCHED[metric](*counts)
-        return values
+    def _sizes(self) -> Array:
+        return np.full(len(self), self._member_rows())
+
+    def _stack(self, members: Array) -> Rows:
+        intake, block = self._intake, slice(int(members[0]), int(members[-1]) + 1)  # of one size, so in order
+        return Rows(self._positives(block), self._scores[block, :], intake.counts, intake.sample_weight)
+
+    def _blocks(self) -> list[slice]:
+        return spans(len(self), max(1, BLOCK_SCORES // self._member_rows()))
 
     @lazy
     def support(self) -> Array:

@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 
 from cutline.arrays import Array, beside, owned, running_sum, to_host
-from cutline.counting.batched import count_columns
-from cutline.counting.tally import SLICE_ROWS, Rows
+from cutline.counting.tally import Rows
 from cutline.inputs.columns import read_numbers
 from cutline.inputs.gate import Direction, Intake, Missing, admit, check_direction, row_weights
 from cutline.inputs.labels import distinct, read_labels
@@ -15,12 +14,9 @@ from cutline.inputs.two_classes import TwoClasses, split_classes
 from cutline.objects import lazy
 from cutline.results.evaluation import Evaluation
 from cutline.results.evaluations import Evaluations
-from cutline.stats.batched import BATCHED
-from cutline.stats.metric import Metric
 from cutline.threads import map_threads
 
 MOST_GROUPS = 100_000
-STACKED_GROUP_ROWS = 500  # on average; larger groups repay a call each
 
 
 def evaluate_groups(
@@ -57,7 +53,7 @@ def evaluate_groups(
     intake = admit([labels, scores, groups], sample_weight, counts, cluster, missing)
     positive, classes = split_classes(labels, pos_label)
     names, codes = distinct(groups, MOST_GROUPS, "groups")
-    rows = Rows(owned(positive), owned(scores.values), intake.own().counts, intake.sample_weight)
+    rows = Rows(positive, owned(scores.values), intake.own().counts, intake.sample_weight)
     return Groups(names, to_host(codes), rows, classes, intake, direction, scores.type_name)
 
 
@@ -69,7 +65,7 @@ class Groups(Evaluations):
     _classes: TwoClasses
     _given: Rows
     _order: Array  # the rows' places, group after group
-    _edges: list[int]  # where each group starts in `_order`
+    _edges: Array  # where each group starts in `_order`
 
     def __init__(
         self,
@@ -83,39 +79,30 @@ class Groups(Evaluations):
     ) -> None:
         codes = codes.astype(np.min_scalar_type(len(labels)))
         order, sizes = map_threads(call, [lambda: codes.argsort(kind="stable"), lambda: np.bincount(codes)])
-        held = {"_given": rows, "_order": order, "_edges": running_sum(sizes).tolist(), "_classes": classes}
+        held = {"_given": rows, "_order": order, "_edges": running_sum(sizes), "_classes": classes}
         super().__init__(labels, intake, direction, score_type, pos_label=classes.positive, **held)
 
     def _member_rows(self) -> int:
-        return self._edges[-1] // len(self)
+        return int(self._edges[-1]) // len(self)
 
     def _rows_of(self, index: int) -> tuple[Rows, TwoClasses, Intake]:
-        span = slice(self._edges[index], self._edges[index + 1])
+        span = slice(*self._edges[index : index + 2].tolist())
         rows = _taken(self._given, self._order[span])
         intake = Intake(span.stop - span.start if rows.counts is None else int(to_host(rows.counts).sum()))
         if self._intake.cluster is not None:
             intake.cluster = np.unique(self._intake.cluster[self._order[span]], return_inverse=True)[1]
         return rows, self._classes, intake
 
-    def _measure(self, metric: Metric) -> list[float]:
-        """Small groups are stacked with others of their size and counted together, which saves a call for each."""
-        weighted = self._given.sample_weight is not None  # such sums would round differently in a stack
-        if weighted or metric not in BATCHED or self._member_rows() > STACKED_GROUP_ROWS:
-            return super()._measure(metric)
-        edges, values = np.array(self._edges), np.empty(len(self))
-        sizes = np.diff(edges)
+    @property
+    def _on_host(self) -> bool:  # type: ignore[override]
+        return isinstance(self._given.scores, np.ndarray)
 
-        def measure(members: Array) -> None:
-            places = np.arange(sizes[members].max())
-            padded = edges[members, None] + np.minimum(places, sizes[members, None] - 1)  # with ties of no weight
-            rows = _taken(self._given, self._order[padded])
-            real = beside(rows.scores, (places < sizes[members, None]).astype(np.int64))
-            weights = real if rows.counts is None else real * rows.counts
-            counts = count_columns(rows.positive, rows.scores, weights, self.direction)
-            values[members] = BATCHED[metric](*counts)
+    def _sizes(self) -> Array:
+        return np.diff(self._edges)
 
-        map_threads(measure, _stacks(sizes))
-        return values.tolist()
+    def _stack(self, members: Array) -> Rows:
+        first, last = self._edges[members, None], self._edges[members + 1, None] - 1
+        return _taken(self._given, self._order[np.minimum(first + np.arange((last - first).max() + 1), last)])
 
     @lazy
     def support(self) -> Array:
@@ -136,16 +123,5 @@ class Groups(Evaluations):
         return compare_groups(self, metric, **options)
 
 
-def _stacks(sizes: Array) -> list[Array]:
-    """The groups in order of size, cut into stacks that fit the cache when padded to their largest."""
-    waiting, stacks = np.argsort(-sizes, kind="stable"), []
-    while len(waiting):
-        room = max(1, SLICE_ROWS // sizes[waiting[0]])
-        stacks.append(waiting[:room])
-        waiting = waiting[room:]
-    return stacks
-
-
 def _taken(rows: Rows, order: Array) -> Rows:
-    places = beside(rows.scores, order)
-    return Rows(*[None if column is None else column[places] for column in rows])
+    return rows.take(beside(rows.scores, order))

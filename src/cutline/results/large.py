@@ -57,7 +57,7 @@ class LargeGroups(Groups):
 
     _tallies: GroupTallies
     _codes: list[int]  # of each label
-    _sizes: list[int]  # by code
+    _row_counts: list[int]  # by code
 
     def __init__(self, counted: Counted) -> None:
         pooled, classes, intake, groups, tallies = counted
@@ -65,11 +65,11 @@ class LargeGroups(Groups):
         labels, places, rows = groups.in_order(), groups.places(), list(groups.rows.values())
         codes = [places[label] for label in labels]
         support = np.array([tallies.weight(code) for code in codes])
-        held = {"_tallies": tallies, "_codes": codes, "_sizes": rows, "_classes": classes, "support": support}
+        held = {"_tallies": tallies, "_codes": codes, "_row_counts": rows, "_classes": classes, "support": support}
         shown = {"pos_label": classes.positive, "pooled": Evaluation(pooled, classes, intake)}
         Evaluations.__init__(self, labels, intake, pooled.direction, pooled.score_type, **held, **shown)
 
-    _measure = Evaluations._measure  # these groups have no rows to stack
+    _stackable = False
 
     def _member_rows(self) -> int:
         return self.rows // len(self)
@@ -80,11 +80,13 @@ class LargeGroups(Groups):
 
     def _passing_member(self, index: int) -> Evaluation:
         code = self._codes[index]
-        return self._members.get(index) or Evaluation(self._tallies[code], self._classes, Intake(self._sizes[code]))
+        return self._members.get(index) or Evaluation(
+            self._tallies[code], self._classes, Intake(self._row_counts[code])
+        )
 
-    def _each(self, read: Callable[[Evaluation], Any]) -> list[Any]:
+    def _each(self, read: Callable[[Evaluation], Any], members: Any = None) -> list[Any]:
         """`read` may run on a worker."""
-        found = self._tallies.each(partial(_read_member, read, self._classes, self._sizes))
+        found = self._tallies.each(partial(_read_member, read, self._classes, self._row_counts))
         return [found[code] for code in self._codes]
 
 

@@ -12,7 +12,7 @@ from cutline.arrays import Array, beside, namespace, owned
 from cutline.counting.build import build_tally
 from cutline.counting.pairs import count_pairs
 from cutline.counting.pile import Batch, Pile
-from cutline.counting.portable import from_steps, merge_steps
+from cutline.counting.runs import from_steps, merge_steps
 from cutline.counting.tally import Answer, Rows, Slice, Tally, Whole
 from cutline.errors import InputError, listing, option
 from cutline.inputs.columns import Column, read_numbers
@@ -145,7 +145,9 @@ class ScoreLedger(Ledger):
         xp = namespace(batch.codes)
         positive = ~batch.codes if is_positive[0] else batch.codes
         if batch.squares is None:
-            counted = build_tally(Rows(positive, batch.values, batch.counts, batch.sample_weight), direction)
+            counted = build_tally(
+                Rows(positive, batch.values, batch.counts, batch.sample_weight), direction, self.types.common
+            )
         else:
             sides = xp.astype(positive, xp.float64), xp.astype(~positive, xp.float64)
             columns = [sums * side for sums in (batch.sample_weight, batch.squares) for side in sides]
@@ -163,8 +165,8 @@ class Accumulated(Tally):
         self._counted, self.score_type = counted, score_type
         self.positives, self.negatives, self.direction = counted.positives, counted.negatives, counted.direction
 
-    def map(self, function: Callable[[Slice], Answer], once: bool = False) -> list[Answer]:
-        return self._counted.map(function, once)
+    def map(self, function: Callable[[Slice], Answer]) -> list[Answer]:
+        return self._counted.map(function)
 
     def gather(self, function: Callable[[Slice], Sequence[Array]]) -> list[Array]:
         return self._counted.gather(function)

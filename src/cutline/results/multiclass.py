@@ -114,7 +114,7 @@ class Multiclass(ScoreColumns):
     _place: Place | None = None
 
     def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_place": None}  # it may refer to an open file
+        return super().__getstate__() | {"_place": None}  # it may refer to an open file
 
     def _positive(self, index: int) -> Array:
         return self._codes == index
@@ -192,7 +192,7 @@ class Multiclass(ScoreColumns):
     def _mean(self, of_rows: Array) -> float:
         xp, weights = namespace(of_rows), self._intake.weights
         if weights is None:
-            return float(xp.mean(of_rows))
+            return float(xp.sum(of_rows)) / of_rows.shape[0]
         return float(xp.sum(of_rows * as_float(weights))) / float(xp.sum(weights))
 
     @lazy

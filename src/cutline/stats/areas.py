@@ -28,7 +28,7 @@ def _twice_area_of(part: Slice, end: int | None = None) -> float:
 @score_metric("AUC", aliases=("roc_auc", "auroc"))
 def auc(tally: Tally) -> float:
     """Area under the ROC curve: the chance that a random positive outranks a random negative."""
-    return auc_of(sum(tally.map(_twice_area_of, once=True)), tally.positives, tally.negatives)
+    return auc_of(sum(tally.map(_twice_area_of)), tally.positives, tally.negatives)
 
 
 def auc_of(twice: float, positives: float, negatives: float) -> float:
@@ -40,7 +40,7 @@ def auc_of(twice: float, positives: float, negatives: float) -> float:
 def gini(tally: Tally) -> float:
     """AUC rescaled so that chance is 0 and a perfect ranking 1."""
     pairs = tally.positives * tally.negatives
-    return min(ratio(sum(tally.map(_twice_area_of, once=True)) - pairs, pairs), 1.0)
+    return min(ratio(sum(tally.map(_twice_area_of)) - pairs, pairs), 1.0)
 
 
 def precision_terms(tp: Array, fp: Array) -> Array:
@@ -53,7 +53,7 @@ def precision_terms(tp: Array, fp: Array) -> Array:
 def average_precision(tally: Tally) -> float:
     """Precision averaged over the positives: the area under the precision-recall steps."""
     fixed = FixedPoint(tally.positives)
-    total = sum(tally.map(lambda part: fixed.sum(precision_terms(part.tp, part.fp)), once=True))
+    total = sum(tally.map(lambda part: fixed.sum(precision_terms(part.tp, part.fp))))
     return average_precision_of(total, tally.positives)
 
 

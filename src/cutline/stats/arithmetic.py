@@ -5,12 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from cutline.arrays import Array, Values, namespace, running_sum
+from cutline.arrays import Array, Values, beside, namespace, on_device, running_sum
 
 
 def ratio(top: Values, bottom: Values) -> Values:
     """`top / bottom`, where 0 / 0 is NaN and anything else over 0 is infinite."""
     if hasattr(top, "shape") or hasattr(bottom, "shape"):
+        # Given a plain number, CUDA multiplies by a reciprocal, and 49 / 49 is not 1.
+        if on_device(top) and not on_device(bottom):
+            bottom = beside(top, np.asarray(bottom, np.float64))
+        elif on_device(bottom) and not on_device(top):
+            top = beside(bottom, np.asarray(top, np.float64))
         with np.errstate(divide="ignore", invalid="ignore"):
             return top / bottom
     if bottom:

@@ -63,7 +63,7 @@ def resample(units: Units, readings: Sequence[Reading], draws: Draws) -> list[Ar
         counts = np.ones(units.cluster.max() + 1, np.int64)
     else:
         counts = np.ones(units.rows, np.int64) if units.counts is None else units.counts
-    draw = redrawing(counts, draws.resamples)
+    draw = redrawing(counts)
     each_draw = units.sample_weight if units.cluster is None else units.weights
     total = units.weight
 

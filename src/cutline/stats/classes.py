@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from cutline.arrays import Array, as_float, by_spans, namespace, to_host
-from cutline.counting.ranks import rank_rows
+from cutline.arrays import Array, as_float, by_spans, namespace, to_host, type_name
+from cutline.counting.ordered import Ordered
 from cutline.counting.tally import Rows
 from cutline.inputs.gate import row_weights
 from cutline.stats.arithmetic import ratio
@@ -66,9 +66,9 @@ def auc_against_each(rows: Rows, codes: Array, support: Array, own: int) -> Arra
     """The AUC of class `own` against each other class alone: the mean placement of that class's rows."""
     if not 0 < support[own] < support.sum():
         return np.full(len(support), math.nan)
-    ranks, whole = rank_rows(rows, "higher")
+    tally = Ordered(rows, "higher", type_name(rows.scores))
     weights = row_weights(rows.counts, rows.sample_weight)
-    outranked = placements(whole)[1][ranks] * (1 if weights is None else to_host(weights))
+    outranked = tally.gather(placements)[1][tally.ranks()] * (1 if weights is None else to_host(weights))
     areas = ratio(np.bincount(codes, outranked, len(support)), support)
     areas[own] = math.nan
     return areas

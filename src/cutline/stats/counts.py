@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from cutline.arrays import Values, as_float, to_number
+from cutline.arrays import Values, all_on_host, as_float, to_number
 from cutline.errors import InputError
 from cutline.objects import Result, lazy
 from cutline.stats.arithmetic import ratio, root
@@ -256,6 +256,11 @@ class Counts(Result):
         """What each row costs if it is flagged, and if not. Only a point of an evaluation has the rows."""
         raise InputError(NEEDS_ROWS)
 
+    def on_host(self) -> "Counts":
+        return Counts._of(
+            *all_on_host((self.tp, self.fp, self.positives, self.negatives)), spent=all_on_host(self.spent)
+        )
+
     def _entry(self, index: Any) -> "Counts":
         """One table of an array of them, in Python numbers."""
         given = {name: vars(self).get(name) for name in (*CELLS, "positives", "negatives", "spent")}
@@ -322,7 +327,7 @@ def _checked(name: str, value: Any) -> Values:
         if 0 <= float(value) < math.inf:
             return int(value) if isinstance(value, Integral) else float(value)
     else:
-        array = np.asarray(value)
+        array = np.asarray(all_on_host(value))
         if array.dtype.kind in "fiu" and (array >= 0).all() and np.isfinite(array).all():
             return array.astype(float if array.dtype.kind == "f" else np.int64) if array.ndim else array.item()
     raise InputError(f"{name} is {value!r}, but a count must be a finite number from 0.")

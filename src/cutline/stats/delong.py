@@ -3,13 +3,14 @@
 from cutline.arrays import Array, as_float, count_true, namespace, steps, to_number
 from cutline.counting.tally import Slice, Tally
 from cutline.stats.areas import PartialAuc
+from cutline.stats.arithmetic import ratio
 from cutline.stats.influence import Influence, bessel, class_sizes
 
 
 def placements(part: Slice) -> tuple[Array, Array]:
     """At each score: the share of negatives that a positive outranks, and of positives that outrank a negative."""
     tp, fp = as_float(part.tp), as_float(part.fp)
-    return 1 - (fp[1:] + fp[:-1]) / float(2 * part.negatives), (tp[1:] + tp[:-1]) / float(2 * part.positives)
+    return 1 - ratio(fp[1:] + fp[:-1], 2.0 * part.negatives), ratio(tp[1:] + tp[:-1], 2.0 * part.positives)
 
 
 def on_auc(tally: Tally, auc: float, scale: float = 1.0) -> Influence:
@@ -32,8 +33,8 @@ def on_partial_auc(tally: Tally, metric: PartialAuc, value: float) -> Influence:
     per_positive, per_negative = scale / tally.positives, scale / tally.negatives
 
     def effects(part: Slice) -> tuple[Array, Array]:
-        left = _shortfall(as_float(part.fp) / float(part.negatives), limit)
-        held_back = _shortfall(as_float(part.tp) / float(part.positives), recall)
+        left = _shortfall(ratio(as_float(part.fp), part.negatives), limit)
+        held_back = _shortfall(ratio(as_float(part.tp), part.positives), recall)
         return (left - area) * per_positive, (limit * recall - area - held_back) * per_negative
 
     positives, negatives = class_sizes(tally)

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from cutline.arrays import Array, as_float, dot, namespace, to_host
-from cutline.counting.ranks import rank_rows
-from cutline.counting.tally import Rows, Slice, Tally, Whole
+from cutline.counting.ordered import Ordered
+from cutline.counting.tally import Rows, Slice, Tally
 from cutline.counting.units import Units
 from cutline.inputs.gate import Direction
 from cutline.objects import lazy
@@ -52,8 +52,8 @@ class Ranked:
     """A tally on the host, with each row's cell in it: twice the position of its score, plus one if it is positive."""
 
     def __init__(self, rows: Rows, direction: Direction, score_type: str, cluster: Array | None) -> None:
-        ranks, whole = rank_rows(rows, direction)
-        self.tally = Whole(whole, direction, score_type, rows)
+        self.tally = Ordered(rows, direction, score_type)
+        ranks = self.tally.ranks()
         self.positive = to_host(rows.positive)
         self.cells = 2 * ranks + self.positive
         self.units = Units.of(len(ranks), rows, cluster)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
-from cutline.arrays import Values, beside, to_host
+from cutline.arrays import Values, beside, on_device
 from cutline.errors import InputError, suggestion
 from cutline.stats.arithmetic import ratio
 
@@ -109,8 +109,9 @@ class UserMetric(CountMetric):
             try:
                 return self.formula(counts.real) + 0.0 * counts.real.tp
             except (TypeError, ValueError, RuntimeError):  # written for numbers, with `if` or `math`
-                values = [self._of_numbers(counts._entry(index)) for index in np.ndindex(*shape)]
-                return beside(counts.tp, to_host(np.reshape(values, shape)))
+                if on_device(counts.tp):  # or for NumPy. One copy spares a wait for the device at every threshold.
+                    return beside(counts.tp, self(counts.on_host()))
+                return np.reshape([self._of_numbers(counts._entry(index)) for index in np.ndindex(*shape)], shape)
 
     def _of_numbers(self, counts: "Counts") -> float:
         try:

@@ -6,6 +6,7 @@ import numpy as np
 
 from cutline.arrays import Array, as_float, beside, namespace, to_number
 from cutline.counting.tally import Slice, Tally
+from cutline.stats.arithmetic import ratio
 from cutline.stats.influence import Influence, Pair, bessel, class_sizes
 from cutline.stats.probabilities import Loss, calibration
 
@@ -43,7 +44,7 @@ def on_mean_loss(tally: Tally, loss: Loss, largest: float, mean: float) -> Influ
     def effects(part: Slice) -> tuple[Array, Array]:
         xp = namespace(part.tp)  # an infinite loss belongs to a class that has no row at that score
         of_positives, of_negatives = (xp.clip(losses, max=largest) for losses in loss(as_float(part.threshold)))
-        return (of_positives - mean) / total, (of_negatives - mean) / total
+        return ratio(of_positives - mean, total), ratio(of_negatives - mean, total)
 
     inflation = (bessel(sum(class_sizes(tally))),) * 2
     rows_a_loss = min(1 + largest, ROWS_A_SURPRISE)
@@ -61,7 +62,7 @@ def on_ece(tally: Tally, ece: float) -> Influence:
         xp, probability = namespace(part.tp), as_float(part.threshold)
         bins = xp.astype(xp.clip(probability * len(signs), max=len(signs) - 1.0), xp.int64)
         sign = xp.take(beside(probability, signs), bins)
-        return (sign * (probability - 1) - ece) / total, (sign * probability - ece) / total
+        return ratio(sign * (probability - 1) - ece, total), ratio(sign * probability - ece, total)
 
     def bias(variance: float, sizes: Pair) -> float:
         shares, rates = table.rows / total, np.nan_to_num(table.predicted + table.observed) / 2

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from cutline.arrays import Array, as_float, dot, running_sum, steps
-from cutline.counting.portable import from_steps
+from cutline.arrays import Array, as_float, dot, running_sum
+from cutline.counting.runs import from_steps
 from cutline.counting.tally import Tally, Whole
 from cutline.counting.units import Units
 from cutline.errors import InputError
@@ -35,7 +35,7 @@ def score_reading(ranked: Ranked, metric: ScoreMetric) -> Reading:
 
 def _cells(tally: Tally, metric: ScoreMetric) -> tuple[Array, Array, Reading]:
     """The counts to redraw, negatives and positives in turn; where each score went; and how to read a redraw."""
-    threshold, positives, negatives = tally.gather(lambda part: (part.threshold, steps(part.tp), steps(part.fp)))
+    threshold, positives, negatives = tally.by_score()
     starts = np.ones(len(threshold), bool)
     if metric in (areas.auc, areas.gini, areas.ks) or isinstance(metric, areas.PartialAuc):
         kinds = (positives > 0) + 2 * (negatives > 0)  # a run of one class is one straight piece of the ROC curve

@@ -145,7 +145,7 @@ def measure_one_vs_one(classes: Any) -> Measure:
 
     for index in present:
         ranked = rank(index)
-        outranks, outranked = (side[ranked.cells >> 1] for side in placements(ranked.tally.whole))
+        outranks, outranked = (side[ranked.cells >> 1] for side in ranked.tally.gather(placements))
         own = (outranks - np.nanmean(areas[index])) * (len(present) - 1)
         effects += np.where(ranked.positive, own, outranked - areas[index][codes])
     scale = np.zeros(len(support))

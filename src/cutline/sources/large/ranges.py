@@ -94,7 +94,7 @@ class Ranged(Tally):
             tp, fp = tp + place.positives, fp + place.negatives
         self.positives, self.negatives = tp, fp
 
-    def map(self, function: Callable[[Slice], Answer], once: bool = False) -> list[Answer]:
+    def map(self, function: Callable[[Slice], Answer]) -> list[Answer]:
         totals = self.positives, self.negatives
         answers = self._ranges.apply({n: partial(_fold, function, own, totals) for n, own in self._slices.items()})
         if len(answers) < len(self._slices):

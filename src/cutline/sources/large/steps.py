@@ -5,8 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cutline.arrays import Array, steps
-from cutline.counting.portable import count_rows, merge_steps
+from cutline.arrays import Array
+from cutline.counting.build import build_tally
+from cutline.counting.runs import merge_steps
 from cutline.counting.tally import Rows
 from cutline.inputs.gate import Direction, NoRowsLeft, row_squares, row_weights
 from cutline.sources.large.survey import Batch, Request, check
@@ -55,8 +56,8 @@ def count_steps(group: Array | None, rows: Rows, direction: Direction) -> Steps:
     keys, restore = one_key(group, rows.scores)
     weights = row_weights(rows.counts, rows.sample_weight)
     if weights is None:
-        whole = count_rows(Rows(rows.positive, keys), direction)
-        return Steps(*restore(whole.threshold), [steps(whole.tp), steps(whole.fp)])
+        keys, *sums = build_tally(Rows(rows.positive, keys), direction, keys.dtype.name).by_score()
+        return Steps(*restore(keys), sums)
     columns = [weights] if rows.sample_weight is None else [weights, row_squares(rows.counts, rows.sample_weight)]
     keys, sums = merge_steps(keys, [n * side for n in columns for side in (rows.positive, ~rows.positive)], direction)
     return Steps(*restore(keys), sums)
