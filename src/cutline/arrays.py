@@ -93,8 +93,8 @@ def as_float(array: Array) -> Array:
 
 def dot(left: Array, right: Array) -> Array:
     """The sum of products along the last axis."""
-    if isinstance(left, np.ndarray):  # on floats vecdot would call BLAS, whose sums depend on its threads
-        return np.vecdot(left, right) if left.dtype.kind == "i" else np.einsum("...i,...i->...", left, right)
+    if isinstance(left, np.ndarray):  # vecdot holds the GIL, and calls BLAS, whose sums depend on its threads
+        return np.einsum("...i,...i->...", left, right)
     return namespace(left).sum(left * right, axis=-1)
 
 
@@ -133,11 +133,10 @@ def lowest(array: Array) -> Any:
     return extremes(array)[0]
 
 
-def unsigned_highest(integers: Array) -> int:
-    """The largest of some NumPy integers, or more than any of them if one is negative. One pass checks both ends."""
-    unsigned = integers.view(f"u{integers.itemsize}")
-    top = unsigned.item(unsigned.argmax())
-    return 2**64 if integers.dtype.kind == "i" and top >> 8 * integers.itemsize - 1 else top
+def bits_used(integers: Array) -> int:
+    """How many bits the largest of some NumPy integers takes, or 64 if one is negative. One pass checks both ends."""
+    union = int(np.bitwise_or.reduce(integers))
+    return union.bit_length() if union >= 0 else 64
 
 
 def by_spans(function: Callable[[slice], Array], rows: int, dtype: Any, length: int = SPAN_ROWS) -> Array:

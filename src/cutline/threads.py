@@ -3,13 +3,12 @@
 import contextvars
 import os
 from collections.abc import Callable, Sequence
-from functools import cache
-from typing import TYPE_CHECKING, Any, TypeVar
+from functools import cache, partial
+from queue import SimpleQueue
+from threading import Lock, Thread
+from typing import Any, TypeVar
 
 from cutline.errors import InputError
-
-if TYPE_CHECKING:
-    from concurrent.futures import ThreadPoolExecutor
 
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
@@ -35,10 +34,17 @@ def free_threads() -> int:
 
 
 @cache
-def _pool(workers: int) -> "ThreadPoolExecutor":
-    from concurrent.futures import ThreadPoolExecutor
+def _pool(workers: int) -> SimpleQueue[Callable[[], None]]:
+    """Threads that run whatever is put here. Importing `concurrent.futures` takes as long as an AUC of 1e6."""
+    tasks: SimpleQueue[Callable[[], None]] = SimpleQueue()
 
-    return ThreadPoolExecutor(workers, thread_name_prefix="cutline")
+    def serve() -> None:
+        while True:
+            tasks.get()()
+
+    for _ in range(workers):
+        Thread(target=serve, name="cutline", daemon=True).start()
+    return tasks
 
 
 if hasattr(os, "register_at_fork"):
@@ -50,23 +56,29 @@ def map_threads(function: Callable[[Item], Answer], items: Sequence[Item]) -> li
     if len(items) < 2 or (threads := free_threads()) == 1:
         return [function(item) for item in items]
     answers: list[Any] = [None] * len(items)
-    waiting = iter(range(len(items)))
+    waiting, errors = iter(range(len(items))), []
 
-    def work() -> None:
-        _in_task.set(True)
-        try:
-            for index in waiting:
-                answers[index] = function(items[index])
-        finally:
-            for _ in waiting:  # after an error or Ctrl-C, leave nothing for the other threads
-                pass
+    def work(turn: Any) -> None:
+        if turn.acquire(blocking=False):
+            _in_task.set(True)
+            try:
+                for index in waiting:
+                    answers[index] = function(items[index])
+            except BaseException as error:
+                errors.append(error)
+                for _ in waiting:  # after an error or Ctrl-C, leave nothing for the other threads
+                    pass
+            finally:
+                turn.release()
 
-    pool = _pool(threads - 1)
-    helpers = [pool.submit(contextvars.copy_context().run, work) for _ in range(min(threads, len(items)) - 1)]
-    contextvars.copy_context().run(work)  # the caller works too, so a busy pool cannot block it
-    for helper in helpers:
-        if not helper.cancel():
-            helper.result()
+    own, *helpers = turns = [Lock() for _ in range(min(threads, len(items)))]
+    for turn in helpers:
+        _pool(threads - 1).put(partial(contextvars.copy_context().run, work, turn))
+    contextvars.copy_context().run(work, own)  # the caller works too, so a busy pool cannot block it
+    for turn in turns:
+        turn.acquire()  # waits for a helper that has begun, and turns away one that has not
+    if errors:
+        raise errors[0]
     return answers
 
 

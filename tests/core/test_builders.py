@@ -26,7 +26,7 @@ def on_path(path, threads=1, tiny=True):
             patch.setattr(keys.Packing, "of", lambda *given: None)
         if tiny and path != "one slice":
             patch.setattr(tally, "SLICE_ROWS", 3)
-            patch.setattr(tally, "KEPT_ROWS_A_SCORE", 2)
+            patch.setattr(tally, "ROWS_A_TIE", 2)
             patch.setattr(sorting, "BUCKET_ROWS", 2)
             patch.setattr(sorting, "SPAN_ROWS", 7)
             patch.setattr(sorting, "SAMPLED_ROWS", 5)

@@ -29,8 +29,9 @@ def redrawing(counts: Array) -> Draw:
 
 
 def sum_by_cell(cells: Array, weights: Array | None, size: int) -> Array:
-    """`np.bincount` of each line. One line of `cells` may serve every line of `weights`."""
+    """The weights, or the entries, in each cell of each line. One line of `cells` may serve every line of `weights`."""
     lines = len(cells if weights is None else weights)
     places = cells if lines == 1 else cells + size * np.arange(lines)[:, None]
-    sums = np.bincount(places.ravel(), None if weights is None else weights.ravel(), lines * size)
+    sums = np.zeros(lines * size, np.int64 if weights is None else weights.dtype)
+    np.add.at(sums, places.ravel(), 1 if weights is None else weights.ravel())  # quicker than bincount, and exact
     return sums.reshape(lines, size)

@@ -85,9 +85,8 @@ def _running_pair(one: Array, other: Array, above: tuple[Any, Any]) -> Array:
     """Two running sums. Each addition of floats waits for the one before, so as complex numbers two cost as one."""
     sums = np.empty((len(one) + 1, 2), one.dtype)
     sums[0], sums[1:, 0], sums[1:, 1] = above, one, other
-    pairs = sums.view(np.complex128) if one.dtype.kind == "f" else sums
-    np.add.accumulate(pairs, out=pairs)
-    return sums.T
+    pairs = sums.view(np.complex128)[:, 0] if one.dtype.kind == "f" else sums
+    return pairs.cumsum(axis=0).view(one.dtype).reshape(sums.shape).T
 
 
 def _end_at(running: Array, total: Any) -> Array:

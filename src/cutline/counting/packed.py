@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from cutline.arrays import Array
+from cutline.arrays import Array, running_sum
 from cutline.counting import tally
 from cutline.counting.keys import Packing
 from cutline.counting.sorting import slice_spans, sort_keys
@@ -19,27 +19,38 @@ def count_packed(rows: Rows, packing: Packing, direction: Direction, score_type:
     return Packed(keys, packing, direction, score_type, rows)
 
 
-def count_keys(keys: Array, positives_above: int = 0) -> tuple[Array, Array]:
-    """Along sorted keys: the positives before each and in all, and whether each of those entries splits no tie."""
-    shape = (*keys.shape[:-1], keys.shape[-1] + 1)
-    tp, is_cut = np.empty(shape, np.int64), np.empty(shape, bool)
-    tp[..., 0], is_cut[..., :: shape[-1] - 1] = positives_above, True
-    np.bitwise_and(keys, 1, out=tp[..., 1:])
-    np.add.accumulate(tp, axis=-1, out=tp)
+def cuts_among(keys: Array) -> Array:
+    """For the place before each sorted key, and after the last: whether a threshold can fall there."""
+    is_cut = np.empty((*keys.shape[:-1], keys.shape[-1] + 1), bool)
+    is_cut[..., :: keys.shape[-1]] = True
     np.greater(keys[..., 1:], keys[..., :-1] | 1, out=is_cut[..., 1:-1])
-    return tp, is_cut
+    return is_cut
+
+
+def running_positives(keys: Array, above: int = 0) -> Array:
+    positive = np.bitwise_and(keys, 1, dtype=np.int64)
+    if not above:
+        return running_sum(positive)
+    positive[0] += above  # which spares a pass over the sums
+    running = running_sum(positive)
+    running[0] = above
+    return running
 
 
 class _PackedSlice(Slice):
     """Decodes its scores only for the statistics that read them."""
 
     def __init__(self, keys: Array, packing: Packing, tp_above: int = 0, rows_above: int = 0) -> None:
-        tp, is_cut = count_keys(keys, tp_above)
-        if np.count_nonzero(is_cut) == len(tp):
-            flagged = np.arange(rows_above, rows_above + len(tp))
+        is_cut = cuts_among(keys)
+        if np.count_nonzero(is_cut) == len(is_cut):
+            tp, flagged = running_positives(keys, tp_above), np.arange(rows_above, rows_above + len(is_cut))
         else:
             (cuts,) = is_cut.nonzero()
-            tp, keys, flagged = tp.take(cuts), keys.take(cuts[:-1]), cuts + rows_above
+            rows, keys, flagged = keys, keys.take(cuts[:-1]), cuts + rows_above
+            if len(keys) * tally.ROWS_A_TIE < len(rows):  # a tie's positives come last, and a search finds the first
+                tp = running_sum(cuts[1:] - rows.searchsorted(keys | 1)) + tp_above
+            else:
+                tp = running_positives(rows, tp_above).take(cuts)
         flagged -= tp
         super().__init__(tp, flagged, tp.item(-1), flagged.item(-1))
         self._keys, self._packing = keys, packing

@@ -1,11 +1,11 @@
 """The cells of a confusion matrix that hold any rows. Memory grows with the rows and the classes, not their square."""
 
-import math
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from cutline.arrays import Array, extremes, highest, namespace, to_host, unsigned_highest
+from cutline.arrays import Array, bits_used, extremes, namespace, to_host
+from cutline.counting.drawing import sum_by_cell
 from cutline.counting.runs import merge_steps
 from cutline.threads import SPAN_ROWS, map_threads, spans
 
@@ -53,25 +53,23 @@ def _compact(labels: Array) -> tuple[Array, Array]:
 def _count_small_labels(true: Array, predicted: Array, weights: Array | None) -> Pairs | None:
     """The usual labels 0, 1, 2, ... index a table. Each span is checked and counted while it is in the cache."""
     sampled = slice(None, None, len(true) // 1024 + 1)
-    guess = max(highest(true[sampled]), highest(predicted[sampled])) + 1
-    most_classes = math.isqrt(max(DENSE_CELLS, 2 * min(len(true), max(SPAN_ROWS, 4 * guess**2))))
+    likely_cells = 4 ** max(bits_used(true[sampled]), bits_used(predicted[sampled]))
+    span_rows = min(max(SPAN_ROWS, 16 * likely_cells), len(true))  # so that the tables cost less than the rows
 
     def count(span: slice) -> Array | None:
         rows, columns = true[span], predicted[span]
-        classes = max(unsigned_highest(rows), unsigned_highest(columns), 1) + 1
-        if classes > most_classes:
+        classes = 2 ** max(bits_used(rows), bits_used(columns), 1)
+        if classes**2 > max(DENSE_CELLS, 2 * span_rows):
             return None
         if classes == 2 and weights is None:
-            return _two_by_two(rows.astype(bool), columns.astype(bool))
+            return _two_by_two(*(labels.astype(np.uint8).view(bool) for labels in (rows, columns)))
         cells = np.multiply(rows, classes, dtype=np.int64, casting="unsafe")
-        np.add(cells, columns, out=cells, casting="unsafe")
-        table = np.zeros(classes**2, np.int64 if weights is None else weights.dtype)
-        np.add.at(table, cells, 1 if weights is None else weights[span])
-        return table.reshape(classes, classes)
+        np.add(cells, columns, out=cells, dtype=np.int64, casting="unsafe")
+        return sum_by_cell(cells[None], None if weights is None else weights[None, span], classes**2).reshape(
+            classes, -1
+        )
 
-    if guess > most_classes:
-        return None
-    tables: list[Any] = map_threads(count, spans(len(true), max(2 * SPAN_ROWS, 4 * guess**2)))
+    tables: list[Any] = map_threads(count, spans(len(true), span_rows))
     if any(table is None for table in tables):
         return None
     total, *others = sorted(tables, key=len, reverse=True)

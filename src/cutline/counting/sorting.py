@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 from itertools import pairwise
+from threading import Lock
 from typing import Any
 
 import numpy as np
 
-from cutline.arrays import Array, by_spans, running_sum
+from cutline.arrays import Array, by_spans
 from cutline.counting import tally
 from cutline.counting.keys import tag
 from cutline.inputs.gate import Direction
@@ -29,7 +30,7 @@ def sort_keys(keys_of: Callable[[slice], Array], rows: int) -> Array:
     return keys
 
 
-def _deal(keys_of: Callable[[slice], Array], rows: int, buckets: int) -> tuple[Array, Array]:
+def _deal(keys_of: Callable[[slice], Array], rows: int, buckets: int) -> tuple[Array, list[int]]:
     """The keys, bucket after bucket, and where each bucket but the first starts.
 
     `np.partition` would be shorter. But it runs on one thread, has no vector code on ARM, and takes ten times as
@@ -40,21 +41,25 @@ def _deal(keys_of: Callable[[slice], Array], rows: int, buckets: int) -> tuple[A
 
     def count(span: slice) -> list[Any]:
         keys = keys_of(span)
-        return [0, *[int(np.count_nonzero(keys < border)) for border in borders], len(keys)]
+        return [np.count_nonzero(keys < border) for border in borders[1::2]]
 
-    sizes = np.diff(map_threads(count, parts)).T
-    starts, dealt = running_sum(sizes.ravel())[:-1].reshape(sizes.shape), np.empty(rows, sample.dtype)
+    # Two buckets fill one stretch from its two ends, so only the borders between such pairs need be counted first.
+    ends = [0, *(np.sum(map_threads(count, parts), axis=0).tolist() if buckets > 2 else []), rows]
+    cursors = [ends[(bucket + 1) // 2] for bucket in range(buckets)]
+    dealt, moving = np.empty(rows, sample.dtype), Lock()
 
-    def deal(index: int) -> None:
-        keys = keys_of(parts[index])
+    def deal(span: slice) -> None:
+        keys = keys_of(span)
         below = [keys < border for border in borders]
-        masks = [below[0], *(upper ^ lower for lower, upper in pairwise(below)), ~below[-1]]
-        for mask, start in zip(masks, starts[:, index]):
+        for bucket, mask in enumerate([below[0], *(upper ^ lower for lower, upper in pairwise(below)), ~below[-1]]):
             (picked,) = mask.nonzero()
-            take_into(dealt[start : start + len(picked)], keys, picked)
+            with moving:
+                before = cursors[bucket]
+                after = cursors[bucket] = before + (-len(picked) if bucket % 2 else len(picked))
+            take_into(dealt[min(before, after) : max(before, after)], keys, picked)
 
-    map_threads(deal, range(len(parts)))
-    return dealt, starts[1:, 0]
+    map_threads(deal, parts)
+    return dealt, [cursors[bucket] if bucket % 2 else ends[bucket // 2] for bucket in range(1, buckets)]
 
 
 def take_into(out: Array, values: Array, places: Array) -> Array:

@@ -7,7 +7,7 @@ import numpy as np
 from cutline.arrays import Array, beside, extremes, namespace, running_sum
 from cutline.counting import tally
 from cutline.counting.keys import Packing
-from cutline.counting.packed import count_keys
+from cutline.counting.packed import cuts_among, running_positives
 from cutline.counting.tally import Rows
 from cutline.inputs.gate import Direction, row_weights
 
@@ -54,7 +54,7 @@ def _count_packed(keys: Array, real: Array | None, sizes: Array) -> tuple[Array,
     if real is not None:
         keys[~real] = np.iinfo(keys.dtype).max - 1  # a negative that sorts last
     keys.sort(axis=-1)
-    tp, is_cut = count_keys(keys)
+    tp, is_cut = running_positives(keys), cuts_among(keys)
     flagged = np.arange(tp.shape[1])
     return _at_next_cut(is_cut, tp, (flagged if real is None else np.minimum(flagged, sizes[:, None])) - tp)
 

@@ -18,7 +18,7 @@ from cutline.threads import map_threads, spans
 
 Answer = TypeVar("Answer")
 SLICE_ROWS = 1 << 16  # smaller slices queue on the GIL; much larger ones outgrow the cache, and fold five times slower
-KEPT_ROWS_A_SCORE = 32  # a slice this heavily tied is kept once counted, in under a byte a row
+ROWS_A_TIE = 32  # from here a slice is heavily tied: quick to count, and under a byte a row to keep
 # Until it has freed one large block, glibc returns a slice's temporary arrays to the system after every fold, and
 # faulting them in again can triple the time. This block is never touched, so it costs nothing.
 np.empty(1 << 24, np.uint8)
@@ -192,7 +192,7 @@ class Sorted(Tally):
                 span = self.spans[index]
                 part = self._slice(span, *self._above[index : index + 2])
                 part.positives, part.negatives = self.positives, self.negatives
-                if len(self.spans) == 1 or len(part) * KEPT_ROWS_A_SCORE <= span.stop - span.start:
+                if len(self.spans) == 1 or len(part) * ROWS_A_TIE <= span.stop - span.start:
                     self._kept[index] = part
             return function(part)
 

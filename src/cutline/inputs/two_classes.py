@@ -7,6 +7,7 @@ import numpy as np
 
 from cutline.arrays import (
     Array,
+    bits_used,
     by_spans,
     count_true,
     extremes,
@@ -14,7 +15,6 @@ from cutline.arrays import (
     namespace,
     owned,
     to_host,
-    unsigned_highest,
 )
 from cutline.errors import InputError, listing, option, plural
 from cutline.inputs.columns import Column
@@ -67,14 +67,14 @@ def split_classes(column: Column, pos_label: Any) -> tuple[Array, TwoClasses]:
 def _zero_one_mask(values: Array) -> Array | None:
     """The usual labels, checked and converted while each span is in the cache."""
     if len(values) <= SPAN_ROWS:
-        return values.astype(bool) if unsigned_highest(values) <= 1 else None
+        return values.astype(bool) if bits_used(values) <= 1 else None
     tops = []
 
     def convert(span: slice) -> Array:
-        tops.append(unsigned_highest(values[span]))
+        tops.append(bits_used(values[span]))
         return values[span]
 
-    mask = by_spans(convert, len(values), bool, 2 * SPAN_ROWS)
+    mask = by_spans(convert, len(values), bool, SPAN_ROWS // 2)
     return mask if max(tops) <= 1 else None
 
 
