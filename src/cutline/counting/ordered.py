@@ -8,7 +8,8 @@ from cutline.arrays import Array, running_sum, to_host
 from cutline.counting.runs import run_starts, run_sums
 from cutline.counting.sorting import sort_with_order, take_into
 from cutline.counting.tally import Rows, Slice, Sorted
-from cutline.inputs.gate import Direction, row_squares, row_weights
+from cutline.inputs.design import row_squares, row_weights
+from cutline.inputs.gate import Direction
 from cutline.objects import lazy
 from cutline.threads import map_threads
 

@@ -54,7 +54,7 @@ def _count_small_labels(true: Array, predicted: Array, weights: Array | None) ->
     """The usual labels 0, 1, 2, ... index a table. Each span is checked and counted while it is in the cache."""
     sampled = slice(None, None, len(true) // 1024 + 1)
     likely_cells = 4 ** max(bits_used(true[sampled]), bits_used(predicted[sampled]))
-    span_rows = min(max(SPAN_ROWS, 16 * likely_cells), len(true))  # so that the tables cost less than the rows
+    span_rows = min(max(2 * SPAN_ROWS, 16 * likely_cells), len(true))  # so that the tables cost less than the rows
 
     def count(span: slice) -> Array | None:
         rows, columns = true[span], predicted[span]

@@ -9,7 +9,7 @@ import numpy as np
 
 from cutline.arrays import Array, as_float, beside, count_true, dot, namespace, to_host
 from cutline.counting.runs import merge_steps, run_sums
-from cutline.inputs.gate import row_squares, row_weights
+from cutline.inputs.design import row_squares, row_weights
 from cutline.threads import spans
 
 FIRST_TIDY = 1 << 16  # values held before repeats are first looked for

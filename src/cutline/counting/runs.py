@@ -7,7 +7,8 @@ import numpy as np
 from cutline.arrays import Array, highest, namespace, running_sum, steps, to_number
 from cutline.counting.sorting import sort_with_order
 from cutline.counting.tally import Rows, Slice
-from cutline.inputs.gate import Direction, row_squares, row_weights
+from cutline.inputs.design import row_squares, row_weights
+from cutline.inputs.gate import Direction
 
 
 def count_on_device(rows: Rows, direction: Direction) -> Slice:

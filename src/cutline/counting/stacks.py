@@ -9,7 +9,8 @@ from cutline.counting import tally
 from cutline.counting.keys import Packing
 from cutline.counting.packed import cuts_among, running_positives
 from cutline.counting.tally import Rows
-from cutline.inputs.gate import Direction, row_weights
+from cutline.inputs.design import row_weights
+from cutline.inputs.gate import Direction
 
 DEVICE_SCORES = 1 << 24  # enough to keep a GPU busy, in about a gigabyte of temporary arrays
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from cutline.arrays import Array, dot, to_host
-from cutline.inputs.gate import row_squares, row_weights
+from cutline.inputs.design import row_squares, row_weights
 from cutline.objects import lazy
 
 
@@ -24,7 +24,7 @@ class Units:
 
     @classmethod
     def of(cls, rows: int, holder: Any, cluster: Array | None) -> "Units":
-        """With the `counts` and `sample_weight` of some rows or of an intake."""
+        """With the `counts` and `sample_weight` of some rows or of an design."""
         return cls(rows, holder.counts, holder.sample_weight, cluster)
 
     @classmethod

@@ -8,7 +8,6 @@ import numpy as np
 
 from cutline.arrays import (
     Array,
-    PickledOnHost,
     as_float,
     beside,
     count_true,
@@ -16,12 +15,12 @@ from cutline.arrays import (
     highest,
     lowest,
     namespace,
-    owned,
     to_host,
     type_name,
 )
 from cutline.errors import InputError, option, plural
 from cutline.inputs.columns import MOST_EXACT, Column, read_numbers
+from cutline.inputs.design import Design
 from cutline.inputs.labels import distinct, read_labels
 from cutline.inputs.wrong_rows import WrongRows
 
@@ -29,45 +28,6 @@ Missing = Literal["raise", "drop"]
 Direction = Literal["higher", "lower"]
 WEIGHT_RANGE = (1e-50, 1e50)  # of the largest weight, so that a product of four totals stays finite
 MOST_COUNTED = MOST_EXACT  # so that a count is exact as a float too
-
-
-class Intake(PickledOnHost):
-    """What came through the gate beside the labels and scores."""
-
-    counts: Array | None = None  # int64, all above zero
-    sample_weight: Array | None = None  # float64, all above zero
-    cluster: Array | None = None  # codes from 0, on the host
-    kept: Array | None = None  # which of the given rows were used, if not all
-    index: Any = None  # of the first pandas object, for columns that are given later
-
-    def __init__(self, rows: int, dropped: int = 0) -> None:
-        self.rows = rows  # those used, each as often as `counts` says
-        self.dropped = dropped  # those with a missing value
-
-    @property
-    def weights(self) -> Array | None:
-        """What each row adds to a count."""
-        return row_weights(self.counts, self.sample_weight)
-
-    def own(self) -> "Intake":
-        """Let go of the caller's arrays, for a result that keeps this."""
-        self.counts, self.sample_weight = owned(self.counts), owned(self.sample_weight)
-        return self
-
-
-def dropped_notes(dropped: int) -> list[str]:
-    return [f"Dropped {plural(dropped, 'row')} with a missing value."] if dropped else []
-
-
-def row_weights(counts: Array | None, sample_weight: Array | None) -> Array | None:
-    if counts is None or sample_weight is None:
-        return counts if sample_weight is None else sample_weight
-    return as_float(counts) * sample_weight
-
-
-def row_squares(counts: Array | None, sample_weight: Array | None) -> Array | None:
-    """What each row adds to a sum of squared weights, from which sampling weights get their variances."""
-    return None if sample_weight is None else row_weights(counts, sample_weight * sample_weight)
 
 
 def check_direction(direction: str) -> None:
@@ -87,7 +47,7 @@ def admit(
     cluster: Any = None,
     missing: str = "raise",
     whole: bool = True,
-) -> Intake:
+) -> Design:
     """Check that the columns describe the same rows, and take the dropped and weightless rows out of each.
 
     Rows that are not the `whole` input may all be light, since the largest weight may lie elsewhere.
@@ -98,23 +58,23 @@ def admit(
     clustering = None if cluster is None else read_labels(cluster, "cluster")
     if weighing or repeating or clustering:
         columns = columns + [column for column in (weighing, repeating, clustering) if column]
-    intake = Intake(columns[0].values.shape[0])
-    gaps = _line_up(columns, intake)
+    design = Design(columns[0].values.shape[0])
+    gaps = _line_up(columns, design)
     if gaps or weighing or repeating:
-        _leave_out(columns, [column for column in (weighing, repeating) if column], missing, intake)
+        _leave_out(columns, [column for column in (weighing, repeating) if column], missing, design)
     if weighing:
-        intake.sample_weight = _sampling_weights(weighing, whole)
+        design.sample_weight = _sampling_weights(weighing, whole)
     if repeating:
-        intake.counts = _whole_counts(repeating)
-        intake.rows = int(namespace(intake.counts).sum(intake.counts))
+        design.counts = _whole_counts(repeating)
+        design.rows = int(namespace(design.counts).sum(design.counts))
     if clustering:
-        intake.cluster = to_host(distinct(clustering)[1]).astype(np.int64)
-    return intake
+        design.cluster = to_host(distinct(clustering)[1]).astype(np.int64)
+    return design
 
 
-def _line_up(columns: list[Column], intake: Intake) -> bool:
+def _line_up(columns: list[Column], design: Design) -> bool:
     """Refuse columns that do not pair up, and bring all to one device. Returns whether any value is missing."""
-    rows, gaps, indexed = intake.rows, False, None
+    rows, gaps, indexed = design.rows, False, None
     for column in columns:
         if column.values.shape[0] != rows:
             raise InputError(
@@ -123,7 +83,7 @@ def _line_up(columns: list[Column], intake: Intake) -> bool:
             )
         if column.index is not None:
             indexed = indexed or column
-            intake.index = indexed.index
+            design.index = indexed.index
             refuse_reordered(indexed, column)
         gaps = gaps or column.missing is not None
     if not rows:
@@ -174,7 +134,7 @@ def refuse_reordered(first: Column, second: Column) -> None:
         )
 
 
-def _leave_out(columns: list[Column], weights: list[Column], missing: str, intake: Intake) -> None:
+def _leave_out(columns: list[Column], weights: list[Column], missing: str, design: Design) -> None:
     weightless = _either([_weightless(column) for column in weights])
     gaps = [
         (column, column.missing if weightless is None else column.missing & ~weightless)
@@ -189,13 +149,13 @@ def _leave_out(columns: list[Column], weights: list[Column], missing: str, intak
     absent = _either([weightless, dropped])
     if absent is None:
         return
-    intake.kept = ~absent
-    intake.rows = count_true(intake.kept)
-    intake.dropped = 0 if dropped is None else count_true(dropped)
-    if not intake.rows:
-        raise NoRowsLeft(intake.dropped)
+    design.kept = ~absent
+    design.rows = count_true(design.kept)
+    design.dropped = 0 if dropped is None else count_true(dropped)
+    if not design.rows:
+        raise NoRowsLeft(design.dropped)
     for column in columns:
-        column.keep(intake.kept)
+        column.keep(design.kept)
 
 
 class NoRowsLeft(InputError):

@@ -8,11 +8,12 @@ import numpy as np
 from cutline.arrays import Array, count_true
 from cutline.counting.pairs import Pairs
 from cutline.errors import InputError, listing
-from cutline.inputs.gate import Intake
+from cutline.inputs.classes import read_label_pair
+from cutline.inputs.design import Design
 from cutline.inputs.tables import is_table
 from cutline.metrics.indicators import Indicators
 from cutline.metrics.targets import line_up, read_classes, read_listed
-from cutline.results.confusion import Confusion, count_confusion, read_label_pair
+from cutline.results.confusion import Confusion, count_confusion
 from cutline.stats.counts import Counts
 
 
@@ -32,19 +33,19 @@ class Classes:
 
     def __init__(self, y_true: Any, y_pred: Any, sample_weight: Any, names: tuple[str, str] = ("y_true", "y_pred")):
         self.true, self.predicted = self._given = columns = read_label_pair(y_true, y_pred, names, read_classes)
-        self._intake = line_up(columns)
+        self._design = line_up(columns)
         if sample_weight is not None:
             self.true, self.predicted = weighed = [*map(copy, columns)]
-            self._intake = line_up(weighed, sample_weight)
-        self.weights = self._intake.sample_weight
+            self._design = line_up(weighed, sample_weight)
+        self.weights = self._design.sample_weight
 
     def confusion(self) -> Confusion:
         """Over all classes in sorted order, even those whose rows are all weightless."""
-        counted = count_confusion(self.true, self.predicted, None, self._intake)
-        if self._intake.kept is None:
+        counted = count_confusion(self.true, self.predicted, None, self._design)
+        if self._design.kept is None:
             return counted
         true, predicted = self._given
-        return restrict(counted, count_confusion(true, predicted, None, Intake(len(self._intake.kept))).labels)
+        return restrict(counted, count_confusion(true, predicted, None, Design(len(self._design.kept))).labels)
 
     def listed_confusion(self, labels: Any) -> Confusion:
         """Over the caller's `labels`, if any. Rows of other classes, true or predicted, are left out."""
@@ -60,7 +61,7 @@ class Classes:
         """The rows called right and wrong, or their weights."""
         if self.weights is None and self.true.classes is None and self.predicted.classes is None:
             wrong = count_true(self.true.values != self.predicted.values)
-            return self._intake.rows - wrong, wrong
+            return self._design.rows - wrong, wrong
         true, predicted, counts = self.confusion().cells
         return counts[true == predicted].sum().item(), counts[true != predicted].sum().item()
 
@@ -75,7 +76,7 @@ def restrict(confusion: Confusion, order: list[Any]) -> Confusion:
     places = _places(confusion.labels, order)
     true, predicted = places[confusion.cells.true], places[confusion.cells.predicted]
     kept = (true >= 0) & (predicted >= 0)
-    return Confusion(order, Pairs(true[kept], predicted[kept], confusion.cells.counts[kept]), None, confusion._intake)
+    return Confusion(order, Pairs(true[kept], predicted[kept], confusion.cells.counts[kept]), None, confusion._design)
 
 
 def of_two(confusion: Confusion, positive: Any) -> Counts:

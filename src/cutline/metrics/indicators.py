@@ -107,9 +107,9 @@ def _weights_of_all_rows(tables: list[Column], sample_weight: Any) -> Array | No
     stand_ins = [Column(np.empty(table.values.shape[0], bool), table.name) for table in tables]
     for stand_in, table in zip(stand_ins, tables):
         stand_in.index = table.index
-    intake = line_up_on_host(stand_ins, sample_weight)
-    if intake.kept is None:
-        return intake.sample_weight
-    weights = np.zeros(len(intake.kept))
-    weights[intake.kept] = intake.sample_weight
+    design = line_up_on_host(stand_ins, sample_weight)
+    if design.kept is None:
+        return design.sample_weight
+    weights = np.zeros(len(design.kept))
+    weights[design.kept] = design.sample_weight
     return weights

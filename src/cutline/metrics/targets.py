@@ -12,7 +12,8 @@ import numpy as np
 from cutline.arrays import extremes, namespace, to_host
 from cutline.errors import InputError, listing, option
 from cutline.inputs.columns import Column
-from cutline.inputs.gate import Intake, admit
+from cutline.inputs.design import Design
+from cutline.inputs.gate import admit
 from cutline.inputs.labels import distinct, read_labels, read_order
 from cutline.inputs.tables import refuse_reordered_columns
 from cutline.inputs.wrong_rows import WrongRows
@@ -35,7 +36,7 @@ def read_classes(given: Any, name: str) -> Column:
     return column
 
 
-def line_up(columns: list[Column], sample_weight: Any = None) -> Intake:
+def line_up(columns: list[Column], sample_weight: Any = None) -> Design:
     try:
         return admit(columns, sample_weight)
     except WrongRows as error:
@@ -43,15 +44,15 @@ def line_up(columns: list[Column], sample_weight: Any = None) -> Intake:
         raise
 
 
-def line_up_on_host(columns: list[Column], sample_weight: Any = None) -> Intake:
-    intake = line_up(columns, sample_weight)
+def line_up_on_host(columns: list[Column], sample_weight: Any = None) -> Design:
+    design = line_up(columns, sample_weight)
     if not isinstance(columns[0].values, np.ndarray):  # the gate leaves everything on one device
         for column in columns:
             column.values = to_host(column.values)
-        intake.sample_weight, intake.kept = (
-            n if n is None else to_host(n) for n in (intake.sample_weight, intake.kept)
+        design.sample_weight, design.kept = (
+            n if n is None else to_host(n) for n in (design.sample_weight, design.kept)
         )
-    return intake
+    return design
 
 
 def refuse_infinite(scores: Column) -> None:

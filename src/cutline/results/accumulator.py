@@ -4,16 +4,8 @@ from collections.abc import Mapping, Sized
 from typing import Any, Self
 
 from cutline.errors import InputError, option, plural
-from cutline.inputs.gate import (
-    MOST_COUNTED,
-    Direction,
-    Intake,
-    Missing,
-    NoRowsLeft,
-    admit,
-    check_direction,
-    check_missing,
-)
+from cutline.inputs.design import Design
+from cutline.inputs.gate import MOST_COUNTED, Direction, Missing, NoRowsLeft, admit, check_direction, check_missing
 from cutline.inputs.labels import read_labels, read_order
 from cutline.inputs.tables import is_table
 from cutline.inputs.two_classes import read_class
@@ -79,13 +71,13 @@ class Accumulator:
         ledger = self._ledger_for(self._kind_of(y_score))
         column = ledger.read(given)
         try:
-            intake = admit([truth, column], sample_weight, counts, None, missing or self._missing)
+            design = admit([truth, column], sample_weight, counts, None, missing or self._missing)
         except NoRowsLeft as nothing:
             self.dropped += nothing.dropped
             return
-        self._check_room(intake.rows)
-        ledger.add(truth, column, intake.own())
-        self._ledger, self.rows, self.dropped = ledger, self.rows + intake.rows, self.dropped + intake.dropped
+        self._check_room(design.rows)
+        ledger.add(truth, column, design.own())
+        self._ledger, self.rows, self.dropped = ledger, self.rows + design.rows, self.dropped + design.dropped
 
     def merge(self, other: "Accumulator") -> Self:
         """Add the rows of another accumulator with the same options, which stays as it is. Returns this one."""
@@ -123,7 +115,7 @@ class Accumulator:
         if not self._ledger:
             dropped = f" ({plural(self.dropped, 'row')} had a missing value)" if self.dropped else ""
             raise InputError(f"the accumulator has no rows{dropped}; call update() first.")
-        return self._ledger.result(Intake(self.rows, self.dropped))
+        return self._ledger.result(Design(self.rows, self.dropped))
 
     def __repr__(self) -> str:
         return f"<Accumulator of {plural(self.rows, 'row')}{f', {self._ledger.holds}' if self._ledger else ''}>"

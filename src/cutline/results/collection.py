@@ -7,7 +7,7 @@ import numpy as np
 
 from cutline.arrays import Array
 from cutline.errors import InputError, listing
-from cutline.inputs.gate import Intake
+from cutline.inputs.design import Design
 from cutline.inputs.labels import Places, plain
 from cutline.objects import Result, lazy
 from cutline.stats.agreement import mean_of_defined
@@ -34,10 +34,10 @@ class Collection(Result, Generic[Member]):
     dropped: int
     support: Array  # each member's weight in a weighted average
     pooled: Member  # all members' rows as one, which gives the micro average
-    _intake: Intake
+    _design: Design
 
-    def __init__(self, labels: list[Any], intake: Intake, **more: Any) -> None:
-        vars(self).update(more, labels=labels, rows=intake.rows, dropped=intake.dropped, _intake=intake)
+    def __init__(self, labels: list[Any], design: Design, **more: Any) -> None:
+        vars(self).update(more, labels=labels, rows=design.rows, dropped=design.dropped, _design=design)
 
     def _member(self, index: int) -> Member:
         raise NotImplementedError

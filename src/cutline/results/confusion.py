@@ -1,27 +1,25 @@
 """Hard predictions against the truth, for any number of classes."""
 
-from collections.abc import Callable
 from functools import partial
 from numbers import Integral
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from cutline.arrays import Array, running_sum, to_host, unique_inverse
+from cutline.arrays import Array, running_sum, to_host
 from cutline.counting.pairs import Pairs, count_pairs
 from cutline.counting.units import Units
-from cutline.errors import InputError, listing, option
+from cutline.errors import InputError
+from cutline.inputs.classes import place_pairs, read_label_pair
 from cutline.inputs.columns import Column
-from cutline.inputs.gate import Intake, Missing, admit, dropped_notes, row_squares
-from cutline.inputs.labels import in_order, listed_positions, read_labels, read_order
+from cutline.inputs.design import Design, row_squares
+from cutline.inputs.gate import Missing, admit
 from cutline.objects import lazy
 from cutline.results.collection import Tables
 from cutline.stats.agreement import OVERALL
 from cutline.stats.counts import Counts, cell_codes
 from cutline.stats.metric import MetricLike, resolve_counted
-from cutline.threads import SPAN_ROWS, map_threads
 
-MOST_CLASSES = 1_000_000
 MOST_DENSE_CLASSES = 20_000  # a matrix of 3.2 GB
 
 
@@ -61,72 +59,23 @@ def confusion(
     return count_confusion(true, predicted, labels, admit([true, predicted], sample_weight, counts, cluster, missing))
 
 
-def read_label_pair(
-    y_true: Any,
-    y_pred: Any,
-    names: tuple[str, str] = ("y_true", "y_pred"),
-    read: Callable[[Any, str], Column] = read_labels,
-) -> list[Column]:
-    """Long columns of text are coded side by side."""
-    if isinstance(y_true, np.ndarray) or getattr(y_true, "shape", (0,))[:1] < (SPAN_ROWS,):
-        return [read(y_true, names[0]), read(y_pred, names[1])]
-    return map_threads(lambda one: read(*one), list(zip((y_true, y_pred), names)))
-
-
-def count_confusion(true: Column, predicted: Column, labels: Any, intake: Intake) -> "Confusion":
+def count_confusion(true: Column, predicted: Column, labels: Any, design: Design) -> "Confusion":
     """The confusion of two columns that came through the gate."""
-    pairs = count_pairs(true.values, predicted.values, intake.weights)
-    (true_classes, rows), (predicted_classes, columns) = (
-        _classes(true, pairs.true),
-        _classes(predicted, pairs.predicted),
-    )
-    order = _class_order(true, true_classes, predicted, predicted_classes) if labels is None else read_order(labels)
-    places = []
-    for column, classes, codes in ((true, true_classes, rows), (predicted, predicted_classes, columns)):
-        if classes != order:
-            codes = listed_positions(column, classes, order, option("labels"))[codes]
-        places.append(codes.astype(np.int64, copy=False))
-    squared = row_squares(intake.counts, intake.sample_weight)
+    pairs = count_pairs(true.values, predicted.values, design.weights)
+    order, places = place_pairs(true, predicted, pairs[:2], labels)
+    squared = row_squares(design.counts, design.sample_weight)
     squares = None if squared is None else count_pairs(true.values, predicted.values, squared).counts
     cells = Pairs(places[0], places[1], pairs.counts)
-    if intake.cluster is None:
-        return Confusion(order, cells, squares, Intake(intake.rows, intake.dropped))
+    if design.cluster is None:
+        return Confusion(order, cells, squares, Design(design.rows, design.dropped))
     row_cells = _row_cells(to_host(true.values), to_host(predicted.values), pairs)
-    return Confusion(order, cells, squares, intake.own(), row_cells)
+    return Confusion(order, cells, squares, design.own(), row_cells)
 
 
 def _row_cells(true: Array, predicted: Array, pairs: Pairs) -> Array:
     rows, columns = np.unique(pairs.true), np.unique(pairs.predicted)
     cells = [rows.searchsorted(t) * len(columns) + columns.searchsorted(p) for t, p in (pairs[:2], (true, predicted))]
     return np.searchsorted(cells[0], cells[1])
-
-
-def _classes(column: Column, values: Array) -> tuple[list[Any], Array]:
-    """The classes among a column's distinct `values`, and each value's position among them."""
-    found, codes = unique_inverse(values)
-    if len(found) > MOST_CLASSES:
-        raise InputError(f"{column.name} has {len(found):,} classes, past the limit of {MOST_CLASSES:,}. Is it an id?")
-    if column.classes is None:
-        is_boolean = column.type_name == "bool"
-        return found.astype(bool if is_boolean else found.dtype).tolist(), codes
-    return [column.classes[code] for code in found.tolist()], codes
-
-
-def refuse_scores(predicted: Column, predicted_classes: list[Any], true_classes: list[Any]) -> None:
-    fractions = {label for label in predicted_classes if isinstance(label, float) and not label.is_integer()}
-    if not fractions <= set(true_classes):
-        raise InputError(
-            f"{predicted.name} holds {listing(sorted(fractions), 3)}, which look like scores and not like classes. "
-            "Evaluate them as scores, or apply a threshold first."
-        )
-
-
-def _class_order(true: Column, true_classes: list[Any], predicted: Column, predicted_classes: list[Any]) -> list[Any]:
-    refuse_scores(predicted, predicted_classes, true_classes)
-    present = dict.fromkeys(true_classes + predicted_classes)
-    if true.ordered and present.keys() <= set(true.classes or ()):
-        return [label for label in true.classes or () if label in present]
-    return in_order(present, f"{true.name} and {predicted.name}")
 
 
 def _read_only(array: Array) -> Array:
@@ -151,10 +100,10 @@ class Confusion(Tables):
         labels: list[Any],
         cells: Pairs,
         cell_squares: Array | None,
-        intake: Intake,
+        design: Design,
         row_cells: Array | None = None,
     ) -> None:
-        super().__init__(labels, intake, cells=cells, cell_squares=cell_squares, _row_cells=row_cells)
+        super().__init__(labels, design, cells=cells, cell_squares=cell_squares, _row_cells=row_cells)
 
     @lazy
     def matrix(self) -> Array:
@@ -197,7 +146,7 @@ class Confusion(Tables):
 
     def _member_rows(self, index: int) -> tuple[Units, Array]:
         cells = cell_codes(self.cells.true == index, self.cells.predicted == index)[self._row_cells]
-        return Units.of(len(cells), self._intake, self._intake.cluster), cells
+        return Units.of(len(cells), self._design, self._design.cluster), cells
 
     @property
     def support(self) -> Array:
@@ -240,7 +189,7 @@ class Confusion(Tables):
 
     @lazy
     def notes(self) -> list[str]:
-        notes = dropped_notes(self.dropped) + self._left_out_notes()
+        notes = self._design.notes + self._left_out_notes()
         if self.mcc != self.mcc:
             side = "true" if np.count_nonzero(self.support) == 1 else "predicted"
             notes.append(f"MCC is undefined: every row has the same {side} class.")

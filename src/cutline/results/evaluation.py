@@ -11,7 +11,8 @@ from cutline.counting.build import build_tally
 from cutline.counting.tally import Rows, Tally
 from cutline.errors import InputError, option
 from cutline.inputs.columns import read_numbers
-from cutline.inputs.gate import Direction, Intake, Missing, admit, check_direction, dropped_notes
+from cutline.inputs.design import Design
+from cutline.inputs.gate import Direction, Missing, admit, check_direction
 from cutline.inputs.labels import read_labels
 from cutline.inputs.two_classes import TwoClasses, same_class, split_classes
 from cutline.objects import Result, lazy
@@ -61,11 +62,11 @@ def evaluate(
             return evaluate_large(found, pos_label, direction, missing)
         y_true, y_score, sample_weight, counts, cluster = found
     labels, scores = read_labels(y_true, "y_true"), read_numbers(y_score, "y_score")
-    intake = admit([labels, scores], sample_weight, counts, cluster, missing)
+    design = admit([labels, scores], sample_weight, counts, cluster, missing)
     positive, classes = split_classes(labels, pos_label)
-    rows = Rows(positive, scores.values, intake.counts, intake.sample_weight)
+    rows = Rows(positive, scores.values, design.counts, design.sample_weight)
     tally = build_tally(rows, direction, scores.type_name, scores.ends, own=True)
-    return Evaluation(tally, classes, intake)
+    return Evaluation(tally, classes, design)
 
 
 class Evaluation(Result):
@@ -79,20 +80,22 @@ class Evaluation(Result):
     neg_label: Any  # None if no row has it
     rows: int
     dropped: int
+    _design: Design
     _kept: Array | None
     _index: Any
     _cluster: Array | None
 
-    def __init__(self, tally: Tally, classes: TwoClasses, intake: Intake) -> None:
+    def __init__(self, tally: Tally, classes: TwoClasses, design: Design) -> None:
         vars(self).update(
             tally=tally,
             pos_label=classes[0],
             neg_label=classes[1],
-            rows=intake.rows,
-            dropped=intake.dropped,
-            _kept=intake.kept,
-            _index=intake.index,
-            _cluster=intake.cluster,
+            rows=design.rows,
+            dropped=design.dropped,
+            _design=design.weighted(),
+            _kept=design.kept,
+            _index=design.index,
+            _cluster=design.cluster,
         )
 
     @property
@@ -241,7 +244,7 @@ class Evaluation(Result):
     @lazy
     def notes(self) -> list[str]:
         """What a reader of these results should know."""
-        notes, extent = dropped_notes(self.dropped), self.tally.extent
+        notes, extent = self._design.notes, self.tally.extent
         if not self.positives:
             notes.append(f"No positives ({self.pos_label!r}): AUC, average precision and recall are undefined.")
         elif not self.negatives:

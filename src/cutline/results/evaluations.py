@@ -10,7 +10,8 @@ from cutline.counting.build import build_tally
 from cutline.counting.stacks import count_stack, plan_stacks
 from cutline.counting.tally import Rows
 from cutline.errors import InputError
-from cutline.inputs.gate import MOST_COUNTED, Direction, Intake, dropped_notes
+from cutline.inputs.design import Design
+from cutline.inputs.gate import MOST_COUNTED, Direction
 from cutline.inputs.two_classes import TwoClasses
 from cutline.objects import lazy
 from cutline.results.collection import Collection, Tables, stack
@@ -35,10 +36,10 @@ class Evaluations(Collection[Evaluation]):
     _members: dict[int, Evaluation]
     _values: dict[Metric, Array]
 
-    def __init__(self, labels: list[Any], intake: Intake, direction: Direction, score_type: str, **more: Any) -> None:
-        super().__init__(labels, intake, direction=direction, score_type=score_type, _members={}, _values={}, **more)
+    def __init__(self, labels: list[Any], design: Design, direction: Direction, score_type: str, **more: Any) -> None:
+        super().__init__(labels, design, direction=direction, score_type=score_type, _members={}, _values={}, **more)
 
-    def _rows_of(self, index: int) -> tuple[Rows, TwoClasses, Intake]:
+    def _rows_of(self, index: int) -> tuple[Rows, TwoClasses, Design]:
         raise NotImplementedError
 
     def _member_rows(self) -> int:
@@ -53,8 +54,8 @@ class Evaluations(Collection[Evaluation]):
         """The rows of these members, one member a line."""
         raise NotImplementedError
 
-    def _evaluate(self, rows: Rows, classes: TwoClasses, intake: Intake) -> Evaluation:
-        return Evaluation(build_tally(rows, self.direction, self.score_type), classes, intake)
+    def _evaluate(self, rows: Rows, classes: TwoClasses, design: Design) -> Evaluation:
+        return Evaluation(build_tally(rows, self.direction, self.score_type), classes, design)
 
     @lazy
     def _side_by_side(self) -> bool:
@@ -83,7 +84,7 @@ class Evaluations(Collection[Evaluation]):
         return self._values[found].copy()
 
     def _measure(self, metric: Metric) -> list[float]:
-        if metric not in BATCHED or not self._stackable or (self._on_host and self._intake.sample_weight is not None):
+        if metric not in BATCHED or not self._stackable or (self._on_host and self._design.sample_weight is not None):
             return self._each(lambda member: member.value(metric))
         sizes, values = self._sizes(), np.empty(len(self))
         stacks, alone = plan_stacks(sizes, self._on_host)
@@ -108,7 +109,7 @@ class Evaluations(Collection[Evaluation]):
 
     @lazy
     def notes(self) -> list[str]:
-        return dropped_notes(self.dropped) + self._left_out_notes()
+        return self._design.notes + self._left_out_notes()
 
     def plot(self, kind: str | None = None, **options: Any) -> Any:
         """An overview, or the members' curves together in one plot, such as `"roc"`. Returns what was drawn on."""
@@ -131,14 +132,14 @@ class Points(Tables):
 
     def __init__(self, evaluations: Evaluations, points: list[Point]) -> None:
         like = {"noun": evaluations.noun, "support": evaluations.support, "evaluations": evaluations}
-        super().__init__(evaluations.labels, evaluations._intake, _points=points, counts=stack(points), **like)
+        super().__init__(evaluations.labels, evaluations._design, _points=points, counts=stack(points), **like)
 
     def _member(self, index: int) -> Point:
         return self._points[index]
 
     @lazy
     def notes(self) -> list[str]:
-        return dropped_notes(self.dropped) + self._left_out_notes()
+        return self._design.notes + self._left_out_notes()
 
 
 class ScoreColumns(Evaluations):
@@ -164,15 +165,15 @@ class ScoreColumns(Evaluations):
         return np.full(len(self), self._member_rows())
 
     def _stack(self, members: Array) -> Rows:
-        intake, block = self._intake, slice(int(members[0]), int(members[-1]) + 1)  # of one size, so in order
-        return Rows(self._positives(block), self._scores[block, :], intake.counts, intake.sample_weight)
+        design, block = self._design, slice(int(members[0]), int(members[-1]) + 1)  # of one size, so in order
+        return Rows(self._positives(block), self._scores[block, :], design.counts, design.sample_weight)
 
     def _blocks(self) -> list[slice]:
         return spans(len(self), max(1, BLOCK_SCORES // self._member_rows()))
 
     @lazy
     def support(self) -> Array:
-        xp, weights = namespace(self._scores), self._intake.weights
+        xp, weights = namespace(self._scores), self._design.weights
 
         def total(positive: Array) -> Array:
             if weights is None:
@@ -181,25 +182,25 @@ class ScoreColumns(Evaluations):
 
         return np.concatenate([to_host(total(self._positives(block))) for block in self._blocks()])
 
-    def _rows_of(self, index: int) -> tuple[Rows, TwoClasses, Intake]:
-        intake = self._intake
-        rows = Rows(self._positive(index), self._scores[index, :], intake.counts, intake.sample_weight)
-        return rows, TwoClasses(self.labels[index], None), intake
+    def _rows_of(self, index: int) -> tuple[Rows, TwoClasses, Design]:
+        design = self._design
+        rows = Rows(self._positive(index), self._scores[index, :], design.counts, design.sample_weight)
+        return rows, TwoClasses(self.labels[index], None), design
 
     @lazy
     def pooled(self) -> Evaluation:
         """Every score of every row as one ranking. Its rows are not independent, so it clusters them by row."""
-        xp, given, size = namespace(self._scores), self._intake, self._member_rows()
+        xp, given, size = namespace(self._scores), self._design, self._member_rows()
         if given.rows * len(self) >= MOST_COUNTED:
             raise InputError("a micro average pools every score of every row, which is past the limit of 2**53.")
         positive = xp.reshape(self._positives(slice(0, len(self))), (-1,))
         weights = (
             None if column is None else xp.tile(column, (len(self),)) for column in (given.counts, given.sample_weight)
         )
-        intake = Intake(given.rows * len(self), given.dropped)
-        intake.cluster = np.tile(np.arange(size, dtype=np.int32) if given.cluster is None else given.cluster, len(self))
+        design = Design(given.rows * len(self), given.dropped)
+        design.cluster = np.tile(np.arange(size, dtype=np.int32) if given.cluster is None else given.cluster, len(self))
         return self._evaluate(
-            Rows(positive, xp.reshape(self._scores, (-1,)), *weights), TwoClasses(True, False), intake
+            Rows(positive, xp.reshape(self._scores, (-1,)), *weights), TwoClasses(True, False), design
         )
 
 

@@ -8,7 +8,8 @@ import numpy as np
 from cutline.arrays import Array, beside, owned, running_sum, to_host
 from cutline.counting.tally import Rows
 from cutline.inputs.columns import read_numbers
-from cutline.inputs.gate import Direction, Intake, Missing, admit, check_direction, row_weights
+from cutline.inputs.design import Design, row_weights
+from cutline.inputs.gate import Direction, Missing, admit, check_direction
 from cutline.inputs.labels import distinct, read_labels
 from cutline.inputs.two_classes import TwoClasses, split_classes
 from cutline.objects import lazy
@@ -50,11 +51,12 @@ def evaluate_groups(
             return evaluate_large_groups(found, pos_label, direction, missing)
         y_true, y_score, by, sample_weight, counts, cluster = found
     labels, scores, groups = read_labels(y_true, "y_true"), read_numbers(y_score, "y_score"), read_labels(by, "by")
-    intake = admit([labels, scores, groups], sample_weight, counts, cluster, missing)
+    design = admit([labels, scores, groups], sample_weight, counts, cluster, missing)
     positive, classes = split_classes(labels, pos_label)
     names, codes = distinct(groups, MOST_GROUPS, "groups")
-    rows = Rows(positive, owned(scores.values), intake.own().counts, intake.sample_weight)
-    return Groups(names, to_host(codes), rows, classes, intake, direction, scores.type_name)
+    design = design.own()
+    rows = Rows(positive, owned(scores.values), design.counts, design.sample_weight)
+    return Groups(names, to_host(codes), rows, classes, design, direction, scores.type_name)
 
 
 class Groups(Evaluations):
@@ -73,25 +75,25 @@ class Groups(Evaluations):
         codes: Array,
         rows: Rows,
         classes: TwoClasses,
-        intake: Intake,
+        design: Design,
         direction: Direction,
         score_type: str,
     ) -> None:
         codes = codes.astype(np.min_scalar_type(len(labels)))
         order, sizes = map_threads(call, [lambda: codes.argsort(kind="stable"), lambda: np.bincount(codes)])
         held = {"_given": rows, "_order": order, "_edges": running_sum(sizes), "_classes": classes}
-        super().__init__(labels, intake, direction, score_type, pos_label=classes.positive, **held)
+        super().__init__(labels, design, direction, score_type, pos_label=classes.positive, **held)
 
     def _member_rows(self) -> int:
         return int(self._edges[-1]) // len(self)
 
-    def _rows_of(self, index: int) -> tuple[Rows, TwoClasses, Intake]:
+    def _rows_of(self, index: int) -> tuple[Rows, TwoClasses, Design]:
         span = slice(*self._edges[index : index + 2].tolist())
         rows = _taken(self._given, self._order[span])
-        intake = Intake(span.stop - span.start if rows.counts is None else int(to_host(rows.counts).sum()))
-        if self._intake.cluster is not None:
-            intake.cluster = np.unique(self._intake.cluster[self._order[span]], return_inverse=True)[1]
-        return rows, self._classes, intake
+        design = Design(span.stop - span.start if rows.counts is None else int(to_host(rows.counts).sum()))
+        if self._design.cluster is not None:
+            design.cluster = np.unique(self._design.cluster[self._order[span]], return_inverse=True)[1]
+        return rows, self._classes, design
 
     @property
     def _on_host(self) -> bool:  # type: ignore[override]
@@ -114,7 +116,7 @@ class Groups(Evaluations):
     @lazy
     def pooled(self) -> Evaluation:
         """All the rows, whatever their group."""
-        return self._evaluate(self._given, self._classes, self._intake)
+        return self._evaluate(self._given, self._classes, self._design)
 
     def compare(self, metric: Any = "auc", **options: Any) -> Any:
         """Test whether the groups differ. See `cutline.compare`."""

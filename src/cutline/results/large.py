@@ -8,10 +8,12 @@ import numpy as np
 
 from cutline.arrays import Array
 from cutline.counting.tally import Rows, Tally
-from cutline.inputs.gate import Direction, Intake, Missing, check_missing
+from cutline.inputs.classes import MOST_CLASSES
+from cutline.inputs.design import Design
+from cutline.inputs.gate import Direction, Missing, check_missing
 from cutline.inputs.labels import read_order
 from cutline.inputs.two_classes import TwoClasses
-from cutline.results.confusion import MOST_CLASSES, Confusion, count_confusion
+from cutline.results.confusion import Confusion, count_confusion
 from cutline.results.evaluation import Evaluation
 from cutline.results.evaluations import Evaluations
 from cutline.results.groups import MOST_GROUPS, Groups
@@ -22,7 +24,7 @@ from cutline.sources.large.survey import Request
 
 def evaluate_large(engine: Engine, pos_label: Any, direction: Direction, missing: Missing) -> Evaluation:
     counted = _count(engine, pos_label, direction, missing)
-    return Evaluation(counted.pooled, counted.classes, counted.intake)
+    return Evaluation(counted.pooled, counted.classes, counted.design)
 
 
 def evaluate_large_groups(engine: Engine, pos_label: Any, direction: Direction, missing: Missing) -> Groups:
@@ -39,17 +41,17 @@ def large_confusion(engine: Engine, labels: Any, missing: Missing) -> Confusion:
     check_missing(missing)
     order = None if labels is None else read_order(labels)
     survey = engine.survey(Request(engine.names, missing, MOST_CLASSES, order))
-    intake, cells = survey.conclude(), survey.cells
+    design, cells = survey.conclude(), survey.cells
     assert cells
     true, predicted = survey.seen["label"].column(cells.true), survey.seen["predicted"].column(cells.predicted)
 
     def count(sums: Array) -> Confusion:
-        weighing = Intake(intake.rows, intake.dropped)
+        weighing = Design(design.rows, design.dropped)
         weighing.counts = sums
         return count_confusion(true, predicted, order, weighing)
 
     counts, *squares = map(count, cells.sums)
-    return Confusion(counts.labels, counts.cells, squares[0].cells.counts if squares else None, intake)
+    return Confusion(counts.labels, counts.cells, squares[0].cells.counts if squares else None, design)
 
 
 class LargeGroups(Groups):
@@ -60,28 +62,28 @@ class LargeGroups(Groups):
     _row_counts: list[int]  # by code
 
     def __init__(self, counted: Counted) -> None:
-        pooled, classes, intake, groups, tallies = counted
+        pooled, classes, design, groups, tallies = counted
         assert groups and tallies
         labels, places, rows = groups.in_order(), groups.places(), list(groups.rows.values())
         codes = [places[label] for label in labels]
         support = np.array([tallies.weight(code) for code in codes])
         held = {"_tallies": tallies, "_codes": codes, "_row_counts": rows, "_classes": classes, "support": support}
-        shown = {"pos_label": classes.positive, "pooled": Evaluation(pooled, classes, intake)}
-        Evaluations.__init__(self, labels, intake, pooled.direction, pooled.score_type, **held, **shown)
+        shown = {"pos_label": classes.positive, "pooled": Evaluation(pooled, classes, design)}
+        Evaluations.__init__(self, labels, design, pooled.direction, pooled.score_type, **held, **shown)
 
     _stackable = False
 
     def _member_rows(self) -> int:
         return self.rows // len(self)
 
-    def _rows_of(self, index: int) -> tuple[Rows, TwoClasses, Intake]:
+    def _rows_of(self, index: int) -> tuple[Rows, TwoClasses, Design]:
         member = self._member(index)
-        return member.tally.rows("this"), self._classes, Intake(member.rows)
+        return member.tally.rows("this"), self._classes, Design(member.rows)
 
     def _passing_member(self, index: int) -> Evaluation:
         code = self._codes[index]
         return self._members.get(index) or Evaluation(
-            self._tallies[code], self._classes, Intake(self._row_counts[code])
+            self._tallies[code], self._classes, Design(self._row_counts[code])
         )
 
     def _each(self, read: Callable[[Evaluation], Any], members: Any = None) -> list[Any]:
@@ -93,4 +95,4 @@ class LargeGroups(Groups):
 def _read_member(
     read: Callable[[Evaluation], Any], classes: TwoClasses, rows: list[int], code: int, tally: Tally
 ) -> Any:
-    return read(Evaluation(tally, classes, Intake(rows[code])))
+    return read(Evaluation(tally, classes, Design(rows[code])))

@@ -15,15 +15,17 @@ from cutline.counting.pile import Batch, Pile
 from cutline.counting.runs import from_steps, merge_steps
 from cutline.counting.tally import Answer, Rows, Slice, Tally, Whole
 from cutline.errors import InputError, listing, option
+from cutline.inputs.classes import MOST_CLASSES, class_order, refuse_infinite_logits, refuse_scores
 from cutline.inputs.columns import Column, read_numbers
-from cutline.inputs.gate import Direction, Intake
+from cutline.inputs.design import Design
+from cutline.inputs.gate import Direction
 from cutline.inputs.labels import distinct, in_order, listed_positions, positions, read_labels, refuse_unlisted
 from cutline.inputs.score_types import ScoreTypes
 from cutline.inputs.tables import in_named_order, read_table
 from cutline.inputs.two_classes import name_classes, split_classes, two_values
-from cutline.results.confusion import MOST_CLASSES, Confusion, count_confusion, refuse_scores
+from cutline.results.confusion import Confusion, count_confusion
 from cutline.results.evaluation import Evaluation
-from cutline.results.multiclass import Multiclass, class_order, multiclass_of, refuse_infinite_logits
+from cutline.results.multiclass import Multiclass, multiclass_of
 
 
 class Settings(NamedTuple):
@@ -54,10 +56,10 @@ class Ledger:
     def read(given: Any) -> Column:
         raise NotImplementedError
 
-    def add(self, truth: Column, given: Column, intake: Intake) -> None:
+    def add(self, truth: Column, given: Column, design: Design) -> None:
         raise NotImplementedError
 
-    def result(self, intake: Intake) -> Any:
+    def result(self, design: Design) -> Any:
         raise NotImplementedError
 
     def _check_classes(self, fresh: list[Any]) -> None:
@@ -119,14 +121,14 @@ class ScoreLedger(Ledger):
     def read(given: Any) -> Column:
         return read_numbers(given, "y_score")
 
-    def add(self, truth: Column, given: Column, intake: Intake) -> None:
+    def add(self, truth: Column, given: Column, design: Design) -> None:
         found, name = two_values(truth), given.type_name
         present = found if truth.classes is None else [truth.classes[code] for code in found]
         if (present, name) != self._last or "int64" in name:
             self._admit(present, ScoreTypes.of(given), None)
             self._last = present, name
         codes = truth.values == found[0] if self.codes[present[0]] else truth.values != found[0]
-        self.pile.add(Batch(codes, owned(given.values), intake.counts, intake.sample_weight))
+        self.pile.add(Batch(codes, owned(given.values), design.counts, design.sample_weight))
 
     def _check_classes(self, fresh: list[Any]) -> None:
         if len(classes := [*self.codes, *fresh]) > 2:
@@ -139,7 +141,7 @@ class ScoreLedger(Ledger):
     def _recoded(self, codes: Array, classes: Iterable[Any]) -> Array:
         return super()._recoded(codes, classes) == 1
 
-    def result(self, intake: Intake) -> Evaluation:
+    def result(self, design: Design) -> Evaluation:
         is_positive, classes = split_classes(read_labels(list(self.codes), "y_true"), self.settings.pos_label)
         batch, direction = self.pile.whole(), self.settings.direction
         xp = namespace(batch.codes)
@@ -153,7 +155,7 @@ class ScoreLedger(Ledger):
             columns = [sums * side for sums in (batch.sample_weight, batch.squares) for side in sides]
             threshold, columns = merge_steps(batch.values, columns, direction)
             counted = Whole(from_steps(threshold, *columns), direction, self.types.common)
-        return Evaluation(Accumulated(counted, self.types.common), classes, intake)
+        return Evaluation(Accumulated(counted, self.types.common), classes, design)
 
 
 class Accumulated(Tally):
@@ -180,7 +182,7 @@ class PredictionLedger(Ledger):
     def read(given: Any) -> Column:
         return read_labels(given, "y_pred")
 
-    def add(self, truth: Column, given: Column, intake: Intake) -> None:
+    def add(self, truth: Column, given: Column, design: Design) -> None:
         (true_classes, true), (predicted_classes, predicted) = distinct(truth), distinct(given)
         if fresh := [label for label in predicted_classes if label not in self.codes and label not in self.listed]:
             refuse_scores(given, fresh, true_classes)
@@ -190,20 +192,20 @@ class PredictionLedger(Ledger):
         )
         self._admit(dict.fromkeys(true_classes + predicted_classes), self.types, _ranked(truth))
         codes = self._recoded(true, true_classes), self._recoded(predicted, predicted_classes)
-        self.pile.add(Batch(*codes, intake.counts, intake.sample_weight))
+        self.pile.add(Batch(*codes, design.counts, design.sample_weight))
 
     def _adopted(self, batch: Batch, other: Self) -> Batch:
         return super()._adopted(batch, other)._replace(values=self._recoded(batch.values, other.codes))
 
-    def result(self, intake: Intake) -> Confusion:
+    def result(self, design: Design) -> Confusion:
         batch = self.pile.whole()
         true, predicted = self._column(batch.codes, "y_true"), self._column(batch.values, "y_pred")
-        intake.counts, intake.sample_weight = batch.counts, batch.sample_weight
-        cm = count_confusion(true, predicted, self.settings.labels, intake)
+        design.counts, design.sample_weight = batch.counts, batch.sample_weight
+        cm = count_confusion(true, predicted, self.settings.labels, design)
         if batch.squares is None:
             return cm
         squares = count_pairs(true.values, predicted.values, batch.squares).counts
-        return Confusion(cm.labels, cm.cells, squares, Intake(cm.rows, cm.dropped))
+        return Confusion(cm.labels, cm.cells, squares, Design(cm.rows, cm.dropped))
 
 
 class TableLedger(Ledger):
@@ -218,7 +220,7 @@ class TableLedger(Ledger):
     def read(given: Any) -> Column:
         return read_table(given, "y_score")
 
-    def add(self, truth: Column, given: Column, intake: Intake) -> None:
+    def add(self, truth: Column, given: Column, design: Design) -> None:
         labels, xp = self.settings.labels, namespace(given.values)
         headers = None if labels else given.headers
         self._check_columns(given.values.shape[1], headers)
@@ -234,7 +236,7 @@ class TableLedger(Ledger):
         if not self.codes:
             self.width, self.headers = given.values.shape[1], headers
         self._admit(classes, ScoreTypes.of(given), _ranked(truth))
-        self.pile.add(Batch(self._recoded(codes, classes), values, intake.counts, intake.sample_weight))
+        self.pile.add(Batch(self._recoded(codes, classes), values, design.counts, design.sample_weight))
 
     def _check_columns(self, width: int, headers: list[Any] | None) -> None:
         if self.codes and width != self.width:
@@ -265,8 +267,8 @@ class TableLedger(Ledger):
         table.headers, table.score_type = self.headers, self.types.common
         return table
 
-    def result(self, intake: Intake) -> Multiclass:
+    def result(self, design: Design) -> Multiclass:
         batch = self.pile.whole()
-        intake.counts, intake.sample_weight = batch.counts, batch.sample_weight
+        design.counts, design.sample_weight = batch.counts, batch.sample_weight
         truth = self._column(batch.codes, "y_true")
-        return multiclass_of(truth, self._table(batch), self.settings.labels, self.settings.logits, intake)
+        return multiclass_of(truth, self._table(batch), self.settings.labels, self.settings.logits, design)

@@ -39,12 +39,12 @@ def resample_measures(units: Units, measures: Sequence[Measure], draws: Draws) -
 
 def shared_rows(evaluations: Any) -> tuple[Units, Callable[[int], Any]]:
     """The units of all the rows of a collection, and which of them each member has."""
-    intake = evaluations._intake
+    design = evaluations._design
     if evaluations.noun != "group":
-        return Units.of(evaluations._member_rows(), intake, intake.cluster), lambda index: slice(None)
+        return Units.of(evaluations._member_rows(), design, design.cluster), lambda index: slice(None)
     evaluations.pooled.tally.rows("this interval")  # refuses if they were not kept
     order, edges = evaluations._order, evaluations._edges
-    return Units.of(len(order), intake, intake.cluster), lambda index: order[edges[index] : edges[index + 1]]
+    return Units.of(len(order), design, design.cluster), lambda index: order[edges[index] : edges[index + 1]]
 
 
 def measure_scores(evaluation: Any, metric: ScoreMetric, ranked: Ranked | None) -> Measure:

@@ -8,10 +8,12 @@ import numpy as np
 
 from cutline.arrays import Array, as_float, beside, count_true, first_true, namespace, to_host
 from cutline.errors import InputError, listing, option
+from cutline.inputs.classes import class_order, refuse_infinite_logits
 from cutline.inputs.columns import Column
-from cutline.inputs.gate import Intake, Missing, admit, dropped_notes
-from cutline.inputs.labels import coded_as, distinct, positions, read_labels, read_order
-from cutline.inputs.tables import in_named_order, read_table, refuse_reordered_columns
+from cutline.inputs.design import Design
+from cutline.inputs.gate import Missing, admit
+from cutline.inputs.labels import coded_as, read_labels
+from cutline.inputs.tables import in_named_order, read_table
 from cutline.objects import lazy
 from cutline.results.collection import Average
 from cutline.results.confusion import Confusion, count_confusion
@@ -50,12 +52,12 @@ def evaluate_multiclass(
             data, [(y_true, "label"), (y_score, "number")], sample_weight, counts, cluster
         )
     truth, scores = read_labels(y_true, "y_true"), read_table(y_score, "y_score")
-    intake = admit([truth, scores], sample_weight, counts, cluster, missing)
-    return multiclass_of(truth, scores, labels, logits, intake, scores.place)
+    design = admit([truth, scores], sample_weight, counts, cluster, missing)
+    return multiclass_of(truth, scores, labels, logits, design, scores.place)
 
 
 def multiclass_of(
-    truth: Column, scores: Column, labels: Any, logits: bool, intake: Intake, place: Place | None = None
+    truth: Column, scores: Column, labels: Any, logits: bool, design: Design, place: Place | None = None
 ) -> "Multiclass":
     """The evaluation of columns that came through the gate. `place` finds a row in the input, if that can be done."""
     order, assumed = class_order(truth, scores, labels)
@@ -65,41 +67,7 @@ def multiclass_of(
         columns = formulas.softmax(columns)
         refuse_infinite_logits(scores, namespace(columns).isnan(columns[0, :]))
     held = {"_codes": codes, "_scores": columns, "_assumed": assumed, "_place": place}
-    return Multiclass(order, intake.own(), "higher", "float64" if logits else scores.type_name, **held)
-
-
-def refuse_infinite_logits(scores: Column, infinite: Array) -> None:
-    """`infinite` marks the rows whose highest logit is infinite."""
-    if count_true(infinite):
-        raise InputError(f"{scores.name} has {scores.where(infinite, 'row')}, whose infinite logits have no softmax.")
-
-
-def class_order(truth: Column, scores: Column, labels: Any) -> tuple[list[Any], bool]:
-    """The class of each column, and whether that had to be assumed."""
-    width = scores.values.shape[1]
-    if width < 2:
-        raise InputError(f"{scores.name} has one column; pass one for each class, or use evaluate for two classes.")
-    if labels is not None:
-        order = read_order(labels)
-        if len(order) != width:
-            raise InputError(f"{option('labels')} names {len(order)} classes, but {scores.name} has {width} columns.")
-        return order, False
-    present = distinct(truth)[0]
-    if scores.headers:
-        found = positions(present, scores.headers)
-        if (found >= 0).any():
-            as_labelled = dict(zip(found.tolist(), present))  # the header '1' names the class 1
-            return [as_labelled.get(index, header) for index, header in enumerate(scores.headers)], False
-    if all(type(label) is int and 0 <= label < width for label in present):
-        refuse_reordered_columns(scores, range(width))
-        return list(range(width)), False
-    if len(present) == width and not scores.headers:
-        return present, True
-    named = f" ({listing(scores.headers)})" if scores.headers else ""
-    raise InputError(
-        f"cannot tell which class each of the {width} columns of {scores.name}{named} is for: {truth.name} holds "
-        f"{listing(present)}. Name each column after its class, or list the columns' classes in order as labels=."
-    )
+    return Multiclass(order, design.own(), "higher", "float64" if logits else scores.type_name, **held)
 
 
 class Multiclass(ScoreColumns):
@@ -126,15 +94,15 @@ class Multiclass(ScoreColumns):
     def support(self) -> Array:
         if not isinstance(self._codes, np.ndarray):
             return super().support
-        totals = np.bincount(self._codes, self._intake.weights, len(self))
-        return totals if self._intake.sample_weight is not None else totals.astype(np.int64)
+        totals = np.bincount(self._codes, self._design.weights, len(self))
+        return totals if self._design.sample_weight is not None else totals.astype(np.int64)
 
     @lazy
     def confusion(self) -> Confusion:
         """Each row is given its highest-scoring class; among equals, the first in `labels`."""
         truth, predicted = Column(self._codes, "y_true"), Column(formulas.top_class(self._scores), "y_score")
         truth.classes = predicted.classes = self.labels
-        return count_confusion(truth, predicted, self.labels, self._intake)
+        return count_confusion(truth, predicted, self.labels, self._design)
 
     def values(self, metric: MetricLike) -> Array:
         found = resolve(metric)
@@ -190,7 +158,7 @@ class Multiclass(ScoreColumns):
         return self._mean(formulas.squared_error(self._scores, self._codes))
 
     def _mean(self, of_rows: Array) -> float:
-        xp, weights = namespace(of_rows), self._intake.weights
+        xp, weights = namespace(of_rows), self._design.weights
         if weights is None:
             return float(xp.sum(of_rows)) / of_rows.shape[0]
         return float(xp.sum(of_rows * as_float(weights))) / float(xp.sum(weights))
@@ -218,7 +186,7 @@ class Multiclass(ScoreColumns):
 
     @lazy
     def notes(self) -> list[str]:
-        notes = dropped_notes(self.dropped)
+        notes = self._design.notes
         if self._assumed:
             notes.append(
                 f"Assumed that the columns are in the order {listing(self.labels)}; labels= can say otherwise."

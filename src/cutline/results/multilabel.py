@@ -36,7 +36,7 @@ def evaluate_multilabel(
         )
     truth = read_table(y_true, "y_true", read_indicator)
     scores = read_table(y_score, "y_score")
-    intake = admit([truth, scores], sample_weight, counts, cluster, missing)
+    design = admit([truth, scores], sample_weight, counts, cluster, missing)
     width = truth.values.shape[1]
     if scores.values.shape[1] != width:
         raise InputError(f"{truth.name} has {width} columns but {scores.name} has {scores.values.shape[1]}.")
@@ -53,7 +53,7 @@ def evaluate_multilabel(
     if truth.headers and scores.headers:
         scores.values, scores.headers = in_named_order(scores, truth.headers), truth.headers
     truth_columns, score_columns = (by_member(in_named_order(table, names)) for table in (truth, scores))
-    return Multilabel(names, intake.own(), direction, scores.type_name, _truth=truth_columns, _scores=score_columns)
+    return Multilabel(names, design.own(), direction, scores.type_name, _truth=truth_columns, _scores=score_columns)
 
 
 class Multilabel(ScoreColumns):

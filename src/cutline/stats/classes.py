@@ -7,7 +7,7 @@ import numpy as np
 from cutline.arrays import Array, as_float, by_spans, namespace, to_host, type_name
 from cutline.counting.ordered import Ordered
 from cutline.counting.tally import Rows
-from cutline.inputs.gate import row_weights
+from cutline.inputs.design import row_weights
 from cutline.stats.arithmetic import ratio
 from cutline.stats.delong import placements
 

@@ -12,7 +12,8 @@ from cutline.arrays import Array, Values, running_sum, to_host
 from cutline.counting.tally import Rows
 from cutline.errors import InputError, plural
 from cutline.inputs.columns import Column, read_numbers
-from cutline.inputs.gate import reordered, row_weights
+from cutline.inputs.design import row_weights
+from cutline.inputs.gate import reordered
 from cutline.stats.arithmetic import ratio
 from cutline.stats.counts import CELLS, NEEDS_ROWS, Counts
 from cutline.stats.metric import UNBOUNDED, CountMetric

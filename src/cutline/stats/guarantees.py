@@ -13,7 +13,7 @@ import numpy as np
 
 from cutline.arrays import Array, Values, beside, running_sum, to_host
 from cutline.counting.tally import Tally
-from cutline.inputs.gate import row_weights
+from cutline.inputs.design import row_weights
 from cutline.stats.counts import Counts, counts_of
 from cutline.stats.estimate import effective_rows
 from cutline.stats.metric import CountMetric

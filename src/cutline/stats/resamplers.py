@@ -9,7 +9,8 @@ from cutline.arrays import Array, running_sum, steps, to_host
 from cutline.counting.drawing import sum_by_cell
 from cutline.counting.ranks import entries_among
 from cutline.counting.tally import Rows, Slice
-from cutline.inputs.gate import Direction, row_weights
+from cutline.inputs.design import row_weights
+from cutline.inputs.gate import Direction
 from cutline.stats.costs import total_at_each_cut
 
 ROWS_A_CELL = 8  # up to here, drawing each row is quicker than NumPy's multinomial

@@ -27,7 +27,7 @@ MOST_TASKS = 16  # each holds an effect for every row
 
 def measure_average(members: Evaluations, metric: ScoreMetric, weighted: bool) -> Measure:
     """Groups of independent rows add their variances. Members that share rows or clusters add each row's effects."""
-    clustered, grouped = members._intake.cluster is not None, members.noun == "group"
+    clustered, grouped = members._design.cluster is not None, members.noun == "group"
     method, values = default_method(metric, clustered), members.values(metric)
     weights = ~np.isnan(values) * (members.support if weighted else 1.0)
     value = mean_of_defined(values, weights)
@@ -64,8 +64,8 @@ def measure_average(members: Evaluations, metric: ScoreMetric, weighted: bool) -
 
 
 def _ranked(members: Evaluations, index: int) -> Ranked:
-    rows, _, intake = members._rows_of(index)
-    return Ranked(rows, members.direction, members.score_type, intake.cluster)
+    rows, _, design = members._rows_of(index)
+    return Ranked(rows, members.direction, members.score_type, design.cluster)
 
 
 def _spread(member: Any, metric: ScoreMetric, ranked: Ranked | None) -> Spread | None:
@@ -129,7 +129,7 @@ def measure_one_vs_one(classes: Any) -> Measure:
     units, value, method = (
         shared_rows(classes)[0],
         classes.auc_one_vs_one,
-        default_method(auc, classes._intake.cluster is not None),
+        default_method(auc, classes._design.cluster is not None),
     )
     codes, support, areas = to_host(classes._codes), classes.support, classes.one_vs_one
     present = np.flatnonzero(support).tolist()

@@ -187,7 +187,7 @@ def _matrix_layout(matrix: Confusion, row_cells: Array | None) -> Layout:
     if row_cells is None:
         units = Units.of_cells(counts, counts if matrix.cell_squares is None else matrix.cell_squares)
     else:
-        units = Units.of(len(row_cells), matrix._intake, matrix._intake.cluster)
+        units = Units.of(len(row_cells), matrix._design, matrix._design.cluster)
 
     def row_effects(by_cell: Array) -> Array:
         tp, fp, fn = (by_cell[:, :3] - by_cell[:, 3:]).T  # a row is a true negative of every other class
@@ -206,10 +206,10 @@ def _matrix_layout(matrix: Confusion, row_cells: Array | None) -> Layout:
 
 
 def _points_layout(points: Any) -> Layout:
-    members, intake = [point for _, point in points.items()], points._intake
+    members, design = [point for _, point in points.items()], points._design
     grouped = points.evaluations.noun == "group"
     support = np.ones(4) if grouped else POSITIVES
-    if grouped and intake.cluster is None:
+    if grouped and design.cluster is None:
         units = Units.of_cells(cells_of(points.counts).ravel(), np.ravel([cells_of(one.squares) for one in members]))
 
         def as_one(statistic: Read) -> list[Reading]:

@@ -11,7 +11,7 @@ import numpy as np
 from cutline.arrays import to_host
 from cutline.errors import InputError, listing, option
 from cutline.inputs.columns import read_numbers
-from cutline.inputs.gate import Direction, Missing, admit, check_direction, dropped_notes
+from cutline.inputs.gate import Direction, Missing, admit, check_direction
 from cutline.inputs.labels import read_labels
 from cutline.inputs.two_classes import split_classes
 from cutline.objects import Result, lazy
@@ -72,22 +72,22 @@ def compare(
         y_true, *columns, sample_weight, counts, cluster = fetch_weighted(data, wanted, sample_weight, counts, cluster)
     truth, read = read_labels(y_true, "y_true"), read_labels if hard else read_numbers
     columns = [read(column, f"model {name!r}") for name, column in zip(given, columns)]
-    intake = admit([truth, *columns], sample_weight, counts, cluster, missing).own()
+    design = admit([truth, *columns], sample_weight, counts, cluster, missing).own()
     if isinstance(found, CountMetric) and hard:
-        entered = [enter_predictions(truth, column, intake, found, average, pos_label) for column in columns]
+        entered = [enter_predictions(truth, column, design, found, average, pos_label) for column in columns]
     else:
         positive, classes = split_classes(truth, pos_label)
         positive = np.array(to_host(positive))
-        intake.counts, intake.sample_weight = (
-            None if n is None else to_host(n) for n in (intake.counts, intake.sample_weight)
+        design.counts, design.sample_weight = (
+            None if n is None else to_host(n) for n in (design.counts, design.sample_weight)
         )
         each = list(zip(columns, for_each(direction, given, "direction"), for_each(at, given, "at")))
         for _, way, _ in each:
             check_direction(way)
-        entered = map_threads(lambda one: enter_scores(positive, classes, one[0], intake, one[1], found, one[2]), each)
+        entered = map_threads(lambda one: enter_scores(positive, classes, one[0], design, one[1], found, one[2]), each)
     entries = dict(zip(given, entered))
     if found in ROC_AREAS:
-        offered = [default_method(found, intake.cluster is not None), "delong", "bootstrap"]
+        offered = [default_method(found, design.cluster is not None), "delong", "bootstrap"]
     else:
         offered = [*(["mcnemar"] if entered[0].hits is not None else []), "bootstrap", "influence"]
     method = choose_method(method, offered, found.name)
@@ -100,7 +100,7 @@ def compare(
     def test(*names: Any) -> Pair:
         return paired(names, [entries[name] for name in names], found, method, level, list(map(resampled.get, names)))
 
-    notes = dropped_notes(intake.dropped)
+    notes = design.notes
     if averaged := entered[0].average:
         notes.append(f"{found.title} is the {averaged} average over the classes.")
     results = {name: entry.model for name, entry in entries.items()}
@@ -170,7 +170,7 @@ class Comparison(Result):
         tested = [test(*names) for names in combinations(ranking, 2)]
         tested = [replace(pair, p_adjusted=p) for pair, p in zip(tested, holm([pair.p_value for pair in tested]))]
         for name, model in models.items() if metric in ROC_AREAS else ():
-            notes += [f"{name}: {note}" for note in model.notes if note not in dropped_notes(model.dropped)]
+            notes += [f"{name}: {note}" for note in model.notes if note not in model._design.notes]
         notes += dict.fromkeys(
             pair.note if pair.note.startswith(pairs.NO_TEST_FOR) else f"{pair.a} and {pair.b}: {pair.note}"
             for pair in tested

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from cutline.errors import InputError
-from cutline.inputs.gate import dropped_notes
 from cutline.results.comparison import Comparison, check_options, for_each, named, pairs
 from cutline.results.comparison.pairs import Pair
 from cutline.results.measure import Measure, measure_scores, measure_table, shared_rows
@@ -29,7 +28,7 @@ def compare_groups(
     check_level(level)
     found, members = resolve(metric), named(dict(groups.items()), None, "groups")
     check_options(found, at, None, False)
-    clustered = groups._intake.cluster is not None
+    clustered = groups._design.cluster is not None
     offered = [default_method(found, clustered), "delong"] if found in ROC_AREAS else ["newcombe"]
     method = choose_method(method, offered, found.name)
     if isinstance(found, Cost) or found is Counts.flagged:
@@ -74,4 +73,4 @@ def compare_groups(
         p_value, reach = welch((one.se**2, other.se**2), sizes, pair.z, level)
         return replace(pair, low=value - reach * pair.se, high=value + reach * pair.se, p_value=p_value)
 
-    return Comparison(members, found, measures, test, method, level, dropped_notes(groups.dropped), "group")
+    return Comparison(members, found, measures, test, method, level, groups._design.notes, "group")

@@ -12,7 +12,8 @@ from cutline.counting.tally import Rows
 from cutline.counting.units import Units
 from cutline.errors import InputError, option
 from cutline.inputs.columns import Column
-from cutline.inputs.gate import Direction, Intake
+from cutline.inputs.design import Design
+from cutline.inputs.gate import Direction
 from cutline.inputs.labels import coded_as, distinct
 from cutline.inputs.two_classes import TwoClasses, split_classes
 from cutline.results.averages.tables import measure_tables
@@ -47,12 +48,12 @@ class Entry(NamedTuple):
 
 
 def enter_scores(
-    positive: Array, classes: TwoClasses, scores: Column, intake: Intake, direction: Direction, metric: Metric, at: Any
+    positive: Array, classes: TwoClasses, scores: Column, design: Design, direction: Direction, metric: Metric, at: Any
 ) -> Entry:
     """One sort gives both the model's tally and each row's place in it."""
-    rows = Rows(positive, np.array(to_host(scores.values)), intake.counts, intake.sample_weight)
-    ranked = Ranked(rows, direction, scores.type_name, intake.cluster)
-    evaluation = Evaluation(ranked.tally, classes, intake)
+    rows = Rows(positive, np.array(to_host(scores.values)), design.counts, design.sample_weight)
+    ranked = Ranked(rows, direction, scores.type_name, design.cluster)
+    evaluation = Evaluation(ranked.tally, classes, design)
     if isinstance(metric, ScoreMetric):
         return Entry(evaluation, measure_scores(evaluation, metric, ranked), ranked.cells, None, ranked.variance)
     point = evaluation.at(at)
@@ -60,15 +61,15 @@ def enter_scores(
 
 
 def enter_predictions(
-    truth: Column, predicted: Column, intake: Intake, metric: CountMetric, average: str | None, pos_label: Any
+    truth: Column, predicted: Column, design: Design, metric: CountMetric, average: str | None, pos_label: Any
 ) -> Entry:
     if _holds_scores(predicted, distinct(truth)[0], average):
         raise InputError(
             f"{metric.name} needs hard predictions, but {predicted.name} holds scores. "
             f"Name a threshold, as in {option('at', 0.5)}."
         )
-    matrix = count_confusion(truth, predicted, None, intake)
-    vars(matrix)["_intake"] = intake
+    matrix = count_confusion(truth, predicted, None, design)
+    vars(matrix)["_design"] = design
     true, guessed = (to_host(coded_as(column, matrix.labels, "")).astype(np.int64) for column in (truth, predicted))
     whole = average is None and metric in OVERALL
     if average is None and not whole and (pos_label is not None or len(distinct(truth)[0]) <= 2):
@@ -76,7 +77,7 @@ def enter_predictions(
         if classes.positive not in matrix.labels:
             raise InputError(f"no row has the positive class {classes.positive!r}, true or predicted.")
         cells = cell_codes(to_host(positive), guessed == matrix.labels.index(classes.positive))
-        rows = Units.of(len(cells), intake, intake.cluster), cells
+        rows = Units.of(len(cells), design, design.cluster), cells
         return _enter_table(matrix, matrix[classes.positive], metric, rows)
     keys = matrix.cells.true * len(matrix) + matrix.cells.predicted
     order = np.argsort(keys)

@@ -5,7 +5,8 @@ from typing import Any, NamedTuple
 
 from cutline.counting.tally import Tally
 from cutline.errors import InputError
-from cutline.inputs.gate import Direction, Intake
+from cutline.inputs.design import Design
+from cutline.inputs.gate import Direction
 from cutline.inputs.two_classes import TwoClasses
 from cutline.sources.large.ranges import GroupTallies, Ranged, Ranges, lay_out
 from cutline.sources.large.steps import Plan
@@ -17,7 +18,7 @@ RANGE_ROWS = 2_000_000  # of a cluster: long enough to repay a task, and some 20
 class Counted(NamedTuple):
     pooled: Tally
     classes: TwoClasses
-    intake: Intake
+    design: Design
     groups: Seen | None
     by_group: GroupTallies | None
 
@@ -42,13 +43,13 @@ class Engine:
         with ExitStack() as always, ExitStack() as on_error:
             always.callback(self.close)
             survey = self.survey(request)
-            intake, classes = survey.conclude(), survey.two_classes(pos_label)
+            design, classes = survey.conclude(), survey.two_classes(pos_label)
             weighted = "sample_weight" in request.names
             plan = Plan(request, direction, classes.positive, survey.score_dtype(), weighted, None)
             ranges = self.order(plan, survey)
             on_error.callback(ranges.release)
             pooled = Ranged(ranges, lay_out(ranges)[0], plan)
-            if not weighted and pooled.positives + pooled.negatives != intake.rows:
+            if not weighted and pooled.positives + pooled.negatives != design.rows:
                 raise InputError("data gave other rows when it was read again. Persist or save it first.")
             groups, by_group = survey.seen.get("group"), None
             if groups:
@@ -56,7 +57,7 @@ class Engine:
                 on_error.callback(ranges.release)
                 by_group = GroupTallies(ranges, plan)
             on_error.pop_all()
-        return Counted(pooled, classes, intake, groups, by_group)
+        return Counted(pooled, classes, design, groups, by_group)
 
 
 def range_count(survey: Survey, partitions: int) -> int:

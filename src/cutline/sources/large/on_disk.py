@@ -65,7 +65,7 @@ class OnDisk(Engine):
         columns = {part: coded.among(survey.seen[part].places()) for part, coded in checked.coded.items()}
         if "group" in columns:
             columns["group"] = columns["group"].astype(np.int32)
-        weights = {"counts": checked.intake.counts, "sample_weight": checked.intake.sample_weight}
+        weights = {"counts": checked.design.counts, "sample_weight": checked.design.sample_weight}
         columns |= {part: values for part, values in weights.items() if values is not None}
         self._scratch = self._scratch or Scratch()
         path = self._scratch.path / f"{len(self._staged)}.parquet"

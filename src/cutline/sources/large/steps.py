@@ -9,7 +9,8 @@ from cutline.arrays import Array
 from cutline.counting.build import build_tally
 from cutline.counting.runs import merge_steps
 from cutline.counting.tally import Rows
-from cutline.inputs.gate import Direction, NoRowsLeft, row_squares, row_weights
+from cutline.inputs.design import row_squares, row_weights
+from cutline.inputs.gate import Direction, NoRowsLeft
 from cutline.sources.large.survey import Batch, Request, check
 
 
@@ -78,13 +79,13 @@ def count_batches(plan: Plan, batches: Iterable[Batch]) -> Steps | None:
         if not len(batch["label"].values):
             continue
         try:
-            columns, coded, intake = check(plan.request, batch)
+            columns, coded, design = check(plan.request, batch)
         except NoRowsLeft:
             continue
         classes, codes = coded["label"]
         positive = np.array([label == plan.positive for label in classes]).take(codes)
         scores = columns["score"].values.astype(plan.score_dtype, copy=False)
         group = None if plan.groups is None else coded["group"].among(plan.groups)
-        counted = count_steps(group, Rows(positive, scores, intake.counts, intake.sample_weight), plan.direction)
+        counted = count_steps(group, Rows(positive, scores, design.counts, design.sample_weight), plan.direction)
         total = counted if total is None else join_steps([total, counted], plan.direction)
     return total

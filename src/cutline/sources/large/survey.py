@@ -9,7 +9,8 @@ from cutline.arrays import Array, first_true
 from cutline.counting.pairs import count_pairs
 from cutline.errors import InputError, option
 from cutline.inputs.columns import Column, read_numbers
-from cutline.inputs.gate import MOST_COUNTED, WEIGHT_RANGE, Intake, NoRowsLeft, admit, row_squares
+from cutline.inputs.design import Design, row_squares
+from cutline.inputs.gate import MOST_COUNTED, WEIGHT_RANGE, NoRowsLeft, admit
 from cutline.inputs.labels import distinct, in_order, read_labels, refuse_unlisted
 from cutline.inputs.sourced import Sourced
 from cutline.inputs.two_classes import TwoClasses, split_classes
@@ -45,13 +46,13 @@ class Checked(NamedTuple):
 
     columns: dict[str, Column]
     coded: dict[str, Coded]
-    intake: Intake
+    design: Design
 
 
 def check(request: Request, batch: Batch) -> Checked:
     columns = {part: (read_numbers if part == "score" else read_labels)(batch[part], part) for part in _parts(request)}
     weights = batch.get("sample_weight"), batch.get("counts")
-    intake = admit(list(columns.values()), *weights, missing=request.missing, whole=False)
+    design = admit(list(columns.values()), *weights, missing=request.missing, whole=False)
     coded = {}
     for part, column in columns.items():
         if part == "score":
@@ -62,7 +63,7 @@ def check(request: Request, batch: Batch) -> Checked:
             split_classes(column, None)
         if request.labels is not None:
             refuse_unlisted(column, request.labels, option("labels"))
-    return Checked(columns, coded, intake)
+    return Checked(columns, coded, design)
 
 
 def _parts(request: Request) -> list[str]:
@@ -139,15 +140,15 @@ class Survey:
         return None if self.refusal else checked
 
     def _note(self, checked: Checked) -> None:
-        columns, coded, intake = checked
-        self.rows, self.dropped = intake.rows, intake.dropped
-        if intake.sample_weight is not None:
-            self.heaviest = float(intake.sample_weight.max())
+        columns, coded, design = checked
+        self.rows, self.dropped = design.rows, design.dropped
+        if design.sample_weight is not None:
+            self.heaviest = float(design.sample_weight.max())
         for part, (classes, codes) in coded.items():
             column = columns[part]
             seen = self.seen[part] = Seen(column.name)
             seen.order = column.classes if column.ordered else None
-            rows = np.bincount(codes.astype(np.intp, copy=False), intake.counts).astype(np.int64)
+            rows = np.bincount(codes.astype(np.intp, copy=False), design.counts).astype(np.int64)
             seen.rows.update(dict(zip(classes, rows.tolist())))
             if part == "label" and "score" in columns:
                 seen.first_at = {label: column.place(first_true(codes == at)) for at, label in enumerate(classes)}
@@ -155,8 +156,8 @@ class Survey:
             scores = columns["score"].values
             self.probes.append(scores[[scores.argmin(), scores.argmax(), (scores != np.floor(scores)).argmax()]])
         else:
-            squares = [] if intake.sample_weight is None else [row_squares(intake.counts, intake.sample_weight)]
-            self.cells = _count_cells(coded["label"].codes, coded["predicted"].codes, [intake.weights, *squares])
+            squares = [] if design.sample_weight is None else [row_squares(design.counts, design.sample_weight)]
+            self.cells = _count_cells(coded["label"].codes, coded["predicted"].codes, [design.weights, *squares])
 
     def add(self, later: "Survey") -> None:
         self.given += later.given
@@ -193,7 +194,7 @@ class Survey:
         """Whether the input is refused in words that no later batch can change."""
         return self.refusal is not None and not isinstance(self.refusal, WrongRows)
 
-    def conclude(self) -> Intake:
+    def conclude(self) -> Design:
         """Raise what the gate would raise on all the rows at once."""
         if self.refusal:
             raise self.refusal
@@ -208,7 +209,7 @@ class Survey:
                 f"the largest weight in column {self.request.names['sample_weight']!r} is {self.heaviest!r}, "
                 f"but must be at least {WEIGHT_RANGE[0]}. Scale the weights up."
             )
-        return Intake(self.rows, self.dropped)
+        return Design(self.rows, self.dropped)
 
     def two_classes(self, pos_label: Any) -> TwoClasses:
         """The core names them from a stand-in column, in which the rarest class has one row and each other two."""
