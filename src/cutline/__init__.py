@@ -16,6 +16,7 @@ _HOMES = {
     "Estimate": "stats.estimate",
     "Evaluation": "results.evaluation",
     "Expected": "results.expected",
+    "Form": "sources.files",
     "Groups": "results.groups",
     "InputError": "errors",
     "Multiclass": "results.multiclass",
@@ -32,6 +33,7 @@ _HOMES = {
     "fbeta": "stats.counts",
     "load_cut": "results.rule",
     "net_benefit": "stats.costs",
+    "open_table": "sources.files",
     "partial_auc": "stats.areas",
 }
 __all__ = [*_HOMES]
@@ -57,6 +59,8 @@ if TYPE_CHECKING:
     from cutline.results.point import Point as Point
     from cutline.results.rule import Rule as Rule
     from cutline.results.rule import load_cut as load_cut
+    from cutline.sources.files import Form as Form
+    from cutline.sources.files import open_table as open_table
     from cutline.stats.areas import partial_auc as partial_auc
     from cutline.stats.costs import cost as cost
     from cutline.stats.costs import net_benefit as net_benefit

@@ -158,6 +158,15 @@ def unique_inverse(values: Array) -> tuple[Array, Array]:
     return found, values if len(found) > top else (seen.cumsum() - 1).take(values.astype(np.intp, copy=False))
 
 
+def code_two_words(first_rows: list[Any], equals: Callable[[Any], Array]) -> tuple[Array, list[Any]] | None:
+    """Codes and classes, if text holds just the two words that it starts with: comparing is quicker than hashing."""
+    words = list(dict.fromkeys(first_rows))
+    if len(words) != 2:
+        return None
+    first, second = map(equals, words)
+    return (second.view(np.uint8), words) if np.count_nonzero(first | second) == len(first) else None
+
+
 def first_true(mask: Array) -> int:
     return int(namespace(mask).nonzero(mask)[0][0])
 

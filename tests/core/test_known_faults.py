@@ -181,8 +181,11 @@ def test_columns_are_matched_to_classes_by_name_or_list():
     for scores, labels in ((frame, None), (ROWS, ORDER), (frame, ORDER[::-1]), (frame.add_prefix("p_"), ORDER)):
         assert evaluate_multiclass(ORDER * 2, scores, labels).values("auc").tolist() == [1, 1, 1]
     assert "'high', 'low' and 'mid'" in evaluate_multiclass(ORDER * 2, ROWS).notes[0]
+    for named in (frame.add_prefix("p_"), frame.rename(columns=str.title)):
+        mc = evaluate_multiclass(ORDER * 2, named.iloc[:, ::-1])
+        assert (mc.labels, mc.values("auc").tolist()) == (ORDER[::-1], [1, 1, 1])
     with pytest.raises(InputError, match="cannot tell which class"):
-        evaluate_multiclass(ORDER * 2, frame.add_prefix("p_"))
+        evaluate_multiclass(ORDER * 2, frame.add_suffix("er"))
 
 
 def test_no_hidden_softmax():

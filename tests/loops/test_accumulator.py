@@ -1,4 +1,5 @@
 import gc
+import io
 import pickle
 import tracemalloc
 
@@ -8,15 +9,15 @@ from agreement import assert_same, binary_facts, confusion_facts, multiclass_fac
 
 import cutline
 from cutline import Accumulator, InputError
-from cutline.counting import pile
+from cutline.counting import buffer
 
 NAMES = np.array(["cat", "dog", "eel"])
 
 
-@pytest.fixture(params=["held", "tidied"])
-def tidying(request, monkeypatch):
-    if request.param == "tidied":
-        monkeypatch.setattr(pile, "FIRST_TIDY", 100)
+@pytest.fixture(params=["held", "compacted"])
+def compacting(request, monkeypatch):
+    if request.param == "compacted":
+        monkeypatch.setattr(buffer, "FIRST_COMPACTION", 100)
 
 
 def weights_of(kind, rng, rows):
@@ -41,7 +42,7 @@ any_seed = pytest.mark.parametrize("seed", range(4))
 
 @any_weights
 @any_seed
-def test_any_split_of_scores_gives_the_evaluation_of_all_rows(tidying, kind, seed):
+def test_any_split_of_scores_gives_the_evaluation_of_all_rows(compacting, kind, seed):
     rng = np.random.default_rng(seed)
     y = rng.integers(0, 2, 600)
     score = (0.1 + 0.6 * rng.random(600) + 0.2 * y).round(1 if seed < 3 else 9)
@@ -54,7 +55,7 @@ def test_any_split_of_scores_gives_the_evaluation_of_all_rows(tidying, kind, see
 
 @any_weights
 @any_seed
-def test_any_split_of_predictions_gives_the_confusion_of_all_rows(tidying, kind, seed):
+def test_any_split_of_predictions_gives_the_confusion_of_all_rows(compacting, kind, seed):
     rng = np.random.default_rng(seed)
     y, guess = rng.integers(0, 3, (2, 600))
     options = {"labels": ["eel", "fox", "cat", "dog"]} if seed == 1 else {}
@@ -66,7 +67,7 @@ def test_any_split_of_predictions_gives_the_confusion_of_all_rows(tidying, kind,
 
 @any_weights
 @any_seed
-def test_any_split_of_a_table_gives_the_multiclass_of_all_rows(tidying, kind, seed):
+def test_any_split_of_a_table_gives_the_multiclass_of_all_rows(compacting, kind, seed):
     rng = np.random.default_rng(seed)
     y, scores = rng.integers(0, 3, 600), rng.dirichlet([2, 2, 2], 12)[rng.integers(0, 12, 600)]
     options = [{}, {"labels": ["eel", "cat", "dog"]}, {"logits": True}, {}][seed]
@@ -76,7 +77,7 @@ def test_any_split_of_a_table_gives_the_multiclass_of_all_rows(tidying, kind, se
 
 
 @any_weights
-def test_intervals_and_printing_do_not_depend_on_how_the_rows_are_held(tidying, kind):
+def test_intervals_and_printing_do_not_depend_on_how_the_rows_are_held(compacting, kind):
     rng = np.random.default_rng(0)
     y, pick = rng.integers(0, 3, 600), rng.integers(0, 8, 600)
     scores, weights = rng.dirichlet([2, 2, 2], 10)[pick + y], weights_of(kind, rng, 600)
@@ -92,7 +93,7 @@ def test_intervals_and_printing_do_not_depend_on_how_the_rows_are_held(tidying, 
 
 
 @any_weights
-def test_cuts_and_other_intervals_need_no_rows(tidying, kind):
+def test_cuts_and_other_intervals_need_no_rows(compacting, kind):
     rng = np.random.default_rng(0)
     y = rng.integers(0, 2, 600)
     rows = {"y_true": y, "y_score": (0.1 + 0.6 * rng.random(600) + 0.2 * y).round(1), **weights_of(kind, rng, 600)}
@@ -132,7 +133,7 @@ def test_a_reused_table_is_copied():
     assert acc.evaluate().accuracy == 1
 
 
-def test_a_result_and_a_merged_accumulator_are_untouched_by_later_updates(tidying):
+def test_a_result_and_a_merged_accumulator_are_untouched_by_later_updates(compacting):
     acc = Accumulator()
     acc.update([0, 1], [0.1, 0.9])
     first, copy = acc.evaluate(), Accumulator().merge(acc)
@@ -254,7 +255,7 @@ def test_empty_and_dropped_batches_add_no_rows():
     assert (ev.rows, ev.dropped, ev.notes[0]) == (2, 3, "Dropped 3 rows with a missing value.")
 
 
-def test_a_batch_without_weights_weighs_one_a_row(tidying):
+def test_a_batch_without_weights_weighs_one_a_row(compacting):
     rng, acc = np.random.default_rng(0), Accumulator()
     y, score, weight, counts = *rng.integers(0, 2, (2, 300)), np.ones(300), np.ones(300, int)
     weight[100:200], counts[200:] = rng.random(100), 3
@@ -332,9 +333,32 @@ def test_memory_follows_the_distinct_scores(kind):
 
 
 def test_each_row_is_looked_over_a_bounded_number_of_times(monkeypatch):
-    looked_over, look = [], pile._without_repeats
-    monkeypatch.setattr(pile, "_without_repeats", lambda batch: looked_over.append(len(batch.codes)) or look(batch))
+    looked_over, look = [], buffer._without_repeats
+    monkeypatch.setattr(buffer, "_without_repeats", lambda batch: looked_over.append(len(batch.codes)) or look(batch))
     rng, acc = np.random.default_rng(0), Accumulator()
     for _ in range(2000):
         acc.update(rng.integers(0, 2, 512), rng.random(512))
     assert 0 < sum(looked_over) < 3 * acc.rows
+
+
+@pytest.mark.parametrize("start", [BINARY, TABLE, NAMED, HARD])
+def test_a_pickle_names_no_class_of_cutline_but_the_accumulator(start):
+    named = set()
+
+    class Watching(pickle.Unpickler):
+        def find_class(self, module, name):
+            named.add("numpy" if module.startswith("numpy") else name)
+            return super().find_class(module, name)
+
+    acc = Accumulator[cutline.Evaluation](**start[0])
+    acc.update(**start[1])
+    assert repr(Watching(io.BytesIO(pickle.dumps(acc))).load()) == repr(acc)
+    assert named == {"Accumulator", "numpy"}
+
+
+def test_a_pickle_of_a_newer_format_is_refused(monkeypatch):
+    with monkeypatch.context() as later:
+        later.setattr("cutline.results.accumulator.FORMAT", 99)
+        pickled = pickle.dumps(Accumulator())
+    with pytest.raises(InputError, match=r"format 99.*Upgrade cutline"):
+        pickle.loads(pickled)

@@ -8,7 +8,7 @@ from agreement import assert_same, binary_facts, collection_facts, confusion_fac
 
 import cutline
 from cutline import Accumulator, InputError
-from cutline.counting import pile, stacks
+from cutline.counting import buffer, stacks
 
 ROWS = 300
 any_weights = pytest.mark.parametrize("kind", ["plain", "counts", "sample_weight", "counts and sample_weight"])
@@ -238,7 +238,7 @@ def test_a_pickled_result_needs_no_device(send, result):
 @any_weights
 @pytest.mark.parametrize("problem", ["scores", "table", "predictions"])
 def test_accumulator(send, monkeypatch, kind, problem):
-    monkeypatch.setattr(pile, "FIRST_TIDY", 100)
+    monkeypatch.setattr(buffer, "FIRST_COMPACTION", 100)
     rows = {name: np.concatenate([column] * 6) for name, column in sample(kind, 3 * (problem != "scores")).items()}
     if problem == "predictions":
         rows["y_pred"] = rows.pop("y_score").argmax(axis=1)
@@ -254,4 +254,4 @@ def test_accumulator(send, monkeypatch, kind, problem):
     loaded = pickle.loads(pickle.dumps(acc))
     for whole in (acc.merge(last), loaded.merge(last)):
         assert_same(facts(whole.evaluate()), facts(function(**rows)))
-    assert not isinstance(acc._ledger.pile.whole().values, np.ndarray)
+    assert not isinstance(acc._state.buffer.whole().values, np.ndarray)

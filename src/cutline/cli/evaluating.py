@@ -1,7 +1,5 @@
 """From a sample to the kind of result that its columns call for."""
 
-import re
-from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 import cutline
@@ -9,7 +7,6 @@ from cutline.cli.sample import Place, Sample
 from cutline.errors import InputError, listing, option
 from cutline.inputs.two_classes import implied_classes
 from cutline.render.summary.words import condition, quoted
-from cutline.sources.files.labels import tidy
 from cutline.sources.memory import fits
 from cutline.stats.metric import CountMetric, Metric
 
@@ -17,7 +14,6 @@ if TYPE_CHECKING:
     from cutline.results.confusion import Confusion
 
 _PARAMETERS = {"weight": "sample_weight", "counts": "counts", "cluster": "cluster", "by": "by"}
-FEW_GROUPS = 20  # more groups than this, with a row each, are ids
 
 
 def kind_of(sample: Sample) -> str:
@@ -58,7 +54,6 @@ def evaluate_sample(sample: Sample, logits: bool = False) -> Any:
                 f"{listing(list(scores))}. Give a pattern for each, as in --label 'y_*' --score 'p_*'."
             )
         return cutline.evaluate_multilabel(labels, scores, direction=direction(sample), **row_options(sample))
-    scores = _by_class(scores, sample.classes)
     return cutline.evaluate_multiclass(sample.read(sample.label), scores, logits=logits, **row_options(sample))
 
 
@@ -71,8 +66,6 @@ def only(predictions: dict[str, Place], flag: str) -> Place:
 
 
 def _of_one_column(sample: Sample, prediction: Place) -> Any:
-    if "by" in sample.extras:
-        _refuse_ids_early(sample.extras["by"])
     needs_rows = _why_rows_are_needed(sample)
     on_disk = not needs_rows and not _fits(sample)
     options: dict[str, Any]
@@ -82,30 +75,13 @@ def _of_one_column(sample: Sample, prediction: Place) -> Any:
         options |= {"missing": sample.data.missing, "data": sample.tables[0], "memory_limit": sample.data.memory_limit}
     else:
         require_memory(sample, needs_rows)
+        if by := sample.extras.get("by"):
+            by.table.refuse_ids(by.column)
         columns, options = [sample.read(sample.label), sample.read(prediction)], row_options(sample)
     if sample.hard:
-        confusion = cutline.confusion(*columns, **options)
-        sample.notes += _check_coding(confusion, prediction.column)
-        sample.note_look_alikes(confusion.labels, "classes")
-        sample.note_missing_words(confusion.labels)
-        return confusion
-    classes = [] if on_disk else sample.classes
-    if len(scores := _like_scores(classes)) > 2:
-        raise InputError(
-            f"column {sample.label.column!r} holds {listing(scores, 3)}, which look like scores and not like classes. "
-            f"Are {option('label')} and {option('score')} the wrong way round?"
-        )
-    options |= {"pos_label": sample.pos_label(classes), "direction": direction(sample)}
-    if "by" not in options:
-        return cutline.evaluate(*columns, **options)
-    groups = cutline.evaluate_groups(*columns, **options)
-    if len(groups) == groups.rows > FEW_GROUPS:
-        raise InputError(
-            f"column {sample.extras['by'].column!r} has {len(groups):,} groups of one row each, and a group needs at "
-            f"least two. Is it an id? Pass {option('by')} a column such as a country or a month."
-        )
-    sample.note_look_alikes(groups.labels, "groups")
-    return groups
+        return cutline.confusion(*columns, **options)
+    options |= {"pos_label": sample.pos_label([] if on_disk else sample.classes), "direction": direction(sample)}
+    return (cutline.evaluate_groups if "by" in options else cutline.evaluate)(*columns, **options)
 
 
 def _why_rows_are_needed(sample: Sample) -> str:
@@ -114,39 +90,6 @@ def _why_rows_are_needed(sample: Sample) -> str:
         return "rows that are paired with others"
     flags = [flag for flag in sample.extras if flag not in ("weight", "counts", "by")]
     return f"the rows, for --{flags[0]}," if flags else ""
-
-
-def _refuse_ids_early(by: Place) -> None:
-    """The first rows show an id in a moment. Reading and coding ten million of them takes a quarter of a minute."""
-    from cutline.results.groups import MOST_GROUPS
-
-    if by.table.estimated_rows > MOST_GROUPS:
-        start = next(by.table.batches({by.column: "text"}, 3 * MOST_GROUPS))[by.column]
-        if start.values.drop_nulls().n_unique() > MOST_GROUPS:
-            raise InputError(f"{start.name} has more groups than the limit of {MOST_GROUPS:,}. Is it an id?")
-
-
-def _check_coding(confusion: "Confusion", column: str) -> list[str]:
-    """A file's classes are text, so the library cannot tell that they are scores, or are coded another way.
-
-    Refuses what is surely so, and returns a note on what may be, such as -1 and 1 against 0 and 1.
-    """
-    true = [label for label, rows in zip(confusion.labels, confusion.support) if rows]
-    predicted = [label for label, rows in zip(confusion.labels, confusion.counts.flagged) if rows]
-    never_true = [label for label, rows in zip(confusion.labels, confusion.support) if not rows]
-    if scores := _like_scores(never_true):
-        raise InputError(
-            f"column {column!r} holds {listing(scores, 3)}, which look like scores and not like classes. "
-            f"Pass it as {option('score', column)}."
-        )
-    found = f"column {column!r} holds {listing(predicted, 3)}, but the labels are {listing(true, 3)}"
-    if len(confusion) > 3 and set(true).isdisjoint(predicted):
-        raise InputError(f"{found}: they have no class in common. Write both the same way, or name other columns.")
-    return [f"Are the classes coded alike? The {found}."] if never_true and len(predicted) == len(true) > 1 else []
-
-
-def _like_scores(classes: list[str]) -> list[str]:
-    return [name for name in classes if re.fullmatch(r"-?\d*[.,]\d+([eE].+)?", name)]
 
 
 def direction(sample: Sample) -> Any:
@@ -170,26 +113,6 @@ def require_memory(sample: Sample, what: str) -> None:
             f"{what} must be held in memory, and about {sample.tables[0].estimated_rows:,} rows would pass "
             f"{option('memory_limit', sample.data.memory_limit)}. Raise the limit, or use fewer rows."
         )
-
-
-def _by_class(scores: dict[str, Any], classes: list[str]) -> dict[str, Any]:
-    """The columns under their classes' names, which their headers may spell another way, or after a shared `p_`."""
-    spelled = {name.casefold(): name for name in classes} | {name: name for name in classes}
-
-    def by_name(keys: Iterable[str]) -> dict[str, Any]:
-        names = (spelled.get(name) or spelled.get(name.casefold(), name) for name in map(tidy, keys))
-        return dict(zip(names, scores.values()))
-
-    renamed = by_name(scores)
-    if renamed.keys().isdisjoint(classes) and len(scores) > 2:  # two, such as model_0 and model_1, may be rivals
-        unprefixed = by_name(key.partition("_")[2] for key in scores)
-        renamed = unprefixed if unprefixed.keys() == set(classes) else renamed
-    if (classes and renamed.keys().isdisjoint(classes)) or len(renamed) < len(scores):
-        raise InputError(
-            f"several columns of scores must each name a class, as 'p_cat' does with {option('score', 'p_*')}. These "
-            f"name {listing(list(scores))}, but the classes are {listing(classes)}. For models: cutline compare."
-        )
-    return renamed
 
 
 def positive_class(sample: Sample, confusion: "Confusion") -> Any:

@@ -4,18 +4,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from cutline.cli.columns import guess_id, guess_predictions, is_pattern, named, without_verdict
 from cutline.cli.options import Data
 from cutline.errors import InputError, listing, option, plural
-from cutline.inputs.sourced import Sourced
+from cutline.inputs.columns import Sourced
 from cutline.progress import showing
 from cutline.render.blocks import Block, Facts, Notes
 from cutline.sources.files import Form, Role, Table, find_class, join_by_id, open_table
-from cutline.sources.files.labels import tidy
-from cutline.sources.files.names import fold
-from cutline.sources.files.numbers import MISSING
 from cutline.sources.files.table import read_together
 
 
@@ -44,7 +41,7 @@ def open_sample(models: Sequence[Model], data: Data, extras: Extras, rivals: boo
             sample.choose_columns()
             yield sample
         except InputError as error:
-            raise InputError(" ".join([str(error), *sample.advice(str(error))])) from error
+            raise InputError(f"{error}{sample.advice(str(error))}") from error
 
 
 class Sample:
@@ -98,7 +95,7 @@ class Sample:
         files = files if data.truth is None else [data.truth, *files]
         self._opened = {file: open_table(file, wanted, form) for file in dict.fromkeys(files)}
         self.tables = list(self._opened.values())  # the first holds the labels
-        self.inputs: list[Any] = [path for table in self.tables for path in table.paths or [Path("/dev/stdin")]]
+        self.inputs = [path for table in self.tables for path in table.paths or [Path("/dev/stdin")]]
 
     def _choose_id(self) -> str | None:
         first = self.tables[0]
@@ -213,27 +210,11 @@ class Sample:
         read = Facts([*(("Read", table.description) for table in self.tables), ("Columns", self.columns_said)])
         return [read, blocks[0], Facts([*more]), Notes(self.notes), *blocks[1:]]
 
-    def note_look_alikes(self, names: Sequence[str], nouns: str) -> None:
-        """`US` and `us.` may be a slip of the keyboard, or two real codes. They are kept apart, but not silently."""
-        seen: dict[str, str] = {}
-        for name in names:
-            if (first := seen.setdefault(fold(tidy(str(name))).rstrip("."), name)) != name:
-                self.notes.append(f"{first!r} and {name!r} look alike, but were counted as different {nouns}.")
-                return
-
-    def note_missing_words(self, classes: Sequence[str]) -> None:
-        """R writes a missing label as NA, which may also be Namibia or North America."""
-        if words := [name for name in classes if name.casefold() in MISSING]:
-            self.notes.append(f"{words[0]!r} was counted as a class. If it means missing, leave those cells blank.")
-
-    def advice(self, refusal: str) -> list[str]:
-        """What to add to a refusal that quotes garbled letters, or a label that may stand for a missing one."""
-        advice = []
-        if self._guessed and not refusal.isascii() and option("encoding") not in refusal:
-            advice.append(f"If the letters look wrong, the encoding is not {self._guessed}: pass {option('encoding')}.")
-        if "classes" in refusal and any(f"'{word}'" in refusal.casefold() for word in MISSING[1:]):
-            advice.append("Only a blank label counts as missing.")
-        return advice
+    def advice(self, refusal: str) -> str:
+        """What to add to a refusal that quotes letters which may be garbled."""
+        if not self._guessed or refusal.isascii() or option("encoding") in refusal:
+            return ""
+        return f" If the letters look wrong, the encoding is not {self._guessed}: pass {option('encoding')}."
 
     @property
     def source(self) -> str:

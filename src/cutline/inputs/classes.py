@@ -1,14 +1,18 @@
 """The classes of predictions and of columns of scores, and their order."""
 
-from collections.abc import Callable
-from typing import Any
+import re
+from collections.abc import Callable, Hashable, Sequence
+from numbers import Number
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from cutline.arrays import Array, count_true, unique_inverse
-from cutline.errors import InputError, listing, option
+from cutline.errors import ON_COMMAND_LINE, InputError, listing, option
 from cutline.inputs.columns import Column
-from cutline.inputs.labels import distinct, in_order, listed_positions, positions, read_labels, read_order
+from cutline.inputs.labels import advice_on_missing_words, distinct, in_order, listed_positions, read_labels, read_order
+from cutline.inputs.matching import NUMBER, columns_for
+from cutline.inputs.slips import review_predictions
 from cutline.inputs.tables import refuse_reordered_columns
 from cutline.threads import SPAN_ROWS, map_threads
 
@@ -16,10 +20,10 @@ MOST_CLASSES = 1_000_000
 
 
 def read_label_pair(
-    y_true: Any,
-    y_pred: Any,
+    y_true: object,
+    y_pred: object,
     names: tuple[str, str] = ("y_true", "y_pred"),
-    read: Callable[[Any, str], Column] = read_labels,
+    read: Callable[[object, str], Column] = read_labels,
 ) -> list[Column]:
     """Long columns of text are coded side by side."""
     if isinstance(y_true, np.ndarray) or getattr(y_true, "shape", (0,))[:1] < (SPAN_ROWS,):
@@ -27,24 +31,39 @@ def read_label_pair(
     return map_threads(lambda one: read(*one), list(zip((y_true, y_pred), names)))
 
 
-def place_pairs(
-    true: Column, predicted: Column, pairs: tuple[Array, Array], labels: Any
-) -> tuple[list[Any], list[Array]]:
-    """The classes in order, and the position among them of each of some `pairs` of the two columns' values."""
-    (true_classes, rows), (predicted_classes, columns) = (
-        _classes(true, pairs[0]),
-        _classes(predicted, pairs[1]),
-    )
-    order = _class_order(true, true_classes, predicted, predicted_classes) if labels is None else read_order(labels)
+class Placed(NamedTuple):
+    order: list[Any]  # the classes
+    places: list[Array]  # the position among them of each pair's true class, and of its predicted class
+    remarks: tuple[str, ...]  # for the design
+
+
+def place_pairs(true: Column, predicted: Column, pairs: tuple[Array, Array], labels: object) -> Placed:
+    """The classes of some `pairs` of the two columns' values. Classes that the user listed need no review."""
+    true_classes, rows = _classes(true, pairs[0])
+    predicted_classes, columns = _classes(predicted, pairs[1])
+    if labels is None:
+        remarks = review_predictions(true, true_classes, predicted, predicted_classes)
+        order = _class_order(true, predicted, true_classes + predicted_classes)
+    else:
+        remarks, order = (), read_order(labels)
     places = []
     for column, classes, codes in ((true, true_classes, rows), (predicted, predicted_classes, columns)):
         if classes != order:
             codes = listed_positions(column, classes, order, option("labels"))[codes]
         places.append(codes.astype(np.int64, copy=False))
-    return order, places
+    return Placed(order, places, remarks)
 
 
-def _classes(column: Column, values: Array) -> tuple[list[Any], Array]:
+def is_ordinal(true: Column, order: Sequence[Hashable], labels: object) -> bool:
+    """Whether `order` means something: it comes from `labels`, the user's ordered categories or numbers."""
+    if labels is not None:
+        return True
+    if true.from_file:
+        return all(re.fullmatch(NUMBER, str(label)) for label in order)
+    return _follows_categories(true, order) or all(isinstance(label, Number) for label in order)
+
+
+def _classes(column: Column, values: Array) -> tuple[list[Hashable], Array]:
     """The classes among a column's distinct `values`, and each value's position among them."""
     found, codes = unique_inverse(values)
     if len(found) > MOST_CLASSES:
@@ -55,21 +74,15 @@ def _classes(column: Column, values: Array) -> tuple[list[Any], Array]:
     return [column.classes[code] for code in found.tolist()], codes
 
 
-def refuse_scores(predicted: Column, predicted_classes: list[Any], true_classes: list[Any]) -> None:
-    fractions = {label for label in predicted_classes if isinstance(label, float) and not label.is_integer()}
-    if not fractions <= set(true_classes):
-        raise InputError(
-            f"{predicted.name} holds {listing(sorted(fractions), 3)}, which look like scores and not like classes. "
-            "Evaluate them as scores, or apply a threshold first."
-        )
+def _follows_categories(true: Column, classes: Sequence[Hashable]) -> bool:
+    return true.ordered and set(true.classes or ()).issuperset(classes)
 
 
-def _class_order(true: Column, true_classes: list[Any], predicted: Column, predicted_classes: list[Any]) -> list[Any]:
-    refuse_scores(predicted, predicted_classes, true_classes)
-    present = dict.fromkeys(true_classes + predicted_classes)
-    if true.ordered and present.keys() <= set(true.classes or ()):
+def _class_order(true: Column, predicted: Column, classes: list[Hashable]) -> list[Hashable]:
+    if _follows_categories(true, classes):
+        present = set(classes)
         return [label for label in true.classes or () if label in present]
-    return in_order(present, f"{true.name} and {predicted.name}")
+    return in_order(classes, f"{true.name} and {predicted.name}")
 
 
 def refuse_infinite_logits(scores: Column, infinite: Array) -> None:
@@ -78,7 +91,7 @@ def refuse_infinite_logits(scores: Column, infinite: Array) -> None:
         raise InputError(f"{scores.name} has {scores.where(infinite, 'row')}, whose infinite logits have no softmax.")
 
 
-def class_order(truth: Column, scores: Column, labels: Any) -> tuple[list[Any], bool]:
+def class_order(truth: Column, scores: Column, labels: object) -> tuple[list[Any], bool]:
     """The class of each column, and whether that had to be assumed."""
     width = scores.values.shape[1]
     if width < 2:
@@ -89,18 +102,32 @@ def class_order(truth: Column, scores: Column, labels: Any) -> tuple[list[Any], 
             raise InputError(f"{option('labels')} names {len(order)} classes, but {scores.name} has {width} columns.")
         return order, False
     present = distinct(truth)[0]
-    if scores.headers:
-        found = positions(present, scores.headers)
-        if (found >= 0).any():
-            as_labelled = dict(zip(found.tolist(), present))  # the header '1' names the class 1
-            return [as_labelled.get(index, header) for index, header in enumerate(scores.headers)], False
+    headers = scores.headers or []
+    if order := _named_classes(present, headers):
+        return order, False
     if all(type(label) is int and 0 <= label < width for label in present):
         refuse_reordered_columns(scores, range(width))
         return list(range(width)), False
-    if len(present) == width and not scores.headers:
+    if len(present) == width and not headers:
         return present, True
-    named = f" ({listing(scores.headers)})" if scores.headers else ""
+    if len(present) == width > 2:  # two columns, such as model_0 and model_1, may be rivals
+        order = _named_classes(present, [str(header).partition("_")[2] for header in headers])
+        if set(order) == set(present):
+            return order, False
+    named = f" ({listing(headers)})" if headers else ""
+    advice = (
+        f"Several columns must each name a class, as 'p_cat' does with {option('score', 'p_*')}. "
+        "For models: cutline compare."
+        if ON_COMMAND_LINE.get()
+        else "Name each column after its class, or list the columns' classes in order as labels=."
+    )
     raise InputError(
         f"cannot tell which class each of the {width} columns of {scores.name}{named} is for: {truth.name} holds "
-        f"{listing(present)}. Name each column after its class, or list the columns' classes in order as labels=."
+        f"{listing(present)}. {advice}{advice_on_missing_words(truth, present)}"
     )
+
+
+def _named_classes(present: Sequence[Hashable], headers: Sequence[Hashable]) -> list[Hashable]:
+    """The headers, with each that names a class spelled as the labels spell it. Empty if none names one."""
+    named = {at: label for at, label in zip(columns_for(present, headers).tolist(), present) if at >= 0}
+    return [named.get(at, header) for at, header in enumerate(headers)] if named else []

@@ -3,30 +3,43 @@
 import sys
 from collections.abc import Callable, Iterator, Mapping, Set, ValuesView
 from contextlib import suppress
-from numbers import Integral, Real
-from typing import Any
+from numbers import Complex, Integral, Number, Real
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from cutline.arrays import Array, count_true, extremes, first_true, highest, namespace, to_host, type_name
 from cutline.errors import InputError
-from cutline.inputs.sourced import Sourced, position
 from cutline.inputs.wrong_rows import Found, WrongRows
 
 MOST_EXACT = 2**53  # up to here every whole number is a float64 too
 HOST_DEVICES = ("cpu", "mps")  # whose tensors NumPy counts. Apple's GPUs have no float64.
 
 
+def position(row: int) -> str:
+    return f"position {row}"
+
+
+class Sourced(NamedTuple):
+    """Values that know where they came from, so that messages can point there. They pass wherever a column does."""
+
+    values: Any
+    name: str  # "column 'p'"
+    place: Callable[[int], str] = position  # row number from 0 -> "line 12 of preds.csv"
+    from_file: bool = False
+
+
 class Column:
     """One input. If `classes` is set, `values` are positions in it. Entries marked `missing` hold anything."""
 
     classes: list[Any] | None = None
-    ordered = False  # whether the order of `classes` was the user's choice
+    ordered = False  # whether `classes` come in the order to keep
+    from_file = False  # then every class is text, and their order is the reader's and not the user's
     missing: Array | None = None
     index: Any = None  # of a pandas object
     headers: list[Any] | None = None  # of a table
     score_type: str | None = None  # set where `values` were widened from a type that NumPy lacks
-    ends: tuple[Any, Any] | None = None  # the lowest and the highest of floats, found while looking for NaN
+    ends: tuple[float, float] | None = None  # the lowest and the highest of floats, found while looking for NaN
     place: Callable[[int], str] = staticmethod(position)
 
     def __init__(self, values: Array, name: str) -> None:
@@ -56,7 +69,7 @@ class Column:
         self.values, self.missing, self.ends = self.values[kept], None, None
 
 
-def read_column(given: Any, name: str) -> Column:
+def read_column(given: object, name: str) -> Column:
     """One value a row, of any kind."""
     column = unwrap(given, name)
     shape = column.values.shape
@@ -70,7 +83,7 @@ def read_column(given: Any, name: str) -> Column:
     return column
 
 
-def _shape_advice(given: Any, shape: tuple[int, ...], name: str) -> str:
+def _shape_advice(given: object, shape: tuple[int, ...], name: str) -> str:
     if isinstance(given, str):
         return " To name a column, pass its frame or file as data=."
     if not shape:
@@ -85,7 +98,7 @@ def _shape_advice(given: Any, shape: tuple[int, ...], name: str) -> str:
     return " If each entry is a row, pass its reshape(-1)."
 
 
-def read_numbers(given: Any, name: str) -> Column:
+def read_numbers(given: object, name: str) -> Column:
     """One number a row, in its own dtype."""
     return as_numbers(read_column(given, name))
 
@@ -110,8 +123,6 @@ def as_numbers(column: Column) -> Column:
 
 
 def _numbers_from_objects(column: Column) -> Array:
-    from decimal import Decimal
-
     values = column.values if column.classes is None else np.array([*column.classes, None], object)[column.values]
     if values.dtype.kind not in "OUST":
         raise InputError(f"{column.name} holds {values.dtype} values, but must hold real numbers.")
@@ -120,7 +131,7 @@ def _numbers_from_objects(column: Column) -> Array:
     values = values.astype(object)
     if column.missing is not None:
         values[column.missing] = False  # which widens no dtype
-    strange = np.vectorize(lambda value: not isinstance(value, Real | Decimal | np.bool_), otypes=[bool])(values)
+    strange = ~np.vectorize(_is_real, otypes=[bool])(values)
     if strange.any():
         rows = strange.reshape(len(values), -1).any(axis=1)
         found = column.find(rows, "non-numeric value")
@@ -131,6 +142,11 @@ def _numbers_from_objects(column: Column) -> Array:
     if any(isinstance(value, Integral) and _rounded_as_float(int(value)) for value in values[_past_exact(numbers)]):
         raise InputError(f"{column.name} holds whole numbers that no one dtype can keep apart; pass their ranks.")
     return numbers if numbers.dtype.kind == "f" else numbers.astype(np.float64)
+
+
+def _is_real(value: object) -> bool:
+    """A Decimal is a Number, but neither Real nor Complex."""
+    return isinstance(value, Real | np.bool_) or (isinstance(value, Number) and not isinstance(value, Complex))
 
 
 def _past_exact(numbers: Array) -> Array:
@@ -145,23 +161,23 @@ def _rounded_as_float(whole: int) -> bool:
     return abs(whole) > sys.float_info.max or whole != float(whole)
 
 
-def is_missing(value: Any) -> bool:
+def is_missing(value: object) -> bool:
     """None, NaN, and pandas' NA and NaT."""
     if value is None or type(value).__name__ in ("NAType", "MaskedConstant"):
         return True
     return not isinstance(value, np.ndarray) and bool(value != value)
 
 
-def library_of(given: Any) -> str:
+def library_of(given: object) -> str:
     return type(given).__module__.partition(".")[0]
 
 
-def unwrap(given: Any, name: str) -> Column:
+def unwrap(given: object, name: str) -> Column:
     if type(given) is np.ndarray and given.dtype.isnative:
         return Column(given, name)
     if isinstance(given, Sourced):
         column = unwrap(given.values, given.name)
-        column.place = given.place
+        column.place, column.from_file = given.place, given.from_file
         return column
     if torch := sys.modules.get("torch"):
         if isinstance(given, torch.Tensor):
@@ -171,9 +187,7 @@ def unwrap(given: Any, name: str) -> Column:
                 raise _ragged(name)
             return _from_torch(torch.stack([row.detach().to(given[0].device) for row in given]), name, torch)
     if library_of(given) in ("pandas", "polars", "pyarrow"):
-        from cutline.inputs.series import from_series
-
-        return from_series(given, name, library_of(given))
+        return _from_series(given, name)
     if library_of(given) in ("cupy", "array_api_strict"):
         return Column(given, name)
     if library_of(given) in ("dask", "pyspark"):  # NumPy would quietly fetch all of it
@@ -189,6 +203,17 @@ def unwrap(given: Any, name: str) -> Column:
     column = Column(_from_sequence(list(given) if isinstance(given, Iterator | ValuesView) else given, name), name)
     if isinstance(given, getattr(sys.modules.get("numpy.ma"), "MaskedArray", ())):
         column.mark_missing(np.ma.getmaskarray(np.asanyarray(given)))
+    return column
+
+
+def _from_series(given: object, name: str) -> Column:
+    from cutline.inputs.series import unpack  # only for users of pandas, Polars or Arrow
+
+    found = unpack(given, name, library_of(given))
+    column = Column(found.values, name)
+    column.classes, column.ordered, column.index = found.classes, found.ordered, found.keys
+    if found.missing is not None:
+        column.mark_missing(found.missing)
     return column
 
 

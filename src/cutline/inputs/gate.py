@@ -42,9 +42,9 @@ def check_missing(missing: str) -> None:
 
 def admit(
     columns: list[Column],
-    sample_weight: Any = None,
-    counts: Any = None,
-    cluster: Any = None,
+    sample_weight: object = None,
+    counts: object = None,
+    cluster: object = None,
     missing: str = "raise",
     whole: bool = True,
 ) -> Design:

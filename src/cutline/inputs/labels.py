@@ -2,29 +2,20 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from itertools import count
 from typing import Any
 
 import numpy as np
 
-from cutline.arrays import (
-    Array,
-    beside,
-    by_spans,
-    highest,
-    lowest,
-    namespace,
-    to_host,
-    unique_inverse,
-)
+from cutline.arrays import Array, beside, by_spans, code_two_words, highest, lowest, namespace, to_host, unique_inverse
 from cutline.errors import InputError, listing, option
 from cutline.inputs.columns import Column, is_missing, read_column
+from cutline.inputs.matching import missing_words, positions
 from cutline.inputs.wrong_rows import WrongRows
-from cutline.objects import lazy
 
 
-def read_labels(given: Any, name: str) -> Column:
+def read_labels(given: object, name: str) -> Column:
     """One label a row. Integers and booleans stay as they are; anything else is coded."""
     column = read_column(given, name)
     values = column.values
@@ -34,7 +25,7 @@ def read_labels(given: Any, name: str) -> Column:
     elif column.classes is None and values.dtype.kind not in "iub":
         {"f": _code_floats, "O": _code_objects}.get(values.dtype.kind, _code_text)(column)
     if column.classes is not None:
-        column.classes = column.classes or [None]  # a column with nothing but gaps still has codes
+        column.classes = [*map(plain, column.classes)] or [None]  # a column with nothing but gaps still has codes
         gaps = [is_missing(label) for label in column.classes]
         if any(gaps):
             column.mark_missing(beside(column.values, gaps)[column.values])
@@ -56,12 +47,12 @@ def _code_floats(column: Column) -> None:
 
 
 def _code_objects(column: Column) -> None:
-    codes: defaultdict[Any, int] = defaultdict(count().__next__)
+    codes: defaultdict[Hashable, int] = defaultdict(count().__next__)
     try:
         column.values = np.fromiter(map(codes.__getitem__, column.values.tolist()), np.int64, len(column.values))
     except TypeError as error:
         raise InputError(f"{column.name} must hold one label a row, but has an {error}.") from None
-    column.classes = [plain(label) for label in codes]
+    column.classes = list(codes)
 
 
 def _code_text(column: Column) -> None:
@@ -82,15 +73,6 @@ def _code_text(column: Column) -> None:
     _code_objects(column)
 
 
-def code_two_words(first_rows: list[Any], equals: Callable[[Any], Array]) -> tuple[Array, list[Any]] | None:
-    """Codes and classes, if text holds just the two words that it starts with: comparing is quicker than hashing."""
-    words = list(dict.fromkeys(first_rows))
-    if len(words) != 2:
-        return None
-    first, second = map(equals, words)
-    return (second.view(np.uint8), words) if np.count_nonzero(first | second) == len(first) else None
-
-
 def plain(label: Any) -> Any:
     """A NumPy scalar, or a tensor of no dimensions, as the Python value that it prints as."""
     return label.item() if getattr(label, "ndim", None) == 0 and hasattr(label, "item") else label
@@ -109,14 +91,14 @@ def distinct(column: Column, most: float = math.inf, nouns: str = "classes") -> 
     return order, codes if order == classes else xp.take(beside(codes, positions(classes, order)), codes)
 
 
-def coded_as(column: Column, order: Sequence[Any], source: str) -> Array:
+def coded_as(column: Column, order: Sequence[Hashable], source: str) -> Array:
     """Each row's position in `order`, which `source` gave."""
     classes, codes = distinct(column)
     found = listed_positions(column, classes, order, source)
     return namespace(codes).take(beside(codes, found), namespace(codes).astype(codes, namespace(codes).int64))
 
 
-def listed_positions(column: Column, classes: Sequence[Any], order: Sequence[Any], source: str) -> Array:
+def listed_positions(column: Column, classes: Sequence[Hashable], order: Sequence[Hashable], source: str) -> Array:
     """Where each of a column's `classes` stands in `order`. Each must have a place, and one of its own."""
     found = positions(classes, order)
     if lowest(found) < 0:
@@ -139,27 +121,7 @@ def in_order(classes: Iterable[Any], name: str) -> list[Any]:
         raise InputError(f"the labels of {name} are of different types, such as {listing(kinds)}; use one.") from None
 
 
-def positions(classes: Sequence[Any], order: Sequence[Any]) -> Array:
-    """Where each class stands in `order`, or -1."""
-    places = Places(order)
-    return np.array([places[label] for label in classes], np.int64)
-
-
-class Places(dict[Any, int]):
-    """Where a class stands in `order`, or -1. The text '1' of a file or header matches the number 1."""
-
-    def __init__(self, order: Sequence[Any]) -> None:
-        super().__init__(zip(order, count()))
-
-    def __missing__(self, label: Any) -> int:
-        return self._by_text.get(str(label), -1)
-
-    @lazy
-    def _by_text(self) -> dict[str, int]:
-        return {str(label): place for label, place in self.items()}
-
-
-def read_order(labels: Any) -> list[Any]:
+def read_order(labels: object) -> list[Any]:
     """The user's list of classes."""
     if isinstance(labels, set | frozenset):
         raise InputError(f"{option('labels')} is a set, which has no order; pass a list.")
@@ -172,7 +134,7 @@ def read_order(labels: Any) -> list[Any]:
     return order
 
 
-def refuse_unlisted(column: Column, order: Sequence[Any], source: str) -> None:
+def refuse_unlisted(column: Column, order: Sequence[Hashable], source: str) -> None:
     """Raise if `column` holds a class that `order` lacks."""
     classes, codes = distinct(column)
     unlisted = positions(classes, order) < 0
@@ -183,3 +145,10 @@ def refuse_unlisted(column: Column, order: Sequence[Any], source: str) -> None:
             f": {listing(strangers)} {'is' if len(strangers) == 1 else 'are'} not among {source} ({listing(order)}). "
             "List every class.",
         )
+
+
+def advice_on_missing_words(column: Column, classes: Iterable[Hashable]) -> str:
+    """What to add to a refusal of these classes, if one of them is such as `NA`."""
+    if not missing_words(classes):
+        return ""
+    return " Only a blank label counts as missing." if column.from_file else " Only None and NaN count as missing."

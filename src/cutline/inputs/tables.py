@@ -1,7 +1,7 @@
 """Inputs with a column for each class or label."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import reduce
 from os.path import commonprefix
 from typing import Any
@@ -10,12 +10,13 @@ from cutline.arrays import Array, beside, namespace
 from cutline.errors import ON_COMMAND_LINE, InputError, listing, option
 from cutline.inputs.columns import Column, as_numbers, library_of, read_numbers, unwrap
 from cutline.inputs.gate import bring_together, refuse_reordered
-from cutline.inputs.labels import positions, read_labels
+from cutline.inputs.labels import read_labels
+from cutline.inputs.matching import columns_for, positions
 from cutline.inputs.score_types import ScoreTypes
 from cutline.inputs.two_classes import TwoClasses, implied_classes
 
 
-def is_table(given: Any) -> bool:
+def is_table(given: object) -> bool:
     """Whether an array, a frame or a list has several values a row."""
     shape = getattr(given, "shape", None)
     if shape is not None:
@@ -24,11 +25,11 @@ def is_table(given: Any) -> bool:
     return _is_row(first) and len(first) > 1
 
 
-def _is_row(value: Any) -> bool:
+def _is_row(value: object) -> bool:
     return isinstance(value, list | tuple) or getattr(value, "ndim", 0) > 0
 
 
-def read_table(given: Any, name: str, read: Callable[[Any, str], Column] = read_numbers) -> Column:
+def read_table(given: object, name: str, read: Callable[[object, str], Column] = read_numbers) -> Column:
     """Several numbers a row: a 2-D array, a frame, a column of lists, or a mapping from header to column."""
     if library_of(given) in ("pandas", "polars", "pyarrow") and getattr(given, "shape", ())[1:]:
         given = _frame_columns(given)
@@ -66,7 +67,8 @@ def _stack(columns: list[Column], headers: list[Any], name: str) -> Column:
         refuse_reordered(indexed[0], column)
         table.index = indexed[0].index
     numbers = range(len(headers))
-    if headers not in ([*numbers], [f"column_{n}" for n in numbers]):  # as pandas and Polars call unnamed columns
+    unnamed = headers in ([*numbers], [f"column_{n}" for n in numbers])  # as pandas and Polars call such columns
+    if not unnamed or ON_COMMAND_LINE.get():  # there nothing else can say which class a column is for
         table.headers = headers
     gaps = [column for column in columns if column.missing is not None]
     for column in gaps:
@@ -76,7 +78,7 @@ def _stack(columns: list[Column], headers: list[Any], name: str) -> Column:
     return table
 
 
-def read_indicator(given: Any, name: str) -> Column:
+def read_indicator(given: object, name: str) -> Column:
     """A column that says yes or no, in any words that imply which, as 1 and 0."""
     column = read_labels(given, name)
     if column.classes is not None:
@@ -90,9 +92,11 @@ def read_indicator(given: Any, name: str) -> Column:
     return as_numbers(column)
 
 
-def in_named_order(table: Column, order: Sequence[Any]) -> Array:
+def in_named_order(table: Column, order: Sequence[Hashable]) -> Array:
     """The values with their columns in `order` where the headers are those names, and else as they stand."""
-    found = positions(order, table.headers or [])
+    found = columns_for(order, table.headers or [])
+    if (found < 0).any():  # a few names that are merely alike do not say that the columns are named
+        found = positions(order, table.headers or [])
     if (found < 0).all():
         refuse_reordered_columns(table, order)
         return table.values
@@ -103,7 +107,7 @@ def in_named_order(table: Column, order: Sequence[Any]) -> Array:
     return namespace(table.values).take(table.values, beside(table.values, found), axis=1)
 
 
-def refuse_reordered_columns(table: Column, order: Sequence[Any] | None) -> None:
+def refuse_reordered_columns(table: Column, order: Sequence[Hashable] | None) -> None:
     """For columns that pair up by position. Headers that say otherwise are a mistake, like a reordered index."""
     if table.headers and order:
         headers, expected = _stems(table.headers), _stems(order)
@@ -114,7 +118,7 @@ def refuse_reordered_columns(table: Column, order: Sequence[Any] | None) -> None
             )
 
 
-def _stems(names: Sequence[Any]) -> list[str]:
+def _stems(names: Sequence[Hashable]) -> list[str]:
     """The names without the words that all begin with: 'cat' and 'cow' of 'p_cat' and 'p_cow', '1' of 'p1'."""
     texts = [*map(str, names)]
     shared = commonprefix(texts)  # noqa: RUF071 (these are not paths)

@@ -1,24 +1,15 @@
 """Which of two classes is positive: as told, or as the labels imply, and never guessed."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from cutline.arrays import (
-    Array,
-    bits_used,
-    by_spans,
-    count_true,
-    extremes,
-    first_true,
-    namespace,
-    owned,
-    to_host,
-)
-from cutline.errors import InputError, listing, option, plural
+from cutline.arrays import Array, bits_used, by_spans, count_true, extremes, first_true, namespace, owned, to_host
+from cutline.errors import ON_COMMAND_LINE, InputError, listing, option, plural
 from cutline.inputs.columns import Column
-from cutline.inputs.labels import distinct, in_order, plain
+from cutline.inputs.labels import advice_on_missing_words, distinct, in_order, plain
+from cutline.inputs.matching import ClassIndex, like_scores, spelling
 from cutline.threads import SPAN_ROWS
 
 # The only labels that imply a positive class, as (negative, positive).
@@ -35,14 +26,14 @@ class TwoClasses(NamedTuple):
 _ZERO_ONE = TwoClasses(1, 0)
 
 
-def read_class(pos_label: Any) -> Any:
+def read_class(pos_label: object) -> Hashable:
     """The user's positive class."""
-    if isinstance(pos_label, list) or len(getattr(pos_label, "shape", ())):
+    if not isinstance(pos_label := plain(pos_label), Hashable) or len(getattr(pos_label, "shape", ())):
         raise InputError(f"{option('pos_label')} must be one class. To pass weights, name them: sample_weight=.")
-    return plain(pos_label)
+    return pos_label
 
 
-def split_classes(column: Column, pos_label: Any) -> tuple[Array, TwoClasses]:
+def split_classes(column: Column, pos_label: object) -> tuple[Array, TwoClasses]:
     """Which rows are positive, as a new array, and the names of the two classes."""
     values = column.values
     if column.classes is None and pos_label is None and isinstance(values, np.ndarray):
@@ -94,16 +85,18 @@ def _too_many_classes(column: Column) -> InputError:
     classes, codes = distinct(column)
     codes = to_host(codes).astype(np.intp)
     found = f"{column.name} holds {plural(len(classes), 'class', 'classes')} ({listing(classes)}), but one score"
-    if any(isinstance(label, float) and not label.is_integer() for label in classes):
-        return InputError(f"{found} a row needs two. These look like scores: are labels and scores swapped?")
+    if like_scores(classes, as_text=True):
+        swapped = "--label and --score the wrong way round" if ON_COMMAND_LINE.get() else "labels and scores swapped"
+        return InputError(f"{found} a row needs two. These look like scores: are {swapped}?")
     rarest = int(np.bincount(codes).argmin())
     return InputError(
         f"{found} a row needs two. The rarest, {classes[rarest]!r}, is first at "
         f"{column.place(first_true(codes == rarest))}. Correct the labels, or give a score for each class."
+        + advice_on_missing_words(column, classes)
     )
 
 
-def name_classes(present: Sequence[Any], pos_label: Any, name: str) -> TwoClasses:
+def name_classes(present: Sequence[Hashable], pos_label: object, name: str) -> TwoClasses:
     """The positive and the negative among one or two classes: as told, or as the labels themselves imply."""
     if pos_label is None:
         if implied := implied_classes(present):
@@ -112,27 +105,22 @@ def name_classes(present: Sequence[Any], pos_label: Any, name: str) -> TwoClasse
         choices = " or ".join(option("pos_label", label) for label in present)
         raise InputError(f"{name} holds {listing(present)}; say which class is positive, with {choices}.")
     pos_label = read_class(pos_label)
-    matches = [label for label in present if label == pos_label]
-    matches = matches or [label for label in present if _spelling(label) == _spelling(pos_label)]
-    others = [label for label in present if label not in matches[:1]]
+    found = ClassIndex(present, loosely=True)[pos_label]
+    others = [label for at, label in enumerate(present) if at != found]
     if len(others) == 2:
         raise InputError(f"{option('pos_label', pos_label)} is not in {name}, which holds {listing(present)}.")
-    return TwoClasses(matches[0] if matches else pos_label, others[0] if others else None)
+    return TwoClasses(present[found] if found >= 0 else pos_label, others[0] if others else None)
 
 
-def implied_classes(present: Sequence[Any]) -> TwoClasses | None:
-    spelled = {_spelling(label): label for label in present}
+def implied_classes(present: Sequence[Hashable]) -> TwoClasses | None:
+    spelled = {spelling(label): label for label in present}
     for negative, positive in _PAIRS:
         if len(spelled) == len(present) and spelled.keys() <= {negative, positive}:
-            absent: Any = positive if isinstance(present[0], str) else True if isinstance(present[0], bool) else 1
+            absent = positive if isinstance(present[0], str) else True if isinstance(present[0], bool) else 1
             return TwoClasses(spelled.get(positive, absent), spelled.get(negative))
     return None
 
 
-def same_class(one: Any, other: Any) -> bool:
+def same_class(one: Hashable, other: Hashable) -> bool:
     """Whether two labels name one class, though one came from a file as text."""
-    return one == other or _spelling(one) == _spelling(other)
-
-
-def _spelling(label: Any) -> str:
-    return str(label).casefold().removesuffix(".0")
+    return ClassIndex([other], loosely=True)[one] == 0

@@ -1,23 +1,26 @@
 """Hard predictions: one class a row, or several labels a row."""
 
+from collections.abc import Hashable
 from copy import copy
 from typing import Any
 
 import numpy as np
 
-from cutline.arrays import Array, count_true
-from cutline.counting.pairs import Pairs
+from cutline.arrays import count_true
+from cutline.counting.pairs import Pairs, count_pairs
 from cutline.errors import InputError, listing
-from cutline.inputs.classes import read_label_pair
+from cutline.inputs.classes import place_pairs, read_label_pair
 from cutline.inputs.design import Design
+from cutline.inputs.matching import positions
 from cutline.inputs.tables import is_table
+from cutline.metrics.conventions import warn
 from cutline.metrics.indicators import Indicators
 from cutline.metrics.targets import line_up, read_classes, read_listed
-from cutline.results.confusion import Confusion, count_confusion
+from cutline.results.confusion import Confusion
 from cutline.stats.counts import Counts
 
 
-def read_decisions(y_true: Any, y_pred: Any, sample_weight: Any) -> "Classes | Indicators":
+def read_decisions(y_true: object, y_pred: object, sample_weight: object) -> "Classes | Indicators":
     several = is_table(y_true)
     if several != is_table(y_pred):
         table, column = ("y_true", "y_pred") if several else ("y_pred", "y_true")
@@ -31,7 +34,9 @@ def read_decisions(y_true: Any, y_pred: Any, sample_weight: Any) -> "Classes | I
 class Classes:
     """One true and one predicted class a row."""
 
-    def __init__(self, y_true: Any, y_pred: Any, sample_weight: Any, names: tuple[str, str] = ("y_true", "y_pred")):
+    def __init__(
+        self, y_true: object, y_pred: object, sample_weight: object, names: tuple[str, str] = ("y_true", "y_pred")
+    ):
         self.true, self.predicted = self._given = columns = read_label_pair(y_true, y_pred, names, read_classes)
         self._design = line_up(columns)
         if sample_weight is not None:
@@ -41,54 +46,56 @@ class Classes:
 
     def confusion(self) -> Confusion:
         """Over all classes in sorted order, even those whose rows are all weightless."""
-        counted = count_confusion(self.true, self.predicted, None, self._design)
-        if self._design.kept is None:
-            return counted
-        true, predicted = self._given
-        return restrict(counted, count_confusion(true, predicted, None, Design(len(self._design.kept))).labels)
+        pairs = count_pairs(self.true.values, self.predicted.values, self.weights)
+        labels = None if self._design.kept is None else self._every_class()
+        order, (true, predicted), remarks = place_pairs(self.true, self.predicted, pairs[:2], labels)
+        if remarks and not (true == predicted).any():  # the gate's remarks may then be the reason
+            warn(" ".join(remarks))
+        return Confusion(order, Pairs(true, predicted, pairs.counts), None, self._design)
 
-    def listed_confusion(self, labels: Any) -> Confusion:
+    def _every_class(self) -> list[Hashable]:
+        true, predicted = self._given
+        return place_pairs(true, predicted, count_pairs(true.values, predicted.values)[:2], None).order
+
+    def listed_confusion(self, labels: object) -> Confusion:
         """Over the caller's `labels`, if any. Rows of other classes, true or predicted, are left out."""
         whole = self.confusion()
         if labels is None:
             return whole
         listed = read_listed(labels, whole.labels)
-        if not (_places(whole.labels, listed)[whole.cells.true] >= 0).any():
+        if not (positions(whole.labels, listed)[whole.cells.true] >= 0).any():
             raise InputError(f"no row of {self.true.name} has any of the labels {listing(listed)}.")
         return restrict(whole, listed)
 
-    def right_and_wrong(self) -> tuple[Any, Any]:
+    def right_and_wrong(self) -> tuple[float, float]:
         """The rows called right and wrong, or their weights."""
         if self.weights is None and self.true.classes is None and self.predicted.classes is None:
             wrong = count_true(self.true.values != self.predicted.values)
-            return self._design.rows - wrong, wrong
+            if wrong < self._design.rows:  # or else the classes need a look
+                return self._design.rows - wrong, wrong
         true, predicted, counts = self.confusion().cells
         return counts[true == predicted].sum().item(), counts[true != predicted].sum().item()
 
 
-def _places(classes: list[Any], order: list[Any]) -> Array:
-    """Where each class stands in `order`, or -1."""
-    known = {label: place for place, label in enumerate(order)}
-    return np.array([known.get(label, -1) for label in classes])
-
-
 def restrict(confusion: Confusion, order: list[Any]) -> Confusion:
-    places = _places(confusion.labels, order)
+    places = positions(confusion.labels, order)
     true, predicted = places[confusion.cells.true], places[confusion.cells.predicted]
     kept = (true >= 0) & (predicted >= 0)
-    return Confusion(order, Pairs(true[kept], predicted[kept], confusion.cells.counts[kept]), None, confusion._design)
+    return Confusion(
+        order, Pairs(true[kept], predicted[kept], confusion.cells.counts[kept]), None, Design(confusion.rows)
+    )
 
 
-def of_two(confusion: Confusion, positive: Any) -> Counts:
+def of_two(confusion: Confusion, positive: object) -> Counts:
     """One class against the other, in Python's own numbers. Neither need occur."""
     classes, cells = confusion.labels, [[0, 0], [0, 0]]
     for true, predicted, count in zip(*[column.tolist() for column in confusion.cells]):
         cells[classes[true] == positive][classes[predicted] == positive] = count
     (tn, fp), (fn, tp) = cells
-    return Counts._of(tp, fp, tp + fn, fp + tn, fn=fn, tn=tn)
+    return Counts(tp=tp, fp=fp, fn=fn, tn=tn)
 
 
-def by_class(decisions: Classes | Indicators, labels: Any) -> tuple[list[Any], list[Any], Counts]:
+def by_class(decisions: Classes | Indicators, labels: object) -> tuple[list[Any], list[Any], Counts]:
     """The classes that occur, those asked for, and each of the latter against the rest. Every row counts."""
     if isinstance(decisions, Indicators):
         listed = decisions.listed(labels)
@@ -97,13 +104,13 @@ def by_class(decisions: Classes | Indicators, labels: Any) -> tuple[list[Any], l
     present, counts = confusion.labels, confusion.counts
     listed = present if labels is None else read_listed(labels, present)
     if listed != present:
-        places = _places(listed, present)  # -1 picks the entry added for a class that never occurs
-        absent = {"tp": 0, "fp": 0, "fn": 0, "positives": 0, "negatives": counts.positives.sum()}
-        counts = Counts._of(**{name: np.append(getattr(counts, name), n)[places] for name, n in absent.items()})
+        places = positions(listed, present)  # -1 picks the entry added for a class that never occurs
+        absent = {"tp": 0, "fp": 0, "fn": 0, "tn": counts.positives.sum()}
+        counts = Counts(**{name: np.append(getattr(counts, name), n)[places] for name, n in absent.items()})
     return present, listed, counts
 
 
-def by_row(decisions: Classes | Indicators, labels: Any, asked_by: str) -> Counts:
+def by_row(decisions: Classes | Indicators, labels: object, asked_by: str) -> Counts:
     if not isinstance(decisions, Indicators):
         raise InputError(f"{asked_by} needs several labels a row: tables of 0 and 1 in y_true and y_pred.")
     return decisions.by_row(decisions.listed(labels))

@@ -14,17 +14,17 @@ from cutline.errors import InputError, listing, option
 from cutline.inputs.columns import Column
 from cutline.inputs.design import Design
 from cutline.inputs.gate import admit
-from cutline.inputs.labels import distinct, read_labels, read_order
+from cutline.inputs.labels import coded_as, distinct, read_labels, read_order
 from cutline.inputs.tables import refuse_reordered_columns
 from cutline.inputs.wrong_rows import WrongRows
 from cutline.metrics.conventions import warn
 
 
-def read_classes(given: Any, name: str) -> Column:
+def read_classes(given: object, name: str) -> Column:
     """One class a row: a whole number, a boolean or text."""
     column = read_labels(given, name)
     if column.classes is not None:
-        column.ordered = False  # classes come sorted, whatever order a categorical column declares
+        column.ordered = column.from_file = False  # scikit-learn sorts the classes, and takes text as it comes
         for label in column.classes:
             if isinstance(label, bytes):
                 raise TypeError(f"{name} holds bytes, such as {label!r}; decode them to text.")
@@ -36,7 +36,7 @@ def read_classes(given: Any, name: str) -> Column:
     return column
 
 
-def line_up(columns: list[Column], sample_weight: Any = None) -> Design:
+def line_up(columns: list[Column], sample_weight: object = None) -> Design:
     try:
         return admit(columns, sample_weight)
     except WrongRows as error:
@@ -44,7 +44,7 @@ def line_up(columns: list[Column], sample_weight: Any = None) -> Design:
         raise
 
 
-def line_up_on_host(columns: list[Column], sample_weight: Any = None) -> Design:
+def line_up_on_host(columns: list[Column], sample_weight: object = None) -> Design:
     design = line_up(columns, sample_weight)
     if not isinstance(columns[0].values, np.ndarray):  # the gate leaves everything on one device
         for column in columns:
@@ -66,7 +66,7 @@ def refuse_infinite(scores: Column) -> None:
         )
 
 
-def read_listed(labels: Any, present: list[Any]) -> list[Any]:
+def read_listed(labels: object, present: list[Any]) -> list[Any]:
     """The caller's `labels`, which must be of the same kind as the classes that are `present`."""
     listed = read_order(labels)
     if {isinstance(label, str) for label in listed} != {isinstance(present[0], str)}:
@@ -74,7 +74,7 @@ def read_listed(labels: Any, present: list[Any]) -> list[Any]:
     return listed
 
 
-def code_by_column(truth: Column, scores: Column, labels: Any, sort_labels: bool = False) -> list[Any]:
+def code_by_column(truth: Column, scores: Column, labels: object, sort_labels: bool = False) -> list[Any]:
     """Replace each row's class by its column of `scores`, and return the columns' classes, which are sorted.
 
     One score a row stands for two columns. `labels` in another order are refused, unless `sort_labels` is set.
@@ -89,10 +89,7 @@ def code_by_column(truth: Column, scores: Column, labels: Any, sort_labels: bool
             if not sort_labels:
                 raise InputError(f"{problem}. Put both in that order.")
             warn(f"{problem}.")
-        places = {label: place for place, label in enumerate(order)}
-        if strangers := [label for label in present if label not in places]:
-            raise InputError(f"{truth.name} holds {listing(strangers)}, which labels lacks. List every class.")
-        codes = codes if order == present else np.array([places[label] for label in present])[codes]
+        codes = codes if order == present else coded_as(truth, order, "labels")
     width = scores.values.shape[1] if scores.values.ndim == 2 else 2
     if len(order) != width:
         raise InputError(

@@ -8,7 +8,8 @@ import numpy as np
 from cutline.arrays import Array
 from cutline.errors import InputError, listing
 from cutline.inputs.design import Design
-from cutline.inputs.labels import Places, plain
+from cutline.inputs.labels import plain
+from cutline.inputs.matching import ClassIndex
 from cutline.objects import Result, lazy
 from cutline.stats.agreement import mean_of_defined
 from cutline.stats.counts import Counts
@@ -47,8 +48,8 @@ class Collection(Result, Generic[Member]):
         raise NotImplementedError
 
     @lazy
-    def _index(self) -> Places:
-        return Places(self.labels)
+    def _index(self) -> ClassIndex:
+        return ClassIndex(self.labels)
 
     def __getitem__(self, label: Any) -> Member:
         index = self._index[plain(label)]

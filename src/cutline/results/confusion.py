@@ -12,7 +12,7 @@ from cutline.counting.units import Units
 from cutline.errors import InputError
 from cutline.inputs.classes import place_pairs, read_label_pair
 from cutline.inputs.columns import Column
-from cutline.inputs.design import Design, row_squares
+from cutline.inputs.design import Design
 from cutline.inputs.gate import Missing, admit
 from cutline.objects import lazy
 from cutline.results.collection import Tables
@@ -62,14 +62,16 @@ def confusion(
 def count_confusion(true: Column, predicted: Column, labels: Any, design: Design) -> "Confusion":
     """The confusion of two columns that came through the gate."""
     pairs = count_pairs(true.values, predicted.values, design.weights)
-    order, places = place_pairs(true, predicted, pairs[:2], labels)
-    squared = row_squares(design.counts, design.sample_weight)
+    order, places, remarks = place_pairs(true, predicted, pairs[:2], labels)
+    squared = None if design.sample_weight is None else design.squares
     squares = None if squared is None else count_pairs(true.values, predicted.values, squared).counts
     cells = Pairs(places[0], places[1], pairs.counts)
+    kept = Design(design.rows, design.dropped) if design.cluster is None else design.own()
+    kept.remarks = design.remarks + remarks
     if design.cluster is None:
-        return Confusion(order, cells, squares, Design(design.rows, design.dropped))
+        return Confusion(order, cells, squares, kept)
     row_cells = _row_cells(to_host(true.values), to_host(predicted.values), pairs)
-    return Confusion(order, cells, squares, design.own(), row_cells)
+    return Confusion(order, cells, squares, kept, row_cells)
 
 
 def _row_cells(true: Array, predicted: Array, pairs: Pairs) -> Array:

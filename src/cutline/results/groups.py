@@ -11,13 +11,12 @@ from cutline.inputs.columns import read_numbers
 from cutline.inputs.design import Design, row_weights
 from cutline.inputs.gate import Direction, Missing, admit, check_direction
 from cutline.inputs.labels import distinct, read_labels
+from cutline.inputs.slips import MOST_GROUPS, review_groups
 from cutline.inputs.two_classes import TwoClasses, split_classes
 from cutline.objects import lazy
 from cutline.results.evaluation import Evaluation
 from cutline.results.evaluations import Evaluations
 from cutline.threads import map_threads
-
-MOST_GROUPS = 100_000
 
 
 def evaluate_groups(
@@ -55,6 +54,7 @@ def evaluate_groups(
     positive, classes = split_classes(labels, pos_label)
     names, codes = distinct(groups, MOST_GROUPS, "groups")
     design = design.own()
+    design.remarks += review_groups(groups.name, names, design.rows)
     rows = Rows(positive, owned(scores.values), design.counts, design.sample_weight)
     return Groups(names, to_host(codes), rows, classes, design, direction, scores.type_name)
 

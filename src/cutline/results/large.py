@@ -8,15 +8,16 @@ import numpy as np
 
 from cutline.arrays import Array
 from cutline.counting.tally import Rows, Tally
-from cutline.inputs.classes import MOST_CLASSES
+from cutline.inputs.classes import MOST_CLASSES, place_pairs
 from cutline.inputs.design import Design
 from cutline.inputs.gate import Direction, Missing, check_missing
 from cutline.inputs.labels import read_order
+from cutline.inputs.slips import MOST_GROUPS
 from cutline.inputs.two_classes import TwoClasses
 from cutline.results.confusion import Confusion, count_confusion
 from cutline.results.evaluation import Evaluation
 from cutline.results.evaluations import Evaluations
-from cutline.results.groups import MOST_GROUPS, Groups
+from cutline.results.groups import Groups
 from cutline.sources.large.engine import Counted, Engine
 from cutline.sources.large.ranges import GroupTallies
 from cutline.sources.large.survey import Request
@@ -50,6 +51,7 @@ def large_confusion(engine: Engine, labels: Any, missing: Missing) -> Confusion:
         weighing.counts = sums
         return count_confusion(true, predicted, order, weighing)
 
+    design.remarks += place_pairs(true, predicted, (true.values, predicted.values), order).remarks
     counts, *squares = map(count, cells.sums)
     return Confusion(counts.labels, counts.cells, squares[0].cells.counts if squares else None, design)
 
@@ -64,7 +66,7 @@ class LargeGroups(Groups):
     def __init__(self, counted: Counted) -> None:
         pooled, classes, design, groups, tallies = counted
         assert groups and tallies
-        labels, places, rows = groups.in_order(), groups.places(), list(groups.rows.values())
+        labels, places, rows = groups.in_order(), groups.codes, list(groups.rows.values())
         codes = [places[label] for label in labels]
         support = np.array([tallies.weight(code) for code in codes])
         held = {"_tallies": tallies, "_codes": codes, "_row_counts": rows, "_classes": classes, "support": support}

@@ -1,12 +1,11 @@
 """`data=`: the named columns of a frame or a file."""
 
 import os
-from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, TypeGuard
 
 from cutline.errors import InputError, suggestion
-from cutline.inputs.columns import library_of
-from cutline.inputs.sourced import Sourced
+from cutline.inputs.columns import Sourced, library_of
 
 if TYPE_CHECKING:
     import polars as pl
@@ -14,7 +13,7 @@ if TYPE_CHECKING:
     from cutline.sources.files import Role, Table
 
 
-def fetch(data: Any, *wanted: tuple[Any, "Role"]) -> list[Any]:
+def fetch(data: Any, *wanted: tuple[object, "Role"]) -> list[Any]:
     """The column for each name in `wanted`, and a mapping of columns for each list of names or `*` pattern.
 
     Anything else, such as None or an array, is handed back as it is.
@@ -23,19 +22,20 @@ def fetch(data: Any, *wanted: tuple[Any, "Role"]) -> list[Any]:
     headers = [headers_for(given, source) for given, _ in wanted]
     roles = {name: role for names, (_, role) in zip(headers, wanted) for name in (names or {}).values()}
     columns = source.read(roles)
-    return [
-        given if names is None else columns[given] if None in names else {k: columns[v] for k, v in names.items()}
-        for names, (given, _) in zip(headers, wanted)
-    ]
+
+    def named(names: dict[Any, str]) -> Sourced | dict[str, Sourced]:
+        return columns[names[None]] if None in names else {key: columns[name] for key, name in names.items()}
+
+    return [given if names is None else named(names) for names, (given, _) in zip(headers, wanted)]
 
 
-def fetch_weighted(data: Any, wanted: list[tuple[Any, "Role"]], *weights: Any) -> list[Any]:
+def fetch_weighted(data: Any, wanted: list[tuple[object, "Role"]], *weights: object) -> list[Any]:
     """`fetch` for the `wanted` columns, and then for `sample_weight`, `counts` and `cluster`."""
     roles: list[Role] = ["number", "number", "text"]
     return fetch(data, *wanted, *zip(weights, roles, strict=True))
 
 
-def as_table(data: Any, wanted: Iterable[Any]) -> "Table | None":
+def as_table(data: object, wanted: Iterable[object]) -> "Table | None":
     """The open file, if `data` is one or its path."""
     if not isinstance(data, str | os.PathLike) and library_of(data) != "cutline":
         return None
@@ -47,24 +47,24 @@ def as_table(data: Any, wanted: Iterable[Any]) -> "Table | None":
     return open_table(data, [name for name in names if isinstance(name, str)])
 
 
-def _is_names(given: Any) -> bool:
+def _is_names(given: object) -> TypeGuard[Sequence[str]]:
     return isinstance(given, list | tuple) and bool(given) and all(isinstance(name, str) for name in given)
 
 
-def headers_for(given: Any, source: "Table | Header") -> dict[Any, str] | None:
+def headers_for(given: object, source: "Table | ColumnNames") -> dict[Any, str] | None:
     """The column names that `given` stands for, by what each is to be called. A lone column is called None."""
     if isinstance(given, str):
         return source.matching(given) if "*" in given and given not in source.columns else {None: given}
     return {name: name for name in given} if _is_names(given) else None
 
 
-def cluster_of(data: Any) -> str | None:
+def cluster_of(data: object) -> str | None:
     """`Dask` or `Spark`, for a DataFrame of theirs."""
     cluster = {"dask": "Dask", "pyspark": "Spark"}.get(library_of(data))
     return cluster if cluster and hasattr(data, "columns") else None
 
 
-def is_query(data: Any) -> bool:
+def is_query(data: object) -> bool:
     """A Polars LazyFrame or a DuckDB relation."""
     return type(data).__name__ in ("LazyFrame", "DuckDBPyRelation") and library_of(data) != "narwhals"
 
@@ -84,7 +84,7 @@ def select(query: Any, names: Iterable[str]) -> "pl.LazyFrame":
     return pl.scan_arrow_c_stream(query.select(", ".join('"' + name.replace('"', '""') + '"' for name in names)))
 
 
-def require_columns(names: Iterable[str], columns: Iterable[Any]) -> None:
+def require_columns(names: Iterable[str], columns: Iterable[Hashable]) -> None:
     columns = list(columns)
     for name in names:
         if name not in columns:
@@ -93,10 +93,10 @@ def require_columns(names: Iterable[str], columns: Iterable[Any]) -> None:
             raise InputError(f"data has more than one column called {name!r}. Rename one of them.")
 
 
-class Header:
+class ColumnNames:
     """The names of a frame's columns."""
 
-    def __init__(self, columns: Iterable[Any]) -> None:
+    def __init__(self, columns: Iterable[Hashable]) -> None:
         self.columns = list(columns)
 
     def matching(self, pattern: str) -> dict[Any, str]:
@@ -107,7 +107,7 @@ class Header:
         return {name[len(start) : len(name) - len(end)]: name for name in names}
 
 
-class _Frame(Header):
+class _Frame(ColumnNames):
     def __init__(self, data: Any) -> None:
         self._data, self._frame = data, None
         if (names := _subscripts(data)) is not None:
@@ -137,7 +137,7 @@ class _Frame(Header):
         return {name: Sourced(columns[name], f"column {name!r}") for name in roles}
 
 
-def _subscripts(data: Any) -> Iterable[Any] | None:
+def _subscripts(data: object) -> Iterable[Hashable] | None:
     """The names of a dict, a pandas frame or an Arrow table. Narwhals refuses those in which any name repeats."""
     if isinstance(data, Mapping):
         return data

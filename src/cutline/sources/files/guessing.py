@@ -4,9 +4,10 @@ import re
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
+from cutline.inputs.matching import MISSING_WORDS
 from cutline.sources.files.labels import tidy
 from cutline.sources.files.names import Hint, hint
-from cutline.sources.files.numbers import MISSING, looks_numeric
+from cutline.sources.files.numbers import looks_numeric
 
 
 class Profile(NamedTuple):
@@ -24,7 +25,7 @@ class Profile(NamedTuple):
 
 def profile(name: str, cells: Sequence[str], whole: bool) -> Profile:
     """`whole` says that the cells are the entire column. Otherwise more classes may come below them."""
-    values = [value for value in map(tidy, cells) if value.casefold() not in MISSING]
+    values = [value for value in map(tidy, cells) if value.casefold() not in MISSING_WORDS]
     numbers = [
         value for value in values if looks_numeric(value) or value.casefold().lstrip("+-") in ("inf", "infinity")
     ]

@@ -7,8 +7,9 @@ from functools import cache
 from typing import NamedTuple
 
 from cutline.errors import InputError, listing
+from cutline.inputs.matching import MISSING_WORDS
 from cutline.sources.files.names import PADDING, fold, hint, pattern
-from cutline.sources.files.numbers import MISSING, looks_numeric
+from cutline.sources.files.numbers import looks_numeric
 
 _UNIT_OR_RULE = re.compile(r"\(\D*\)|\[\D*\]|:?[-=]+:?|[%$€£¥₩]|")
 _FRACTION = re.compile(r"-?\d*[.,]\d")
@@ -105,7 +106,7 @@ def refuse_total(last: Sequence[str], sample: Sequence[Sequence[str]], place: st
 def _has_values(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
     """Whether it holds numbers, other than the 0, 1, 2 that name columns of class probabilities."""
     cells = (cell.strip(PADDING) for cell in row)
-    numbers = [cell for cell in cells if looks_numeric(cell) or (cell and cell.casefold() in MISSING)]
+    numbers = [cell for cell in cells if looks_numeric(cell) or (cell and cell.casefold() in MISSING_WORDS)]
     counting = len(numbers) > 1 and all(cell == str(number) for number, cell in enumerate(numbers))
     fractions = (_FRACTION.match(cell.strip()) for each in below[:1] for cell in each)
     return bool(numbers) and not (counting and any(fractions))

@@ -5,14 +5,14 @@ from collections.abc import Mapping, Sequence
 import polars as pl
 
 from cutline.errors import InputError, listing, plural
-from cutline.inputs.sourced import Sourced
+from cutline.inputs.columns import Sourced
 from cutline.sources.files.source import Role
 from cutline.sources.files.table import Table, read_together
 
-Request = tuple[Table, Mapping[str, Role]]
+Wanted = tuple[Table, Mapping[str, Role]]
 
 
-def join_by_id(id_column: str, truth: Request, predictions: Sequence[Request]) -> list[dict[str, Sourced]]:
+def join_by_id(id_column: str, truth: Wanted, predictions: Sequence[Wanted]) -> list[dict[str, Sourced]]:
     """Read the truth and each table of predictions, all in the truth's row order and with one set of classes.
 
     Each request is a table and the roles to read from it. The result has one dict for each, the truth's first.
@@ -47,7 +47,7 @@ def _plain(ids: Sourced) -> Sourced:
     """`7.0` as `7`: a data frame writes the one for the other once its ids have passed through floats."""
     if not ids.values.str.ends_with(".0").any():
         return ids
-    return Sourced(ids.values.str.replace(r"^(-?(?:0|[1-9][0-9]*))\.0$", "${1}"), ids.name, ids.place)
+    return ids._replace(values=ids.values.str.replace(r"^(-?(?:0|[1-9][0-9]*))\.0$", "${1}"))
 
 
 def _rows_of(ids: pl.Series, among: pl.Series) -> pl.Series:
@@ -57,7 +57,7 @@ def _rows_of(ids: pl.Series, among: pl.Series) -> pl.Series:
 
 def _reordered(column: Sourced, order: pl.Series) -> Sourced:
     place = column.place
-    return Sourced(column.values.gather(order), column.name, lambda row: place(order[int(row)]))
+    return column._replace(values=column.values.gather(order), place=lambda row: place(order[int(row)]))
 
 
 def _require_unique(ids: Sourced, file: str) -> None:

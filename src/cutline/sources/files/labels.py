@@ -3,10 +3,13 @@
 import re
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
+from functools import cache
 
 import polars as pl
 
 from cutline.errors import InputError
+from cutline.inputs.coder import ClassCoder
+from cutline.inputs.matching import ClassIndex
 from cutline.sources.files.limits import MOST_LABELS
 from cutline.sources.files.names import PADDING, natural_order, trim
 
@@ -27,9 +30,8 @@ def tidy(spelling: str) -> str:
 def find_class(typed: object, classes: Sequence[str]) -> str:
     """The class that the user means by `typed`, under the rules that the file was read by; else `typed`, tidied."""
     text = tidy(str(typed))
-    if text in classes or len(classes) > 2:
-        return text
-    return next((name for name in classes if name.casefold() == text.casefold()), text)
+    found = ClassIndex(classes, loosely=len(classes) <= 2)[text]
+    return classes[found] if found >= 0 else text
 
 
 def as_text(raw: pl.Series) -> pl.Series:
@@ -46,51 +48,49 @@ def read_text(raw: pl.Series) -> pl.Series:
     return text.set(blank, None) if (blank := text == "").any() else text
 
 
-class Labels:
-    """The classes of all the label columns that are read together."""
+class LabelReader:
+    """Reads the label columns of one call. It codes their spellings, and then says which class each spells."""
 
     def __init__(self) -> None:
-        self._tidied: dict[str, str] = {}  # by spelling, the commonest first
+        self._spellings = ClassCoder()  # the commonest first
+        self._known = pl.Enum([])  # the same, for Polars to look up
+        self._tidy = cache(tidy)
         self._promised: dict[str, str] = {}  # the classes that earlier batches were given
-        self._latest: dict[str, pl.Enum] = {}  # by column
 
     def encode(self, raw: pl.Series, name: str) -> pl.Series:
-        """A piece as an Enum of its own spellings, which takes a byte a row where text takes sixteen."""
-        if name in self._latest and raw.dtype == pl.String:  # the spellings of the last piece usually serve again
-            encoded = raw.cast(self._latest[name], strict=False)
-            if encoded.null_count() == raw.null_count():
-                return encoded
-        distinct = raw.unique().drop_nulls()
-        spellings = as_text(distinct).drop_nulls()
-        if len(spellings) > MOST_LABELS or len(self._tidied.keys() | set(spellings)) > MOST_LABELS:
+        """A piece as the codes of its spellings, which take a byte a row where text takes sixteen."""
+        raw = raw if raw.dtype.is_integer() else as_text(raw)
+        if (encoded := self._look_up(raw)).null_count() > raw.null_count():
+            self._learn(raw, name)
+            encoded = self._look_up(raw)
+        return encoded.to_physical()
+
+    def _look_up(self, raw: pl.Series) -> pl.Series:
+        if not raw.dtype.is_integer():
+            return raw.cast(self._known, strict=False)
+        distinct = raw.unique().drop_nulls()  # far fewer to spell than the rows
+        return raw.replace_strict(distinct, self._look_up(as_text(distinct)), default=None, return_dtype=self._known)
+
+    def _learn(self, raw: pl.Series, name: str) -> None:
+        values, rows = raw.drop_nulls().rename("").value_counts().head(MOST_LABELS + 1)
+        counted = sorted(zip(as_text(values), rows), key=_commonest)
+        self._spellings.add(spelling for spelling, _ in counted)
+        if len(self._spellings.codes) > MOST_LABELS:
             raise InputError(
                 f"{name} has over {MOST_LABELS:,} different values, which is the limit for labels. "
                 "It may hold ids or scores: name the column of classes instead."
             )
-        dtype = self._latest[name] = pl.Enum(spellings.unique())
-        if raw.dtype.is_integer():
-            encoded = raw.replace_strict(distinct, spellings, default=None, return_dtype=dtype)
-        else:
-            encoded = as_text(raw).cast(dtype)
-        if not self._tidied.keys() >= set(spellings):
-            for spelling, _ in sorted(encoded.drop_nulls().rename("").value_counts().rows(), key=_commonest):
-                self._tidied.setdefault(spelling, tidy(spelling))
-        return encoded
+        self._known = pl.Enum(map(str, self._spellings.codes))
 
     def decode(self, columns: Iterable[Sequence[pl.Series]]) -> list[pl.Series]:
         """Whole columns from their encoded pieces, as one Enum of the classes seen so far."""
         classes = self._classes()
         dtype = pl.Enum(sorted(set(classes.values()), key=natural_order))
-
-        def recode(part: pl.Series) -> pl.Series:
-            assert isinstance(part.dtype, pl.Enum)
-            lookup = pl.Series([classes.get(spelling) for spelling in part.dtype.categories], dtype=dtype)
-            return lookup.gather(part.to_physical()) if len(lookup) else lookup.clear(len(part))
-
-        return [pl.concat([recode(part) for part in parts]) for parts in columns]
+        lookup = pl.Series([classes.get(spelling) for spelling in self._known.categories] or [None], dtype=dtype)
+        return [pl.concat([lookup.gather(part) for part in parts]) for parts in columns]
 
     def _classes(self) -> dict[str, str]:
-        classes = {spelling: text for spelling, text in self._tidied.items() if text}
+        classes = {spelling: text for spelling in self._known.categories if (text := self._tidy(spelling))}
         by_case = {text.casefold(): text for text in reversed(classes.values())}
         if len(by_case) <= 2:
             classes = {spelling: by_case[text.casefold()] for spelling, text in classes.items()}

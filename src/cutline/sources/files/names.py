@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 from cutline.errors import InputError
+from cutline.inputs.matching import NUMBER
 from cutline.sources.files.limits import MOST_COLUMNS
 
 Hint = Literal["id", "weight", "score", "predicted", "label"]
@@ -51,7 +52,7 @@ def column_names(cells: Sequence[str], file: str) -> list[str]:
 
 def natural_order(text: str) -> tuple[object, ...]:
     """A sort key that puts numbers first and by value, and `class2` before `class10`."""
-    if re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", text):
+    if re.fullmatch(NUMBER, text):
         return 0, float(text), text
     parts = re.split(r"([0-9]+)", text.casefold())
     return 1, [float(part) if odd % 2 else part for odd, part in enumerate(parts)], text

@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterable, Sequence
 import polars as pl
 
 from cutline.errors import InputError, listing, option
+from cutline.inputs.matching import MISSING_WORDS
 from cutline.sources.files.names import PADDING
 from cutline.sources.files.source import DECIMALS
 
-MISSING = ("", "na", "n/a", "#n/a", "nan", "null", "none")  # in any letter case
 AMBIGUOUS = r"^[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}$"  # 1,234 is a thousand and more, or one and a bit
 
 _PLAIN = dict(zip("０１２３４５６７８９．，％＋－−–\xa0\u202f\u2009’", "0123456789.,%+---   '"))
@@ -66,7 +66,7 @@ class Numbers:
         text = raw.cast(pl.String)
         values = text.cast(pl.Float64, strict=False)
         plain = raw.dtype.is_decimal() or (self.mark or self._likely) == "."
-        if not plain or not text.filter(values.is_null()).str.to_lowercase().is_in(MISSING).all():
+        if not plain or not text.filter(values.is_null()).str.to_lowercase().is_in(MISSING_WORDS).all():
             text = self._rewrite(text, place)
             values = text.cast(pl.Float64, strict=False)
         values = _without_nan(values)
@@ -148,7 +148,7 @@ def _undecorated(text: pl.Series) -> pl.Series:
         .str.replace(r"^([0-9.,' +-]*[0-9]) %$", "${1}%")
         .str.replace(r"[eE].*%$", "?")  # a percentage with an exponent is no number
     )
-    return text.to_frame().select(pl.when(cell.str.to_lowercase().is_in(MISSING).not_()).then(plain)).to_series()
+    return text.to_frame().select(pl.when(cell.str.to_lowercase().is_in(MISSING_WORDS).not_()).then(plain)).to_series()
 
 
 def join_numbers(parts: Sequence[pl.Series]) -> pl.Series:

@@ -13,10 +13,11 @@ from typing import Literal, NamedTuple
 import polars as pl
 
 from cutline.errors import InputError, listing, option, plural
-from cutline.inputs.sourced import Sourced
+from cutline.inputs.columns import Sourced
+from cutline.inputs.slips import MOST_GROUPS
 from cutline.progress import track
 from cutline.sources.files.guessing import Profile, candidates, profile
-from cutline.sources.files.labels import Labels, read_text
+from cutline.sources.files.labels import LabelReader, read_text
 from cutline.sources.files.names import fold, pattern
 from cutline.sources.files.numbers import Numbers, join_numbers
 from cutline.sources.files.opening import find_paths, open_source
@@ -34,10 +35,10 @@ class Run(NamedTuple):
         return Run({key: each[start:stop] for key, each in self.values.items()}, self.lines[start:stop], self.places)
 
 
-def open_table(path: str | os.PathLike[str], wanted: Sequence[str] = (), form: Form = Form()) -> "Table":  # noqa: B008
+def open_table(path: str | os.PathLike[str], wanted: Sequence[str] = (), form: Form | None = None) -> "Table":
     """Open a file, a glob, or `-` for standard input. The names and `*` patterns in `wanted` help find the header."""
     typed = os.fspath(path)
-    return Table(typed, [] if typed == "-" else find_paths(typed), wanted, form)
+    return Table(typed, [] if typed == "-" else find_paths(typed), wanted, form or Form())
 
 
 class Table:
@@ -120,6 +121,13 @@ class Table:
             f"Name one with {option(role)}{elsewhere}."
         )
 
+    def refuse_ids(self, groups: str) -> None:
+        """The first rows show an id in a moment. Reading and coding ten million takes a quarter of a minute."""
+        if self.estimated_rows > MOST_GROUPS:
+            start = next(self.batches({groups: "text"}, 3 * MOST_GROUPS))[groups]
+            if start.values.drop_nulls().n_unique() > MOST_GROUPS:
+                raise InputError(f"{start.name} has more groups than the limit of {MOST_GROUPS:,}. Is it an id?")
+
     def read(self, roles: Mapping[str, Role]) -> dict[str, Sourced]:
         """The columns named in `roles`, as Polars Series with null for missing."""
         return read_together([(self, roles)])[0]
@@ -128,7 +136,7 @@ class Table:
         """What `read` gives, `rows` at a time. A batch's Enum lists the classes seen so far."""
         if rows < 1:
             raise InputError(f"A batch needs at least one row, not {rows}.")
-        labels = Labels()
+        labels = LabelReader()
         waiting: list[Run] = []
         room = rows
         for run in self._runs(roles, labels):
@@ -143,7 +151,7 @@ class Table:
         if waiting:
             yield self._assemble(waiting, roles, labels)
 
-    def _runs(self, roles: Mapping[str, Role], labels: Labels) -> Iterator[Run]:
+    def _runs(self, roles: Mapping[str, Role], labels: LabelReader) -> Iterator[Run]:
         self._empty_rows = total = 0
         for number in range(len(self.paths) or 1):
             source = open_source(self.paths[number], self._wanted, self._form) if number else self._first
@@ -153,7 +161,7 @@ class Table:
             self._empty_rows += source.empty_rows
         self._require_rows(total)
 
-    def _runs_of(self, source: Source, roles: Mapping[str, Role], labels: Labels) -> Iterator[Run]:
+    def _runs_of(self, source: Source, roles: Mapping[str, Role], labels: LabelReader) -> Iterator[Run]:
         at = {key: source.position(key) for key in roles}
         names = {key: f"column {source.columns[at[key]]!r}" for key in roles}
         places: dict[str, Callable[[int], str]] = {key: partial(source.place, column=at[key]) for key in roles}
@@ -172,15 +180,16 @@ class Table:
                     values[key] = labels.encode(raw, names[key]) if role == "label" else read_text(raw)
             yield Run(values, piece.lines, places)
 
-    def _assemble(self, runs: Sequence[Run], roles: Mapping[str, Role], labels: Labels) -> dict[str, Sourced]:
+    def _assemble(self, runs: Sequence[Run], roles: Mapping[str, Role], labels: LabelReader) -> dict[str, Sourced]:
         parts = {key: [run.values[key] for run in runs] for key in roles}
         whole = dict(zip(_keys(roles, "label"), labels.decode(parts[key] for key in _keys(roles, "label"))))
         whole |= {key: join_numbers(parts[key]) for key in _keys(roles, "number")}
         whole |= {key: pl.concat(parts[key]) for key in _keys(roles, "text")}
         names = {key: self.find(key) for key in roles}
         lines = [run.lines for run in runs]
+        places = {key: _locator(lines, [run.places[key] for run in runs]) for key in roles}
         return {
-            key: Sourced(whole[key].alias(name), f"column {name!r}", _locator(lines, [run.places[key] for run in runs]))
+            key: Sourced(whole[key].alias(name), f"column {name!r}", places[key], from_file=True)
             for key, name in names.items()
         }
 
@@ -191,12 +200,12 @@ class Table:
 
 def read_together(requests: Sequence[tuple[Table, Mapping[str, Role]]]) -> list[dict[str, Sourced]]:
     """Read several tables, with one set of classes for all their label columns."""
-    labels = Labels()
+    labels = LabelReader()
     runs = [_read_runs(table, roles, labels) for table, roles in requests]
     return [table._assemble(each, roles, labels) for (table, roles), each in zip(requests, runs)]
 
 
-def _read_runs(table: Table, roles: Mapping[str, Role], labels: Labels) -> list[Run]:
+def _read_runs(table: Table, roles: Mapping[str, Role], labels: LabelReader) -> list[Run]:
     runs = table._runs(roles, labels)
     first = next(runs)
     return [first, *track(runs, "Reading", table.estimated_rows // max(len(first.lines), 1))]

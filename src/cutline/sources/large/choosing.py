@@ -4,10 +4,9 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 from cutline.errors import InputError, option
-from cutline.inputs.columns import library_of
-from cutline.inputs.sourced import Sourced, position
+from cutline.inputs.columns import Sourced, library_of, position
 from cutline.sources.frames import (
-    Header,
+    ColumnNames,
     as_table,
     cluster_of,
     fetch,
@@ -18,7 +17,7 @@ from cutline.sources.frames import (
     select,
 )
 from cutline.sources.large.engine import Engine
-from cutline.sources.large.survey import PARTS, Batch
+from cutline.sources.large.survey import PARTS, RawBatch
 from cutline.sources.memory import MemoryLimit, batch_rows, fits, limit_in_bytes
 
 if TYPE_CHECKING:
@@ -31,7 +30,7 @@ _ROLES: dict[str, "Role"] = {"label": "label", "predicted": "label", "group": "t
 _PARAMETERS = {"label": "y_true", "score": "y_score", "predicted": "y_pred", "group": "by"}
 
 
-def columns_or_engine(data: Any, memory_limit: MemoryLimit, *weights: Any, **parts: Any) -> list[Any] | Engine:
+def columns_or_engine(data: Any, memory_limit: MemoryLimit, *weights: object, **parts: object) -> list[Any] | Engine:
     """The columns for `parts` of a `Request` and then for `sample_weight`, `counts` and `cluster`, if they fit."""
     parts |= zip(("sample_weight", "counts", "cluster"), weights, strict=True)
     given = {part: one for part, one in parts.items() if one is not None or part in PARTS}
@@ -41,26 +40,29 @@ def columns_or_engine(data: Any, memory_limit: MemoryLimit, *weights: Any, **par
     return fetch(source, *((one, _ROLES.get(part, "number")) for part, one in parts.items()))
 
 
-def _choose(data: Any, given: dict[str, Any], memory_limit: MemoryLimit) -> Any:
+def _choose(data: Any, given: dict[str, object], memory_limit: MemoryLimit) -> Any:
     """An `Engine`, or else what to fetch the columns from. Columns given as arrays show that the rows fit."""
     if memory_limit is not None:
         limit_in_bytes(memory_limit)
     if cluster := cluster_of(data):
-        if not (names := _names(given, Header(data.columns))):
+        if not (names := _names(given, ColumnNames(data.columns))):
             raise InputError(f"with a {cluster} DataFrame as data, give every column by its name.")
         _refuse_clusters(names, f"they stay on the {cluster} workers")
         require_columns(names.values(), data.columns)
         return _on_cluster(cluster, names, data)
     if table := as_table(data, given.values()):
-        if not (names := _names(given, table)) or fits(table.estimated_rows, len(names), memory_limit):
+        names = _names(given, table)
+        if names and "group" in names:
+            table.refuse_ids(names["group"])
+        if not names or fits(table.estimated_rows, len(names), memory_limit):
             return table
         return _on_disk(names, _table_batches(table, names, memory_limit), table.estimated_rows, memory_limit)
-    if is_query(data) and (names := _names(given, Header(query_columns(data)))):
+    if is_query(data) and (names := _names(given, ColumnNames(query_columns(data)))):
         return _run_query(data, names, memory_limit)
     return data
 
 
-def _names(given: dict[str, Any], source: "Table | Header") -> dict[str, str] | None:
+def _names(given: dict[str, object], source: "Table | ColumnNames") -> dict[str, str] | None:
     """The one column that each name, pattern or list stands for. None if a part was given as values."""
     names = {}
     for part, one in given.items():
@@ -88,7 +90,11 @@ def _on_cluster(cluster: str, names: dict[str, str], frame: Any) -> Engine:
 
 
 def _on_disk(
-    names: dict[str, str], batches: Iterable[Batch], rows: int | None, limit: MemoryLimit, unread: Iterable[Any] = ()
+    names: dict[str, str],
+    batches: Iterable[RawBatch],
+    rows: int | None,
+    limit: MemoryLimit,
+    unread: Iterable[object] = (),
 ) -> Engine:
     from cutline.sources.large.on_disk import OnDisk, finishing
 
@@ -98,7 +104,7 @@ def _on_disk(
     return OnDisk(names, batches, rows, limit_in_bytes(limit), unread)
 
 
-def _table_batches(table: "Table", names: dict[str, str], memory_limit: MemoryLimit) -> Iterator[Batch]:
+def _table_batches(table: "Table", names: dict[str, str], memory_limit: MemoryLimit) -> Iterator[RawBatch]:
     roles = {name: _ROLES.get(part, "number") for part, name in names.items()}
     for columns in table.batches(roles, batch_rows(memory_limit)):
         yield {part: columns[name] for part, name in names.items()}
@@ -122,7 +128,7 @@ def _run_query(data: Any, names: dict[str, str], memory_limit: MemoryLimit) -> A
 
 def _query_batches(
     held: list["pl.DataFrame"], rest: Iterator["pl.DataFrame"], names: dict[str, str]
-) -> Iterator[Batch]:
+) -> Iterator[RawBatch]:
     start = 0
     while (frame := held.pop(0) if held else next(rest, None)) is not None:
 

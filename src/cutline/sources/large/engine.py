@@ -1,12 +1,13 @@
 """What DuckDB, Dask and Spark each have to do, and the counting that is built on that."""
 
 from contextlib import ExitStack
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from cutline.counting.tally import Tally
 from cutline.errors import InputError
 from cutline.inputs.design import Design
 from cutline.inputs.gate import Direction
+from cutline.inputs.slips import review_groups
 from cutline.inputs.two_classes import TwoClasses
 from cutline.sources.large.ranges import GroupTallies, Ranged, Ranges, lay_out
 from cutline.sources.large.steps import Plan
@@ -39,11 +40,14 @@ class Engine:
     def close(self) -> None:
         """Free what only `order` needs."""
 
-    def count(self, request: Request, pos_label: Any, direction: Direction) -> Counted:
+    def count(self, request: Request, pos_label: object, direction: Direction) -> Counted:
         with ExitStack() as always, ExitStack() as on_error:
             always.callback(self.close)
             survey = self.survey(request)
             design, classes = survey.conclude(), survey.two_classes(pos_label)
+            groups, by_group = survey.seen.get("group"), None
+            if groups:
+                design.remarks += review_groups(groups.name, groups.in_order(), design.rows)
             weighted = "sample_weight" in request.names
             plan = Plan(request, direction, classes.positive, survey.score_dtype(), weighted, None)
             ranges = self.order(plan, survey)
@@ -51,9 +55,8 @@ class Engine:
             pooled = Ranged(ranges, lay_out(ranges)[0], plan)
             if not weighted and pooled.positives + pooled.negatives != design.rows:
                 raise InputError("data gave other rows when it was read again. Persist or save it first.")
-            groups, by_group = survey.seen.get("group"), None
             if groups:
-                ranges = self.order(plan._replace(groups=groups.places()), survey)
+                ranges = self.order(plan._replace(groups=groups), survey)
                 on_error.callback(ranges.release)
                 by_group = GroupTallies(ranges, plan)
             on_error.pop_all()

@@ -1,28 +1,30 @@
 """A Dask DataFrame. Each partition is counted where it lies, and Dask shuffles its steps to their ranges."""
 
 import sys
+from collections.abc import Callable
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 from dask.base import compute, persist
-from dask.delayed import delayed
+from dask.delayed import Delayed, delayed
+from numpy.typing import ArrayLike
 
 from cutline.arrays import Array
 from cutline.counting.tally import Answer
 from cutline.errors import InputError
-from cutline.inputs.sourced import Sourced
+from cutline.inputs.columns import Sourced
 from cutline.sources.large.engine import Engine, place_in, range_count
 from cutline.sources.large.ranges import Jobs, Ranges
 from cutline.sources.large.steps import Plan, Steps, count_batches, join_steps, one_key
-from cutline.sources.large.survey import Batch, Coded, Request, Survey
+from cutline.sources.large.survey import Coded, RawBatch, Request, Survey
 
 SAMPLED_ONE_IN = 20_000  # about a hundred rows of each range
 
 
-class _Sample(NamedTuple):
+class _Excerpt(NamedTuple):
     """Some rows of one partition, each of which stands for `stride` rows."""
 
     groups: Coded | None
@@ -31,21 +33,21 @@ class _Sample(NamedTuple):
 
 
 class OnDask(Engine):
-    def __init__(self, names: dict[str, str], frame: Any) -> None:
+    def __init__(self, names: dict[str, str], frame: dd.DataFrame) -> None:
         self.names = names
         self._partitions = frame[list(dict.fromkeys(names.values()))].to_delayed()
-        self._samples: list[_Sample] = []
+        self._excerpts: list[_Excerpt] = []
 
     def survey(self, request: Request) -> Survey:
         survey, look = Survey(request), delayed(partial(_survey_partition, request))
-        for found, sample in compute(*(look(rows, number) for number, rows in enumerate(self._partitions))):
+        for found, excerpt in compute(*(look(rows, number) for number, rows in enumerate(self._partitions))):
             survey.add(found)
-            self._samples += [sample] if sample else []
+            self._excerpts += [excerpt] if excerpt else []
         return survey
 
     def order(self, plan: Plan, survey: Survey) -> Ranges:
         # Dask's own borders come from one column, interpolated as floats: wrong for infinities and huge integers.
-        borders = _borders(self._samples, plan, range_count(survey, len(self._partitions)))
+        borders = _borders(self._excerpts, plan, range_count(survey, len(self._partitions)))
         count = delayed(partial(_count_partition, plan, borders))
         steps = dd.from_delayed([count(rows) for rows in self._partitions], _as_frame(_no_steps(plan), []))
         shuffled = steps.set_index("range", divisions=list(range(len(borders[1]) + 2)))
@@ -53,12 +55,12 @@ class OnDask(Engine):
         return _Persisted(persist(*(join(frame) for frame in shuffled.to_delayed())))
 
 
-def _as_batch(request: Request, frame: pd.DataFrame, number: int) -> Batch:
+def _as_batch(request: Request, frame: pd.DataFrame, number: int) -> RawBatch:
     place = partial(place_in, number, 0)
     return {part: Sourced(frame[name], f"column {name!r}", place) for part, name in request.names.items()}
 
 
-def _survey_partition(request: Request, frame: pd.DataFrame, number: int) -> tuple[Survey, _Sample | None]:
+def _survey_partition(request: Request, frame: pd.DataFrame, number: int) -> tuple[Survey, _Excerpt | None]:
     survey = Survey(request)
     checked = survey.look(_as_batch(request, frame, number))
     if not (checked and "score" in checked.columns):
@@ -66,16 +68,18 @@ def _survey_partition(request: Request, frame: pd.DataFrame, number: int) -> tup
     scores, groups = checked.columns["score"].values, checked.coded.get("group")
     stride = min(len(scores) // 32 + 1, SAMPLED_ONE_IN)
     taken = np.arange(0, len(scores), stride)  # a slice would keep the whole partition alive
-    return survey, _Sample(groups and Coded(groups.classes, groups.codes[taken]), scores[taken], stride)
+    return survey, _Excerpt(groups and Coded(groups.codes[taken], groups.classes), scores[taken], stride)
 
 
-def _borders(samples: list[_Sample], plan: Plan, ranges: int) -> tuple[Array | None, Array]:
+def _borders(excerpts: list[_Excerpt], plan: Plan, ranges: int) -> tuple[Array | None, Array]:
     """The (group, score) at which each range but the lowest starts, ascending."""
-    scores = np.concatenate([sample.scores.astype(plan.score_dtype) for sample in samples])
-    groups = plan.groups and np.concatenate([sample.groups.among(plan.groups) for sample in samples if sample.groups])
+    scores = np.concatenate([excerpt.scores.astype(plan.score_dtype) for excerpt in excerpts])
+    groups = plan.groups and np.concatenate(
+        [plan.groups.recode(*excerpt.groups) for excerpt in excerpts if excerpt.groups]
+    )
     keys, restore = one_key(groups, scores)
     order = np.argsort(keys)
-    rows = np.concatenate([np.full(len(sample.scores), sample.stride) for sample in samples])[order].cumsum()
+    rows = np.concatenate([np.full(len(excerpt.scores), excerpt.stride) for excerpt in excerpts])[order].cumsum()
     return restore(np.unique(keys[order][rows.searchsorted(np.arange(1, ranges) * rows[-1] / ranges)]))
 
 
@@ -84,7 +88,7 @@ def _no_steps(plan: Plan) -> Steps:
     return Steps(None if plan.groups is None else np.empty(0, np.int32), np.empty(0, plan.score_dtype), sums)
 
 
-def _as_frame(steps: Steps, numbers: Any) -> pd.DataFrame:
+def _as_frame(steps: Steps, numbers: ArrayLike) -> pd.DataFrame:
     columns = {"range": np.asarray(numbers, np.int64), "score": steps.score}
     columns |= {} if steps.group is None else {"group": steps.group}
     return pd.DataFrame(columns | {f"sum{at}": column for at, column in enumerate(steps.sums)})
@@ -108,7 +112,7 @@ def _join_range(plan: Plan, frame: pd.DataFrame) -> Steps | None:
     return join_steps([steps], plan.direction).narrowed()
 
 
-def _run(job: Any, steps: Steps | None) -> list[Any]:
+def _run(job: Callable[[Steps], Answer], steps: Steps | None) -> list[Answer]:
     return [job(steps)] if steps else []
 
 
@@ -117,7 +121,7 @@ class _Persisted(Ranges):
 
     without_rows = "these rows stay on the Dask workers, which keep only the counts at each score"
 
-    def __init__(self, ranges: tuple[Any, ...]) -> None:
+    def __init__(self, ranges: tuple[Delayed, ...]) -> None:
         self._ranges, self.count = ranges, len(ranges)
         # The client that holds them, though another may become the default. Dask's local schedulers have none.
         futures = sys.modules["distributed"].futures_of(ranges) if "distributed" in sys.modules else []

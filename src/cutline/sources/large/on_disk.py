@@ -20,7 +20,7 @@ from cutline.sources.large.engine import Engine
 from cutline.sources.large.ranges import Jobs, Ranges
 from cutline.sources.large.scratch import Scratch, explained
 from cutline.sources.large.steps import Plan, Steps, count_steps
-from cutline.sources.large.survey import Batch, Checked, Request, Survey
+from cutline.sources.large.survey import Checked, RawBatch, Request, Survey
 from cutline.sources.memory import batch_rows
 from cutline.threads import map_threads, spans, thread_count
 
@@ -41,7 +41,7 @@ def finishing(unread: Iterable[object]) -> Iterator[None]:
 
 class OnDisk(Engine):
     def __init__(
-        self, names: dict[str, str], batches: Iterable[Batch], rows: int | None, limit: int, unread: Iterable[object]
+        self, names: dict[str, str], batches: Iterable[RawBatch], rows: int | None, limit: int, unread: Iterable[object]
     ) -> None:
         """`rows` is an estimate, for the progress bar. `unread` is for `finishing`."""
         self.names = names
@@ -62,9 +62,8 @@ class OnDisk(Engine):
 
     def _stage(self, checked: Checked, survey: Survey) -> None:
         """Keep the checked rows as numbers under fixed names, so that nothing of the user's reaches a query."""
-        columns = {part: coded.among(survey.seen[part].places()) for part, coded in checked.coded.items()}
-        if "group" in columns:
-            columns["group"] = columns["group"].astype(np.int32)
+        columns = {part: survey.seen[part].recode(*coded) for part, coded in checked.coded.items()}
+        columns["label"] = columns["label"].astype(np.uint8)
         weights = {"counts": checked.design.counts, "sample_weight": checked.design.sample_weight}
         columns |= {part: values for part, values in weights.items() if values is not None}
         self._scratch = self._scratch or Scratch()
@@ -86,7 +85,7 @@ class OnDisk(Engine):
         try:
             with explained(), self._connect() as connection, ThreadPoolExecutor(1) as pool:
                 # The sort is one long call, so it runs beside this thread, which shows progress and takes Ctrl-C.
-                counted = self._count_sorted(connection, plan, survey.seen["label"].places().get(plan.positive), stop)
+                counted = self._count_sorted(connection, plan, survey.seen["label"].codes.get(plan.positive), stop)
                 sorting = pool.submit(ranges.write, _whole_ties(counted))
                 try:
                     for _ in track(_percents(connection, sorting), "Sorting", 100):

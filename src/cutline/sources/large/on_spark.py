@@ -11,23 +11,23 @@ from typing import Any
 
 import pyarrow as pa
 from pyspark import TaskContext, cloudpickle
-from pyspark.sql import functions
+from pyspark.sql import DataFrame, functions
 from pyspark.sql.types import DecimalType
 
 from cutline.counting.tally import Answer
 from cutline.errors import InputError
-from cutline.inputs.sourced import Sourced
+from cutline.inputs.columns import Sourced
 from cutline.sources.large.engine import RANGE_ROWS, Engine, place_in, range_count
 from cutline.sources.large.ranges import Jobs, Ranges
 from cutline.sources.large.steps import Plan, count_batches
-from cutline.sources.large.survey import Batch, Request, Survey
+from cutline.sources.large.survey import RawBatch, Request, Survey
 
 _PARCELS = "number int, parcel binary"  # a pickled object for each partition
 Arrow = Iterable[pa.RecordBatch]
 
 
 class OnSpark(Engine):
-    def __init__(self, names: dict[str, str], frame: Any) -> None:
+    def __init__(self, names: dict[str, str], frame: DataFrame) -> None:
         if frame.isStreaming:
             raise InputError("data is a Spark stream, which has no last row. Evaluate each batch in foreachBatch.")
         self.names = names
@@ -52,11 +52,11 @@ class OnSpark(Engine):
         return _Cached(ranges.mapInArrow(partial(_count_range, plan, uuid.uuid4()), _PARCELS), count)
 
 
-def _collect(frame: Any, function: Callable[[Arrow], Iterator[pa.RecordBatch]]) -> dict[int, Any]:
+def _collect(frame: DataFrame, function: Callable[[Arrow], Iterator[pa.RecordBatch]]) -> dict[int, Any]:
     return {number: pickle.loads(parcel) for number, parcel in frame.mapInArrow(function, _PARCELS).collect()}
 
 
-def _parcel(number: int, content: Any) -> pa.RecordBatch:
+def _parcel(number: int, content: object) -> pa.RecordBatch:
     return pa.record_batch({"number": pa.array([number], pa.int32()), "parcel": [cloudpickle.dumps(content)]})
 
 
@@ -66,7 +66,7 @@ def _partition() -> int:
     return context.partitionId()
 
 
-def _batches(request: Request, small: Arrow, rows: int) -> Iterator[Batch]:
+def _batches(request: Request, small: Arrow, rows: int) -> Iterator[RawBatch]:
     """Spark's batches of ten thousand rows, joined into ones that repay a call."""
     start, waiting = 0, iter(small)
     while True:
@@ -107,7 +107,7 @@ def _run(jobs: Jobs[Any], ranges: Arrow) -> Iterator[pa.RecordBatch]:
 class _Cached(Ranges):
     without_rows = "these rows stay on the Spark executors, which keep only the counts at each score"
 
-    def __init__(self, ranges: Any, count: int) -> None:
+    def __init__(self, ranges: DataFrame, count: int) -> None:
         self._ranges, self.count = ranges.persist(), count
         self._finalizer = weakref.finalize(self, _unpersist_later, ranges)
         self._finalizer.atexit = False
@@ -132,7 +132,7 @@ def _has_stopped(session: Any) -> bool:
     return session.is_stopped if hasattr(session, "is_stopped") else session.sparkContext._jsc is None
 
 
-def _unpersist_later(ranges: Any) -> None:
+def _unpersist_later(ranges: DataFrame) -> None:
     """On another thread, since the garbage collector may have interrupted this one's talk with Java."""
 
     def unpersist() -> None:

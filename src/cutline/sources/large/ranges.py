@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import pairwise
-from typing import Any, NamedTuple, NoReturn
+from typing import NamedTuple, NoReturn
 
 import numpy as np
 
@@ -41,36 +41,36 @@ class _InHand(Ranges):
         return {number: job(self._steps) for number, job in jobs.items()}
 
 
-class Place(NamedTuple):
+class Segment(NamedTuple):
     """Where a slice lies, and what it holds."""
 
     range: int
     range_length: int
     span: slice
-    positives: Any
-    negatives: Any
+    positives: float
+    negatives: float
 
 
-def lay_out(ranges: Ranges) -> dict[int, list[Place]]:
+def lay_out(ranges: Ranges) -> dict[int, list[Segment]]:
     """The slices of each group, in order. Without groups, all are under 0."""
-    found = ranges.apply({number: partial(_places, number) for number in range(ranges.count)})
+    found = ranges.apply({number: partial(_segments, number) for number in range(ranges.count)})
     layout = defaultdict(list)
     for number in sorted(found):
-        for group, place in found[number]:
-            layout[group].append(place)
+        for group, segment in found[number]:
+            layout[group].append(segment)
     return layout
 
 
-def _places(number: int, steps: Steps) -> list[tuple[int, Place]]:
+def _segments(number: int, steps: Steps) -> list[tuple[int, Segment]]:
     group, length = steps.group, len(steps.score)
     borders = [] if group is None else (np.flatnonzero(group[1:] != group[:-1]) + 1).tolist()
-    places = []
+    segments = []
     for first, end in pairwise([0, *borders, length]):
         for start in range(first, end, SLICE_ROWS):
             span = slice(start, min(start + SLICE_ROWS, end))
             sums = (_running(column[span]).item(-1) for column in steps.sums[:2])
-            places.append((0 if group is None else group.item(first), Place(number, length, span, *sums)))
-    return places
+            segments.append((0 if group is None else group.item(first), Segment(number, length, span, *sums)))
+    return segments
 
 
 def _running(column: Array) -> Array:
@@ -79,19 +79,19 @@ def _running(column: Array) -> Array:
 
 
 class Ranged(Tally):
-    """The tally of the slices at `places`."""
+    """The tally of the slices at `segments`."""
 
     most_gathered = MOST_GATHERED
 
-    def __init__(self, ranges: Ranges, places: list[Place], plan: Plan) -> None:
+    def __init__(self, ranges: Ranges, segments: list[Segment], plan: Plan) -> None:
         self.direction, self.score_type = plan.direction, plan.score_dtype.name
         self.without_rows = ranges.without_rows
         self._ranges = ranges
-        self._slices: dict[int, list[tuple[Place, Any, Any]]] = defaultdict(list)  # with the counts above each
+        self._slices: dict[int, list[tuple[Segment, float, float]]] = defaultdict(list)  # with the counts above each
         tp = fp = 0.0 if plan.weighted else 0
-        for place in places:
-            self._slices[place.range].append((place, tp, fp))
-            tp, fp = tp + place.positives, fp + place.negatives
+        for segment in segments:
+            self._slices[segment.range].append((segment, tp, fp))
+            tp, fp = tp + segment.positives, fp + segment.negatives
         self.positives, self.negatives = tp, fp
 
     def map(self, function: Callable[[Slice], Answer]) -> list[Answer]:
@@ -115,13 +115,16 @@ class Ranged(Tally):
 
 
 def _fold(
-    function: Callable[[Slice], Answer], slices: list[tuple[Place, Any, Any]], totals: tuple[Any, Any], steps: Steps
+    function: Callable[[Slice], Answer],
+    slices: list[tuple[Segment, float, float]],
+    totals: tuple[float, float],
+    steps: Steps,
 ) -> list[Answer]:
     answers = []
-    for place, tp_above, fp_above in slices:
-        if place.range_length != len(steps.score):
+    for segment, tp_above, fp_above in slices:
+        if segment.range_length != len(steps.score):
             _refuse_changed()
-        _, threshold, (positives, negatives, *squares) = steps.cut(place.span)
+        _, threshold, (positives, negatives, *squares) = steps.cut(segment.span)
         part = Slice(_running(positives), _running(negatives), *totals)
         part.tp += tp_above
         part.fp += fp_above
@@ -146,16 +149,16 @@ class GroupTallies:
     def __getitem__(self, group: int) -> Tally:
         return Ranged(self._ranges, self._layout[group], self._plan)
 
-    def weight(self, group: int) -> Any:
-        return sum(place.positives + place.negatives for place in self._layout[group])
+    def weight(self, group: int) -> float:
+        return sum(segment.positives + segment.negatives for segment in self._layout[group])
 
     def each(self, read: Callable[[int, Tally], Answer]) -> dict[int, Answer]:
         """`read(group, tally)` of every group. Those that lie within one range are read there, all in one job."""
-        within: dict[int, dict[int, list[Place]]] = defaultdict(dict)
+        within: dict[int, dict[int, list[Segment]]] = defaultdict(dict)
         answers = {}
-        for group, places in self._layout.items():
-            if places[0].range == places[-1].range:
-                within[places[0].range][group] = places
+        for group, segments in self._layout.items():
+            if segments[0].range == segments[-1].range:
+                within[segments[0].range][group] = segments
             else:
                 answers[group] = read(group, self[group])
         visit = partial(_read_groups, read, self._plan, self._ranges.without_rows)
@@ -165,7 +168,7 @@ class GroupTallies:
 
 
 def _read_groups(
-    read: Callable[[int, Tally], Answer], plan: Plan, without_rows: str, layout: dict[int, list[Place]], steps: Steps
+    read: Callable[[int, Tally], Answer], plan: Plan, without_rows: str, layout: dict[int, list[Segment]], steps: Steps
 ) -> dict[int, Answer]:
     in_hand = _InHand(steps, without_rows)
-    return {group: read(group, Ranged(in_hand, places, plan)) for group, places in layout.items()}
+    return {group: read(group, Ranged(in_hand, segments, plan)) for group, segments in layout.items()}

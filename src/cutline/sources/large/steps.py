@@ -1,7 +1,7 @@
 """What each score of each group holds, for one batch or one range of the rows."""
 
-from collections.abc import Callable, Iterable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,9 +9,10 @@ from cutline.arrays import Array
 from cutline.counting.build import build_tally
 from cutline.counting.runs import merge_steps
 from cutline.counting.tally import Rows
+from cutline.inputs.coder import ClassCoder
 from cutline.inputs.design import row_squares, row_weights
 from cutline.inputs.gate import Direction, NoRowsLeft
-from cutline.sources.large.survey import Batch, Request, check
+from cutline.sources.large.survey import RawBatch, Request, check
 
 
 class Steps(NamedTuple):
@@ -21,7 +22,7 @@ class Steps(NamedTuple):
     score: Array
     sums: list[Array]  # the positives and the negatives; with sampling weights, their squares too
 
-    def key(self, entry: int) -> tuple[Any, Any]:
+    def key(self, entry: int) -> tuple[int | None, float]:
         return None if self.group is None else self.group[entry], self.score[entry]
 
     def cut(self, span: slice) -> "Steps":
@@ -38,10 +39,10 @@ class Plan(NamedTuple):
 
     request: Request
     direction: Direction
-    positive: Any
-    score_dtype: Any
+    positive: Hashable
+    score_dtype: np.dtype[np.number]
     weighted: bool
-    groups: dict[Any, int] | None  # the code of each; None pools them
+    groups: ClassCoder | None  # None pools them
 
 
 def one_key(group: Array | None, scores: Array) -> tuple[Array, Callable[[Array], tuple[Array | None, Array]]]:
@@ -72,7 +73,7 @@ def join_steps(parts: Sequence[Steps], direction: Direction) -> Steps:
     return Steps(*restore(keys), joined)
 
 
-def count_batches(plan: Plan, batches: Iterable[Batch]) -> Steps | None:
+def count_batches(plan: Plan, batches: Iterable[RawBatch]) -> Steps | None:
     """The steps of batches that were surveyed before, or None if they have no rows."""
     total = None
     for batch in batches:
@@ -82,10 +83,10 @@ def count_batches(plan: Plan, batches: Iterable[Batch]) -> Steps | None:
             columns, coded, design = check(plan.request, batch)
         except NoRowsLeft:
             continue
-        classes, codes = coded["label"]
+        codes, classes = coded["label"]
         positive = np.array([label == plan.positive for label in classes]).take(codes)
         scores = columns["score"].values.astype(plan.score_dtype, copy=False)
-        group = None if plan.groups is None else coded["group"].among(plan.groups)
+        group = None if plan.groups is None else plan.groups.recode(*coded["group"])
         counted = count_steps(group, Rows(positive, scores, design.counts, design.sample_weight), plan.direction)
         total = counted if total is None else join_steps([total, counted], plan.direction)
     return total

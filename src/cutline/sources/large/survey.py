@@ -1,22 +1,23 @@
 """The gate, run on one batch at a time. What it finds in the batches adds up to what it would find in the whole."""
 
 from collections import Counter
-from typing import Any, NamedTuple
+from collections.abc import Hashable, Iterable
+from typing import NamedTuple, Self
 
 import numpy as np
 
 from cutline.arrays import Array, first_true
 from cutline.counting.pairs import count_pairs
 from cutline.errors import InputError, option
-from cutline.inputs.columns import Column, read_numbers
+from cutline.inputs.coder import ClassCoder
+from cutline.inputs.columns import Column, Sourced, read_numbers
 from cutline.inputs.design import Design, row_squares
 from cutline.inputs.gate import MOST_COUNTED, WEIGHT_RANGE, NoRowsLeft, admit
-from cutline.inputs.labels import distinct, in_order, read_labels, refuse_unlisted
-from cutline.inputs.sourced import Sourced
+from cutline.inputs.labels import distinct, read_labels, refuse_unlisted
 from cutline.inputs.two_classes import TwoClasses, split_classes
 from cutline.inputs.wrong_rows import WrongRows
 
-Batch = dict[str, Sourced]  # by part
+RawBatch = dict[str, Sourced]  # by part
 PARTS = ("label", "score", "predicted", "group")
 FEW_CLASSES = 16  # a batch with more is refused at once, without the counts of the other batches
 
@@ -27,18 +28,14 @@ class Request(NamedTuple):
     names: dict[str, str]
     missing: str
     most: int  # groups, or classes of a confusion matrix
-    labels: list[Any] | None = None  # every class of a confusion matrix, if the user listed them
+    labels: list[Hashable] | None = None  # every class of a confusion matrix, if the user listed them
 
 
 class Coded(NamedTuple):
-    """The classes that occur in one batch, and each row's position among them."""
+    """Each row's position among the classes that occur in one batch."""
 
-    classes: list[Any]
     codes: Array
-
-    def among(self, places: dict[Any, int]) -> Array:
-        """Each row's entry in `places`, which other batches share."""
-        return np.array([places[label] for label in self.classes], np.min_scalar_type(len(places))).take(self.codes)
+    classes: list[Hashable]
 
 
 class Checked(NamedTuple):
@@ -49,7 +46,7 @@ class Checked(NamedTuple):
     design: Design
 
 
-def check(request: Request, batch: Batch) -> Checked:
+def check(request: Request, batch: RawBatch) -> Checked:
     columns = {part: (read_numbers if part == "score" else read_labels)(batch[part], part) for part in _parts(request)}
     weights = batch.get("sample_weight"), batch.get("counts")
     design = admit(list(columns.values()), *weights, missing=request.missing, whole=False)
@@ -57,8 +54,9 @@ def check(request: Request, batch: Batch) -> Checked:
     for part, column in columns.items():
         if part == "score":
             continue
-        coded[part] = Coded(*distinct(column))
-        if part == "label" and "score" in columns and len(coded[part].classes) > FEW_CLASSES:
+        classes, codes = distinct(column)
+        coded[part] = Coded(codes, classes)
+        if part == "label" and "score" in columns and len(classes) > FEW_CLASSES:
             column.name = f"a part of {column.name} alone"  # the refusal counts only this batch's classes
             split_classes(column, None)
         if request.labels is not None:
@@ -70,36 +68,28 @@ def _parts(request: Request) -> list[str]:
     return [part for part in PARTS if part in request.names]
 
 
-class Seen:
-    """The classes of one column in the order first seen, with the rows of each."""
+class Seen(ClassCoder):
+    """The classes of one column, with the rows of each."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, classes: Iterable[Hashable] = (), source: Column | None = None) -> None:
+        super().__init__(classes, source)
         self.name = name
-        self.rows: Counter[Any] = Counter()
-        self.first_at: dict[Any, str] = {}  # kept for the labels of a binary problem only
-        self.order: list[Any] | None = None  # if the column's type lists its classes in an order
+        self.rows: Counter[Hashable] = Counter()
+        self.first_at: dict[Hashable, str] = {}  # kept for the labels of a binary problem only
 
-    def add(self, later: "Seen") -> None:
-        self.rows.update(later.rows)
-        self.first_at = later.first_at | self.first_at
-        # A file's later batches list every class so far, but each of Dask's partitions may list only its own.
-        self.order = later.order if later.order and self.rows.keys() <= set(later.order) else None
+    def merge(self, other: Self) -> None:
+        super().merge(other)
+        self.rows.update(other.rows)
+        self.first_at = other.first_at | self.first_at
 
-    def places(self) -> dict[Any, int]:
-        return {label: place for place, label in enumerate(self.rows)}
-
-    def in_order(self) -> list[Any]:
-        return [label for label in self.order if label in self.rows] if self.order else in_order(self.rows, self.name)
+    def in_order(self) -> list[Hashable]:
+        return self.ordered_classes(self.name)
 
     def column(self, codes: Array) -> Column:
-        """A column of these classes for the core, from positions in `places`."""
-        column, order = Column(codes, self.name), self.order or list(self.rows)
-        column.classes, column.ordered = order, bool(self.order)
-        column.values = Coded(list(self.rows), codes).among({label: place for place, label in enumerate(order)})
-        return column
+        return self.as_column(codes, self.name)
 
 
-class Cells(NamedTuple):
+class CellSums(NamedTuple):
     """The filled cells of a confusion matrix."""
 
     true: Array
@@ -107,9 +97,9 @@ class Cells(NamedTuple):
     sums: list[Array]  # the counts, and with sampling weights their squares
 
 
-def _count_cells(true: Array, predicted: Array, weights: list[Array | None]) -> Cells:
+def _count_cells(true: Array, predicted: Array, weights: list[Array | None]) -> CellSums:
     pairs = [count_pairs(true, predicted, column) for column in weights]
-    return Cells(pairs[0].true, pairs[0].predicted, [each.counts for each in pairs])
+    return CellSums(pairs[0].true, pairs[0].predicted, [each.counts for each in pairs])
 
 
 class Survey:
@@ -122,9 +112,9 @@ class Survey:
         self.refusal: InputError | None = None
         self.seen: dict[str, Seen] = {}
         self.probes: list[Array] = []  # a few scores of each batch, which decide the dtype that holds them all
-        self.cells: Cells | None = None
+        self.cells: CellSums | None = None
 
-    def look(self, batch: Batch) -> Checked | None:
+    def look(self, batch: RawBatch) -> Checked | None:
         """Take in one more batch. Returns its rows, unless none is left or they are refused."""
         found, checked = Survey(self.request), None
         found.given = len(batch["label"].values)
@@ -144,10 +134,9 @@ class Survey:
         self.rows, self.dropped = design.rows, design.dropped
         if design.sample_weight is not None:
             self.heaviest = float(design.sample_weight.max())
-        for part, (classes, codes) in coded.items():
+        for part, (codes, classes) in coded.items():
             column = columns[part]
-            seen = self.seen[part] = Seen(column.name)
-            seen.order = column.classes if column.ordered else None
+            seen = self.seen[part] = Seen(column.name, classes, column)
             rows = np.bincount(codes.astype(np.intp, copy=False), design.counts).astype(np.int64)
             seen.rows.update(dict(zip(classes, rows.tolist())))
             if part == "label" and "score" in columns:
@@ -171,7 +160,7 @@ class Survey:
         if self.refusal:
             return
         for part, seen in later.seen.items():
-            self.seen.setdefault(part, Seen(seen.name)).add(seen)
+            self.seen.setdefault(part, Seen(seen.name)).merge(seen)
             if len(self.seen[part].rows) > self.request.most:
                 self.refusal = InputError(
                     f"{seen.name} has more different values than the limit of {self.request.most:,}. Is it an id?"
@@ -179,9 +168,9 @@ class Survey:
         if later.cells:
             self._add_cells(later.cells, later.seen)
 
-    def _add_cells(self, later: Cells, seen: dict[str, Seen]) -> None:
+    def _add_cells(self, later: CellSums, seen: dict[str, Seen]) -> None:
         sides = [
-            Coded(list(seen[part].rows), codes).among(self.seen[part].places())
+            self.seen[part].recode(codes, seen[part].codes)
             for part, codes in (("label", later.true), ("predicted", later.predicted))
         ]
         columns = [*sides, *later.sums]
@@ -211,7 +200,7 @@ class Survey:
             )
         return Design(self.rows, self.dropped)
 
-    def two_classes(self, pos_label: Any) -> TwoClasses:
+    def two_classes(self, pos_label: object) -> TwoClasses:
         """The core names them from a stand-in column, in which the rarest class has one row and each other two."""
         seen = self.seen["label"]
         classes, rows = list(seen.rows), list(seen.rows.values())
@@ -220,7 +209,7 @@ class Survey:
         column.place = lambda row: seen.first_at[classes[codes[row]]]
         return split_classes(column, pos_label)[1]
 
-    def score_dtype(self) -> Any:
+    def score_dtype(self) -> np.dtype[np.number]:
         if len(dtypes := {probe.dtype for probe in self.probes}) == 1:
             return dtypes.pop()
         import polars as pl

@@ -1,7 +1,7 @@
 """Results from rows that come batch by batch, as in a training loop."""
 
 from collections.abc import Mapping, Sized
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Generic, Self, cast
 
 from cutline.errors import InputError, option, plural
 from cutline.inputs.design import Design
@@ -9,14 +9,38 @@ from cutline.inputs.gate import MOST_COUNTED, Direction, Missing, NoRowsLeft, ad
 from cutline.inputs.labels import read_labels, read_order
 from cutline.inputs.tables import is_table
 from cutline.inputs.two_classes import read_class
-from cutline.results.ledgers import Ledger, PredictionLedger, ScoreLedger, Settings, TableLedger
+from cutline.results.accumulator.migration import as_format_1
+from cutline.results.accumulator.states import (
+    KINDS,
+    BinaryState,
+    ConfusionState,
+    MulticlassState,
+    Options,
+    State,
+    Stored,
+)
+from cutline.results.confusion import Confusion
+from cutline.results.evaluation import Evaluation
+from cutline.results.multiclass import Multiclass
+
+FORMAT = 1  # of a pickle. Raise it with any change that an earlier version would misread.
+
+if TYPE_CHECKING:
+    from typing_extensions import TypeVar  # whose `default` Python has from 3.13
+
+    Evaluated = TypeVar("Evaluated", bound=Evaluation | Confusion | Multiclass, default=Evaluation)
+else:
+    from typing import TypeVar
+
+    Evaluated = TypeVar("Evaluated")
 
 
-class Accumulator:
+class Accumulator(Generic[Evaluated]):
     """Collects batches, and gives the result of all their rows at once, however they were split or ordered.
 
     The first batch says which result: one score a row gives that of `evaluate`, a score for each class that of
     `evaluate_multiclass`, and predicted classes that of `confusion`. The options are those functions'.
+    A type checker expects the first; tell it otherwise with `Accumulator[Multiclass]()` or `Accumulator[Confusion]()`.
 
     >>> acc = Accumulator()
     >>> acc.update([0, 0], [0.1, 0.4])
@@ -27,37 +51,37 @@ class Accumulator:
 
     rows: int  # those taken so far, each as often as `counts` says
     dropped: int
-    _ledger: Ledger | None
+    _state: State | None
 
     def __init__(
         self,
         *,
-        labels: Any = None,
+        labels: object = None,
         logits: bool = False,
-        pos_label: Any = None,
+        pos_label: object = None,
         direction: Direction = "higher",
         missing: Missing = "raise",
     ) -> None:
         check_direction(direction)
         check_missing(missing)
         order = None if labels is None else read_order(labels)
-        self._settings = Settings(order, logits, read_class(pos_label), direction)
+        self._options = Options(order, logits, read_class(pos_label), direction)
         self._missing = missing
         self.reset()
 
     def reset(self) -> None:
         """Forget the rows and keep the options."""
-        self.rows, self.dropped, self._ledger = 0, 0, None
+        self.rows, self.dropped, self._state = 0, 0, None
 
     def update(
         self,
-        y_true: Any,
-        y_score: Any = None,
-        sample_weight: Any = None,
-        counts: Any = None,
+        y_true: object,
+        y_score: object = None,
+        sample_weight: object = None,
+        counts: object = None,
         missing: Missing | None = None,
         *,
-        y_pred: Any = None,
+        y_pred: object = None,
     ) -> None:
         """Take a copy of one batch of scores, or of predicted classes as `y_pred`. A refused batch changes nothing.
 
@@ -68,33 +92,33 @@ class Accumulator:
         truth, given = read_labels(y_true, "y_true"), y_score if y_pred is None else y_pred
         if not truth.values.shape[0] and _is_empty(given):
             return
-        ledger = self._ledger_for(self._kind_of(y_score))
-        column = ledger.read(given)
+        state = self._state_for(self._kind_of(y_score))
+        column = state.read(given)
         try:
             design = admit([truth, column], sample_weight, counts, None, missing or self._missing)
         except NoRowsLeft as nothing:
             self.dropped += nothing.dropped
             return
         self._check_room(design.rows)
-        ledger.add(truth, column, design.own())
-        self._ledger, self.rows, self.dropped = ledger, self.rows + design.rows, self.dropped + design.dropped
+        state.add(truth, column, design.own())
+        self._state, self.rows, self.dropped = state, self.rows + design.rows, self.dropped + design.dropped
 
-    def merge(self, other: "Accumulator") -> Self:
+    def merge(self, other: "Accumulator[Any]") -> Self:
         """Add the rows of another accumulator with the same options, which stays as it is. Returns this one."""
         if not isinstance(other, Accumulator):
             raise InputError(f"only an Accumulator can be merged, not a {type(other).__name__}.")
-        for name, mine, theirs in zip(Settings._fields, self._settings, other._settings):
+        for name, mine, theirs in zip(Options._fields, self._options, other._options):
             if mine != theirs:
                 raise InputError(f"one accumulator has {name}={mine!r} and the other {theirs!r}; make them alike.")
-        if other._ledger:
+        if other._state:
             self._check_room(other.rows)
-            ledger = self._ledger_for(type(other._ledger))
-            ledger.merge(other._ledger)
-            self._ledger = ledger
+            state = self._state_for(type(other._state))
+            state.merge(other._state)
+            self._state = state
         self.rows, self.dropped = self.rows + other.rows, self.dropped + other.dropped
         return self
 
-    def gather(self, group: Any = None) -> "Accumulator":
+    def gather(self, group: Any = None) -> "Accumulator[Evaluated]":
         """A new accumulator with the rows of every `torch.distributed` rank. Each rank of `group` must call it.
 
         This one is unchanged, so no row is counted twice by a later call. Without a process group it gives a copy.
@@ -105,44 +129,63 @@ class Accumulator:
         if distributed.is_available() and distributed.is_initialized():
             ranks = [self] * distributed.get_world_size(group)
             distributed.all_gather_object(ranks, self, group)
-        everyone = Accumulator(**self._settings._asdict(), missing=self._missing)
+        everyone: Accumulator[Evaluated] = Accumulator(**self._options._asdict(), missing=self._missing)
         for rank in ranks:
             everyone.merge(rank)
         return everyone
 
-    def evaluate(self) -> Any:
+    def evaluate(self) -> Evaluated:
         """The `Evaluation`, `Multiclass` or `Confusion` of the rows so far. Later updates do not change it."""
-        if not self._ledger:
+        if not self._state:
             dropped = f" ({plural(self.dropped, 'row')} had a missing value)" if self.dropped else ""
             raise InputError(f"the accumulator has no rows{dropped}; call update() first.")
-        return self._ledger.result(Design(self.rows, self.dropped))
+        return cast(Evaluated, self._state.result(Design(self.rows, self.dropped)))
 
     def __repr__(self) -> str:
-        return f"<Accumulator of {plural(self.rows, 'row')}{f', {self._ledger.holds}' if self._ledger else ''}>"
+        return f"<Accumulator of {plural(self.rows, 'row')}{f', {self._state.holds}' if self._state else ''}>"
 
-    def _kind_of(self, y_score: Any) -> type[Ledger]:
+    def __getstate__(self) -> Stored:
+        """Plain data on the host: whoever loads it may lack the device, or have a later version."""
+        options = self._options._asdict() | {"missing": self._missing}
+        state = self._state.stored() if self._state else None
+        return {"format": FORMAT, "options": options, "rows": self.rows, "dropped": self.dropped, "state": state}
+
+    def __setstate__(self, stored: Stored) -> None:
+        stored = stored if "format" in stored else as_format_1(stored)
+        if stored["format"] > FORMAT:
+            raise InputError(
+                f"this accumulator was pickled in format {stored['format']}, but this version of cutline reads "
+                f"formats up to {FORMAT}. Upgrade cutline."
+            )
+        Accumulator.__init__(self, **stored["options"])
+        self.rows, self.dropped = stored["rows"], stored["dropped"]
+        if state := stored["state"]:
+            self._state = KINDS[state["kind"]](self._options)
+            self._state.restore(state)
+
+    def _kind_of(self, y_score: object) -> type[State]:
         if y_score is None:
-            return PredictionLedger
+            return ConfusionState
         if is_table(y_score) or isinstance(y_score, Mapping):
-            return TableLedger
-        if self._settings.logits:
+            return MulticlassState
+        if self._options.logits:
             raise InputError(
                 f"{option('logits', True)} asks for a softmax over a column for each class, but y_score has one. "
                 "Leave it out: one score a row is ranked as given."
             )
-        return PredictionLedger if self._settings.labels else ScoreLedger
+        return ConfusionState if self._options.labels else BinaryState
 
-    def _ledger_for(self, kind: type[Ledger]) -> Ledger:
-        if self._ledger and type(self._ledger) is not kind:
-            raise InputError(f"this accumulator holds {self._ledger.holds}, and cannot take {kind.holds}; use another.")
-        return self._ledger or kind(self._settings)
+    def _state_for(self, kind: type[State]) -> State:
+        if self._state and type(self._state) is not kind:
+            raise InputError(f"this accumulator holds {self._state.holds}, and cannot take {kind.holds}; use another.")
+        return self._state or kind(self._options)
 
     def _check_room(self, rows: int) -> None:
         if self.rows + rows >= MOST_COUNTED:
             raise InputError("the batches' counts add up to more than the limit of 2**53 rows.")
 
 
-def _is_empty(given: Any) -> bool:
+def _is_empty(given: object) -> bool:
     if isinstance(given, Mapping):
         return all(map(_is_empty, given.values()))
     return given.shape[:1] == (0,) if hasattr(given, "shape") else isinstance(given, Sized) and not len(given)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from itertools import groupby
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from cutline.counting.runs import merge_steps, run_sums
 from cutline.inputs.design import row_squares, row_weights
 from cutline.threads import spans
 
-FIRST_TIDY = 1 << 16  # values held before repeats are first looked for
+FIRST_COMPACTION = 1 << 16  # values held before repeats are first looked for
 BATCH_VALUES = 64  # what a batch's own arrays weigh, in values, however few rows it has
 GROWTH = 3
 WORTH_COUNTING = 4  # a counted row takes up to this many times the memory of a plain one
@@ -44,40 +44,36 @@ class Batch(NamedTuple):
         )
 
 
-class Pile:
+class Buffer:
     """Looks for repeats each time it has tripled, so that the work stays in proportion to the rows."""
 
     def __init__(self) -> None:
         self.batches: list[Batch] = []
         self._size = 0
-        self._due = FIRST_TIDY
+        self._due = FIRST_COMPACTION
 
     def add(self, batch: Batch) -> None:
         self.batches.append(batch)
         self._size += math.prod(batch.values.shape) + BATCH_VALUES
         if self._size >= self._due:
-            self.tidy()
+            self.compact()
 
     def whole(self) -> Batch:
         """Everything as one batch."""
         self.batches = [_joined(self._stretches())]
         return self.batches[0]
 
-    def tidy(self) -> None:
+    def compact(self) -> Batch:
+        """Everything as one batch, without its repeats if that saves memory."""
         stretches = [_without_repeats(stretch) for stretch in self._stretches()]
         batch = stretches[0] if len(stretches) == 1 else _without_repeats(_joined(stretches))
         self.batches, self._size = [batch], math.prod(batch.values.shape)
-        self._due = max(FIRST_TIDY, GROWTH * self._size)
+        self._due = max(FIRST_COMPACTION, GROWTH * self._size)
+        return batch
 
     def _stretches(self) -> list[Batch]:
         """Neighbours with the same columns, joined: what they lack is then filled in once for them all."""
         return [_joined(list(alike)) for _, alike in groupby(self.batches, _absent_columns)]
-
-    def __getstate__(self) -> dict[str, Any]:
-        """Small, and on the host: whoever loads it may lack the device."""
-        if self.batches:
-            self.tidy()
-        return vars(self) | {"batches": [batch.on_host() for batch in self.batches]}
 
 
 def _absent_columns(batch: Batch) -> tuple[bool, ...]:

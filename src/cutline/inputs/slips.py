@@ -1,0 +1,70 @@
+"""Signs that classes or groups are not what the user meant. What is sure is refused, and the rest gets a remark."""
+
+import unicodedata
+from collections.abc import Hashable, Iterable, Sequence
+
+from cutline.errors import ON_COMMAND_LINE, InputError, listing, option
+from cutline.inputs.columns import Column
+from cutline.inputs.matching import like_scores, missing_words, spelling
+
+MOST_GROUPS = 100_000
+FEW_GROUPS = 20  # more groups than this, with a row each, are ids
+
+
+def refuse_scores(predicted: Column, never_true: Iterable[Hashable]) -> None:
+    """Refuse fractions that are predicted and never true. A file gives its numbers as text."""
+    if scores := like_scores(never_true, predicted.from_file):
+        advice = (
+            f"Pass it as {option('score')}."
+            if ON_COMMAND_LINE.get()
+            else f"Evaluate them as scores, or apply a threshold first. If they are classes, pass {option('labels')}."
+        )
+        raise InputError(
+            f"{predicted.name} holds {listing(scores, 3)}, which look like scores and not like classes. {advice}"
+        )
+
+
+def review_predictions(
+    true: Column, true_classes: Sequence[Hashable], predicted: Column, predicted_classes: Sequence[Hashable]
+) -> tuple[str, ...]:
+    """Remarks on the classes that occur in two columns, such as -1 and 1 against 0 and 1."""
+    known = set(true_classes)
+    never_true = [label for label in predicted_classes if label not in known]
+    classes = [*true_classes, *never_true]
+    remarks = _look_alikes(classes, "classes")
+    if words := missing_words(classes):
+        blank = "leave those cells blank" if true.from_file else "replace it with None"
+        remarks += (f"{words[0]!r} was counted as a class. If it means missing, {blank}.",)
+    if not never_true:
+        return remarks
+    refuse_scores(predicted, never_true)
+    found = f"labels are {listing(true_classes, 3)}, but {predicted.name} holds {listing(predicted_classes, 3)}"
+    if len(classes) > 3 and len(never_true) == len(predicted_classes):
+        found += ": they have no class in common"
+        if true.from_file:  # arrays may be one small batch, which a model can get all wrong
+            otherwise = "name other columns" if ON_COMMAND_LINE.get() else f"list every class as {option('labels')}"
+            raise InputError(f"the {found}. Write both the same way, or {otherwise}.")
+    elif not len(predicted_classes) == len(true_classes) > 1:
+        return remarks
+    return (f"Are the classes coded alike? The {found}.", *remarks)
+
+
+def review_groups(name: str, groups: Sequence[Hashable], rows: int) -> tuple[str, ...]:
+    """Remarks on the groups of the column called `name`. Ids are refused."""
+    if len(groups) == rows > FEW_GROUPS:
+        raise InputError(
+            f"{name} has {len(groups):,} groups of one row each, and a group needs at least two. Is it an id? "
+            f"Pass {option('by')} a column such as a country or a month."
+        )
+    return _look_alikes(groups, "groups")
+
+
+def _look_alikes(labels: Iterable[Hashable], nouns: str) -> tuple[str, ...]:
+    """`US` and `us.` may be a slip of the keyboard, or two real codes. They are kept apart, but not silently."""
+    seen: dict[str, str] = {}
+    for label in labels:
+        if isinstance(label, str):
+            look = spelling("".join(unicodedata.normalize("NFKC", label).split())).rstrip(".")
+            if (first := seen.setdefault(look, label)) != label:
+                return (f"{first!r} and {label!r} look alike, but were counted as different {nouns}.",)
+    return ()

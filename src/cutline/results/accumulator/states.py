@@ -1,0 +1,284 @@
+"""What an accumulator keeps for each kind of batch, and how that becomes the ordinary result.
+
+Every check comes before any change, so a batch that is refused leaves a state as it was.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any, ClassVar, NamedTuple, Self
+
+from cutline.arrays import Array, namespace, owned
+from cutline.counting.buffer import Batch, Buffer
+from cutline.counting.build import build_tally
+from cutline.counting.runs import from_steps, merge_steps
+from cutline.counting.tally import Answer, Rows, Slice, Tally, Whole
+from cutline.errors import InputError, listing, option
+from cutline.inputs.classes import MOST_CLASSES, class_order, refuse_infinite_logits
+from cutline.inputs.coder import ClassCoder
+from cutline.inputs.columns import Column, read_numbers
+from cutline.inputs.design import Design
+from cutline.inputs.gate import Direction
+from cutline.inputs.labels import distinct, in_order, listed_positions, read_labels, refuse_unlisted
+from cutline.inputs.score_types import ScoreTypes
+from cutline.inputs.slips import refuse_scores
+from cutline.inputs.tables import in_named_order, read_table
+from cutline.inputs.two_classes import name_classes, split_classes, two_values
+from cutline.results.confusion import Confusion, count_confusion
+from cutline.results.evaluation import Evaluation
+from cutline.results.multiclass import Multiclass, multiclass_of
+
+Stored = dict[str, Any]  # builtins and NumPy arrays only
+
+
+class Options(NamedTuple):
+    """Those that two accumulators must share in order to merge."""
+
+    labels: list[Hashable] | None = None
+    logits: bool = False
+    pos_label: Hashable = None
+    direction: Direction = "higher"
+
+
+class State(ABC):
+    """The rows so far. A new kind of batch is a subclass, listed in `KINDS`."""
+
+    kind: ClassVar[str]  # in a pickle
+    holds: ClassVar[str]  # in a message
+    uses: ClassVar[tuple[str, ...]]  # the options that apply
+
+    def __init__(self, options: Options) -> None:
+        for name, value, default in zip(Options._fields, options, Options()):
+            if name not in self.uses and value != default:
+                raise InputError(f"{option(name)} does not apply to {self.holds}; leave it out.")
+        self.options = options
+        self.listed = set(options.labels or ())
+        self.buffer = Buffer()
+        self.coder = ClassCoder()
+        self.types = ScoreTypes()
+
+    @abstractmethod
+    def read(self, given: object) -> Column:
+        """A batch's scores or predictions."""
+
+    @abstractmethod
+    def add(self, truth: Column, given: Column, design: Design) -> None:
+        """Take in a batch that came through the gate."""
+
+    @abstractmethod
+    def result(self, design: Design) -> Evaluation | Confusion | Multiclass:
+        """`design` has the numbers of rows."""
+
+    def merge(self, other: Self) -> None:
+        self._admit(other.coder, other.types)
+        for batch in list(other.buffer.batches):
+            self.buffer.add(self._adopted(batch, other))
+
+    def stored(self) -> Stored:
+        return {
+            "kind": self.kind,
+            "classes": list(self.coder.codes),
+            "orders": self.coder.orders,
+            "from_file": self.coder.from_file,
+            "score_types": sorted(self.types.names),
+            "huge_scores": self.types.huge,
+            "columns": self.buffer.compact().on_host()._asdict(),
+        }
+
+    def restore(self, stored: Stored) -> None:
+        self.coder.add(stored["classes"])
+        self.coder.orders, self.coder.from_file = stored["orders"], stored["from_file"]
+        self.types = ScoreTypes(frozenset(stored["score_types"]), stored["huge_scores"])
+        self.buffer.add(Batch(**stored["columns"]))
+
+    def _admit(self, found: ClassCoder, types: ScoreTypes) -> None:
+        """Take in the classes and the dtypes of some rows, unless they cannot stand beside those seen so far."""
+        types = self.types.together(types)
+        if fresh := self.coder.unseen(found.codes):
+            self._check_classes(fresh)
+        self.coder.merge(found)
+        self.types = types
+
+    def _check_classes(self, fresh: list[Hashable]) -> None:
+        if self.options.labels is None:
+            in_order([*fresh, next(iter(self.coder.codes), fresh[0])], "the batches")
+        if (classes := len(self.coder.codes) + len(fresh)) > MOST_CLASSES:
+            raise InputError(f"the batches have {classes:,} classes, past the limit of {MOST_CLASSES:,}. Are they ids?")
+
+    def _as_listed(self, column: Column, classes: list[Hashable]) -> list[Hashable]:
+        """Each class as `labels` spell it, so that the '1' of one batch is the 1 of another."""
+        if not (labels := self.options.labels) or self.listed.issuperset(classes):
+            return classes
+        return [labels[place] for place in listed_positions(column, classes, labels, option("labels"))]
+
+    def _adopted(self, batch: Batch, other: Self) -> Batch:
+        """A batch of another state, in this one's codes."""
+        return batch._replace(codes=self.coder.recode(batch.codes, other.coder.codes))
+
+
+class BinaryState(State):
+    """Two classes, so a row's code is a boolean."""
+
+    kind = "binary"
+    holds = "one score a row"
+    uses = ("pos_label", "direction")
+
+    def read(self, given: object) -> Column:
+        return read_numbers(given, "y_score")
+
+    def add(self, truth: Column, given: Column, design: Design) -> None:
+        found = two_values(truth)
+        present = found if truth.classes is None else [truth.classes[code] for code in found]
+        self._admit(ClassCoder(present), ScoreTypes.of(given))
+        codes = truth.values == found[0] if self.coder.codes[present[0]] else truth.values != found[0]
+        self.buffer.add(Batch(codes, owned(given.values), design.counts, design.sample_weight))
+
+    def result(self, design: Design) -> Evaluation:
+        is_positive, classes = split_classes(read_labels(list(self.coder.codes), "y_true"), self.options.pos_label)
+        batch, direction, score_type = self.buffer.whole(), self.options.direction, self.types.common
+        positive = ~batch.codes if is_positive[0] else batch.codes
+        if batch.squares is None:
+            tally = build_tally(Rows(positive, batch.values, batch.counts, batch.sample_weight), direction, score_type)
+        else:
+            xp = namespace(positive)
+            sides = xp.astype(positive, xp.float64), xp.astype(~positive, xp.float64)
+            columns = [sums * side for sums in (batch.sample_weight, batch.squares) for side in sides]
+            threshold, columns = merge_steps(batch.values, columns, direction)
+            tally = Whole(from_steps(threshold, *columns), direction, score_type)
+        return Evaluation(Accumulated(tally), classes, design)
+
+    def _check_classes(self, fresh: list[Hashable]) -> None:
+        earlier = list(self.coder.codes)
+        if len(earlier + fresh) > 2:
+            raise InputError(
+                f"y_true holds {listing(fresh)} after {listing(earlier)} in earlier batches, but one score "
+                "a row needs two classes. Correct the labels, or give a score for each class."
+            )
+        name_classes(earlier + fresh, self.options.pos_label, "y_true")
+
+    def _adopted(self, batch: Batch, other: Self) -> Batch:
+        return batch._replace(codes=super()._adopted(batch, other).codes == 1)
+
+
+class Accumulated(Tally):
+    """A tally that gives no rows: those it was built from are no longer the caller's, one for one."""
+
+    without_rows = "an accumulator keeps neither their order nor their repeats"
+
+    def __init__(self, counted: Tally) -> None:
+        self._counted, self.score_type = counted, counted.score_type
+        self.positives, self.negatives, self.direction = counted.positives, counted.negatives, counted.direction
+
+    def map(self, function: Callable[[Slice], Answer]) -> list[Answer]:
+        return self._counted.map(function)
+
+    def gather(self, function: Callable[[Slice], Sequence[Array]]) -> list[Array]:
+        return self._counted.gather(function)
+
+
+class ConfusionState(State):
+    """A row's value is the code of its predicted class."""
+
+    kind = "confusion"
+    holds = "predicted classes"
+    uses = ("labels",)
+
+    def read(self, given: object) -> Column:
+        return read_labels(given, "y_pred")
+
+    def add(self, truth: Column, given: Column, design: Design) -> None:
+        (true_classes, true), (predicted_classes, predicted) = distinct(truth), distinct(given)
+        if fresh := [label for label in self.coder.unseen(predicted_classes) if label not in self.listed]:
+            known = set(true_classes)
+            refuse_scores(given, [label for label in fresh if label not in known])
+        true_classes = self._as_listed(truth, true_classes)
+        predicted_classes = self._as_listed(given, predicted_classes)
+        self._admit(ClassCoder(true_classes + predicted_classes, truth), self.types)
+        codes = self.coder.recode(true, true_classes), self.coder.recode(predicted, predicted_classes)
+        self.buffer.add(Batch(*codes, design.counts, design.sample_weight))
+
+    def result(self, design: Design) -> Confusion:
+        batch = self.buffer.whole()
+        true, predicted = self.coder.as_column(batch.codes, "y_true"), self.coder.as_column(batch.values, "y_pred")
+        design.counts, design.sample_weight = batch.counts, batch.sample_weight
+        if batch.squares is not None:
+            design.squares = batch.squares
+        return count_confusion(true, predicted, self.options.labels, design)
+
+    def _adopted(self, batch: Batch, other: Self) -> Batch:
+        return super()._adopted(batch, other)._replace(values=self.coder.recode(batch.values, other.coder.codes))
+
+
+class MulticlassState(State):
+    """Keeps whole rows of scores, which top-k, the confusion and the intervals of averages all need."""
+
+    kind = "multiclass"
+    holds = "a score for each class"
+    uses = ("labels", "logits")
+    width = 0
+    headers: list[Hashable] | None = None  # of the first batch, where `labels` do not give the order
+
+    def read(self, given: object) -> Column:
+        return read_table(given, "y_score")
+
+    def add(self, truth: Column, given: Column, design: Design) -> None:
+        labels, xp = self.options.labels, namespace(given.values)
+        headers = None if labels else given.headers
+        self._check_columns(given.values.shape[1], headers)
+        classes, codes = distinct(truth)
+        if labels and not self.coder.codes:
+            class_order(truth, given, labels)  # refuses a number of columns that `labels` do not match
+        elif headers and self.coder.unseen(classes):
+            refuse_unlisted(truth, class_order(truth, given, None)[0], f"the columns of {given.name}")
+        classes = self._as_listed(truth, classes)
+        if self.options.logits:
+            refuse_infinite_logits(given, xp.isinf(xp.max(given.values, axis=1)))
+        values = owned(in_named_order(given, labels or self.headers or []))
+        if not self.coder.codes:
+            self.width, self.headers = given.values.shape[1], headers
+        self._admit(ClassCoder(classes, truth), ScoreTypes.of(given))
+        self.buffer.add(Batch(self.coder.recode(codes, classes), values, design.counts, design.sample_weight))
+
+    def result(self, design: Design) -> Multiclass:
+        batch = self.buffer.whole()
+        design.counts, design.sample_weight = batch.counts, batch.sample_weight
+        truth = self.coder.as_column(batch.codes, "y_true")
+        return multiclass_of(truth, self._scores(batch), self.options.labels, self.options.logits, design)
+
+    def merge(self, other: Self) -> None:
+        self._check_columns(other.width, other.headers)
+        if not self.coder.codes:
+            self.width, self.headers = other.width, other.headers
+        super().merge(other)
+
+    def stored(self) -> Stored:
+        return super().stored() | {"headers": self.headers}
+
+    def restore(self, stored: Stored) -> None:
+        super().restore(stored)
+        self.width, self.headers = stored["columns"]["values"].shape[1], stored["headers"]
+
+    def _check_columns(self, width: int, headers: list[Hashable] | None) -> None:
+        if self.coder.codes and width != self.width:
+            raise InputError(f"y_score has {width} columns, but had {self.width} in earlier batches.")
+        if self.coder.codes and set(headers or ()) != set(self.headers or ()):
+            now, before = (listing(names or []) or "unnamed" for names in (headers, self.headers))
+            raise InputError(f"the columns of y_score are {now}, but were {before} before. Name them alike.")
+
+    def _check_classes(self, fresh: list[Hashable]) -> None:
+        super()._check_classes(fresh)
+        if len(classes := [*self.coder.codes, *fresh]) > self.width:
+            raise InputError(
+                f"y_true holds {len(classes):,} classes with those of earlier batches ({listing(classes)}), but "
+                f"y_score has {self.width} columns. Correct the labels, or give a score for each class."
+            )
+
+    def _adopted(self, batch: Batch, other: Self) -> Batch:
+        return super()._adopted(batch, other)._replace(values=in_named_order(other._scores(batch), self.headers or []))
+
+    def _scores(self, batch: Batch) -> Column:
+        table = Column(batch.values, "y_score")
+        table.headers, table.score_type = self.headers, self.types.common
+        return table
+
+
+KINDS: dict[str, type[State]] = {state.kind: state for state in (BinaryState, ConfusionState, MulticlassState)}
