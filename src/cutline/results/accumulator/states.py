@@ -192,7 +192,7 @@ class ConfusionState(State):
             refuse_scores(given, [label for label in fresh if label not in known])
         true_classes = self._as_listed(truth, true_classes)
         predicted_classes = self._as_listed(given, predicted_classes)
-        self._admit(ClassCoder(true_classes + predicted_classes, truth), self.types)
+        self._admit(ClassCoder(self.coder.unseen(true_classes + predicted_classes), truth), self.types)
         codes = self.coder.recode(true, true_classes), self.coder.recode(predicted, predicted_classes)
         self.buffer.add(Batch(*codes, design.counts, design.sample_weight))
 
@@ -235,7 +235,7 @@ class MulticlassState(State):
         values = owned(in_named_order(given, labels or self.headers or []))
         if not self.coder.codes:
             self.width, self.headers = given.values.shape[1], headers
-        self._admit(ClassCoder(classes, truth), ScoreTypes.of(given))
+        self._admit(ClassCoder(self.coder.unseen(classes), truth), ScoreTypes.of(given))
         self.buffer.add(Batch(self.coder.recode(codes, classes), values, design.counts, design.sample_weight))
 
     def result(self, design: Design) -> Multiclass:

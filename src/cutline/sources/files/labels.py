@@ -52,42 +52,41 @@ class LabelReader:
     """Reads the label columns of one call. It codes their spellings, and then says which class each spells."""
 
     def __init__(self) -> None:
-        self._spellings = ClassCoder()  # the commonest first
+        self._spellings = ClassCoder()
         self._known = pl.Enum([])  # the same, for Polars to look up
         self._tidy = cache(tidy)
         self._promised: dict[str, str] = {}  # the classes that earlier batches were given
 
     def encode(self, raw: pl.Series, name: str) -> pl.Series:
         """A piece as the codes of its spellings, which take a byte a row where text takes sixteen."""
+        if raw.dtype == pl.String and self._spellings.codes:  # those of earlier pieces usually serve again
+            encoded = raw.cast(self._known, strict=False)
+            if encoded.null_count() == raw.null_count():
+                return encoded.to_physical()
         raw = raw if raw.dtype.is_integer() else as_text(raw)
-        if (encoded := self._look_up(raw)).null_count() > raw.null_count():
-            self._learn(raw, name)
-            encoded = self._look_up(raw)
-        return encoded.to_physical()
-
-    def _look_up(self, raw: pl.Series) -> pl.Series:
-        if not raw.dtype.is_integer():
-            return raw.cast(self._known, strict=False)
-        distinct = raw.unique().drop_nulls()  # far fewer to spell than the rows
-        return raw.replace_strict(distinct, self._look_up(as_text(distinct)), default=None, return_dtype=self._known)
-
-    def _learn(self, raw: pl.Series, name: str) -> None:
-        values, rows = raw.drop_nulls().rename("").value_counts().head(MOST_LABELS + 1)
-        counted = sorted(zip(as_text(values), rows), key=_commonest)
-        self._spellings.add(spelling for spelling, _ in counted)
-        if len(self._spellings.codes) > MOST_LABELS:
+        distinct = raw.unique().drop_nulls()
+        spellings = as_text(distinct)
+        fresh = self._spellings.unseen(spellings.head(MOST_LABELS + 1))
+        if len(self._spellings.codes) + len(fresh) > MOST_LABELS:
             raise InputError(
                 f"{name} has over {MOST_LABELS:,} different values, which is the limit for labels. "
                 "It may hold ids or scores: name the column of classes instead."
             )
-        self._known = pl.Enum(map(str, self._spellings.codes))
+        if raw.dtype.is_integer():
+            spelled = raw.replace_strict(distinct, spellings, default=None, return_dtype=pl.Enum(spellings))
+        else:
+            spelled = raw.cast(pl.Enum(spellings))
+        if fresh:
+            self._spellings.add(_commonest_first(spelled))
+            self._known = pl.Enum(map(str, self._spellings.codes))
+        return _look_up(spellings.cast(self._known).to_physical(), spelled.to_physical())
 
     def decode(self, columns: Iterable[Sequence[pl.Series]]) -> list[pl.Series]:
         """Whole columns from their encoded pieces, as one Enum of the classes seen so far."""
         classes = self._classes()
         dtype = pl.Enum(sorted(set(classes.values()), key=natural_order))
-        lookup = pl.Series([classes.get(spelling) for spelling in self._known.categories] or [None], dtype=dtype)
-        return [pl.concat([lookup.gather(part) for part in parts]) for parts in columns]
+        lookup = pl.Series([classes.get(spelling) for spelling in self._known.categories], dtype=dtype)
+        return [pl.concat([_look_up(lookup, part) for part in parts]) for parts in columns]
 
     def _classes(self) -> dict[str, str]:
         classes = {spelling: text for spelling in self._known.categories if (text := self._tidy(spelling))}
@@ -106,9 +105,15 @@ class LabelReader:
         return classes
 
 
+def _look_up(lookup: pl.Series, codes: pl.Series) -> pl.Series:
+    return lookup.gather(codes) if len(lookup) else lookup.clear(len(codes))
+
+
 def _is_boolean(text: str) -> bool:
     return text.lower() in ("true", "false")
 
 
-def _commonest(counted: tuple[str, int]) -> tuple[int, str]:
-    return -counted[1], counted[0]
+def _commonest_first(spelled: pl.Series) -> list[str]:
+    """Of spellings that differ only in letter case, the first names the class."""
+    rows = dict(spelled.drop_nulls().rename("").value_counts().rows())
+    return sorted(rows, key=lambda spelling: (-rows[spelling], spelling))
