@@ -28,8 +28,8 @@ def check(
     cutline check new.csv --baseline old.csv --no-worse auc --margin 0.005
     """
     from cutline.cli import requirements, writing
-    from cutline.cli.evaluating import evaluate_sample, refuse_unused, require_fitting
-    from cutline.cli.sample import Model, open_sample
+    from cutline.cli.evaluating import evaluate_inputs, refuse_unused, require_fitting
+    from cutline.cli.inputs import Model, open_inputs
     from cutline.cli.values import read_at
 
     wanted = [requirements.read_requirement(text) for text in require]
@@ -42,19 +42,19 @@ def check(
         if baseline_score is not None:
             old = Model(old.file, predicted=[baseline_score]) if predicted else Model(old.file, [baseline_score])
         models.append(old)
-    with open_sample(models, data, {}) as sample:
-        if held and sample.predictions[0] == sample.predictions[1]:
-            sample.notes.append("The baseline is the very column that is being checked.")
-        refuse_unused(sample, at=at, logits=logits)
+    with open_inputs(models, data, {}) as inputs:
+        if held and inputs.predictions[0] == inputs.predictions[1]:
+            inputs.notes.append("The baseline is the very column that is being checked.")
+        refuse_unused(inputs, at=at, logits=logits)
         every: list[requirements.Bound | requirements.NoWorse] = [*wanted, *held]
         for requirement in every:
-            require_fitting(sample, requirement.metric, requirement.average, cut)
-        result = evaluate_sample(sample, logits)
-        outcomes = [requirement.judge(result, sample, cut) for requirement in every]
+            require_fitting(inputs, requirement.metric, requirement.average, cut)
+        result = evaluate_inputs(inputs, logits)
+        outcomes = [requirement.judge(result, inputs, cut) for requirement in every]
         if json:
-            text = writing.for_programs(requirements.as_fields(outcomes, result), sample)
+            text = writing.for_programs(requirements.as_fields(outcomes, result), inputs)
         else:
-            text = writing.for_terminal(sample.around(requirements.summarize(outcomes, result, sample, cut)))
+            text = writing.for_terminal(inputs.around(requirements.summarize(outcomes, result, inputs, cut)))
     writing.show(text)
     if not all(outcome.passed for outcome in outcomes):
         raise SystemExit(FAILED)

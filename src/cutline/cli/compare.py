@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from cutline.cli.options import At, Data, Files, Outputs, flag, repeated
 
 if TYPE_CHECKING:
-    from cutline.cli.sample import Place
+    from cutline.cli.inputs import FileColumn
 
 
 def compare(
@@ -26,8 +26,8 @@ def compare(
     cutline compare a.csv b.csv c.csv --truth solution.csv --id id
     """
     from cutline.cli import writing
-    from cutline.cli.evaluating import compare_sample, decision_facts, refuse_unused, require_fitting, require_memory
-    from cutline.cli.sample import Model, open_sample
+    from cutline.cli.evaluating import compare_inputs, decision_facts, refuse_unused, require_fitting, require_memory
+    from cutline.cli.inputs import Model, open_inputs
     from cutline.cli.values import read_at, read_averaged
     from cutline.errors import InputError
     from cutline.render.json import as_fields
@@ -37,28 +37,28 @@ def compare(
     cut, data = read_at(at, data)
     if twice := [file for file in files if files.count(file) > 1]:
         raise InputError(f"{twice[0]} is named twice. Name each model's file once.")
-    with open_sample([Model(file, data.score, predicted) for file in files], data, {}, rivals=True) as sample:
-        places = _by_name(files, sample.predictions)
+    with open_inputs([Model(file, data.score, predicted) for file in files], data, {}, rivals=True) as inputs:
+        places = _by_name(files, inputs.predictions)
         if len(places) < 2:
             raise InputError("a comparison needs two models or more: repeat --score, or name a file for each.")
-        refuse_unused(sample, at=at)
-        chosen, average = read_averaged(metric or ("accuracy" if sample.hard else "auc" if at is None else "f1"))
-        require_fitting(sample, chosen, average, cut)
+        refuse_unused(inputs, at=at)
+        chosen, average = read_averaged(metric or ("accuracy" if inputs.hard else "auc" if at is None else "f1"))
+        require_fitting(inputs, chosen, average, cut)
         if at is not None and not isinstance(chosen, CountMetric):
             raise InputError(f"{chosen.name} describes all thresholds at once. Leave out --at, or change --metric.")
-        require_memory(sample, "the rows of a comparison")
-        wrote = writing.check_outputs(outputs, [*sample.inputs, *filter(None, [at])])
-        comparison = compare_sample(sample, places, chosen, cut, average=average, method=method)
-        facts = decision_facts(comparison.models[comparison.ranking[0]], sample, cut)
+        require_memory(inputs, "the rows of a comparison")
+        wrote = writing.check_outputs(outputs, [*inputs.paths, *filter(None, [at])])
+        comparison = compare_inputs(inputs, places, chosen, cut, average=average, method=method)
+        facts = decision_facts(comparison.models[comparison.ranking[0]], inputs, cut)
         if outputs.json:
-            text = writing.for_programs(as_fields(comparison), sample)
+            text = writing.for_programs(as_fields(comparison), inputs)
         else:
-            text = writing.for_terminal([*sample.around(summarize(comparison), facts), wrote])
-        writing.write_pictures(comparison, outputs, sample, facts=facts)
+            text = writing.for_terminal([*inputs.around(summarize(comparison), facts), wrote])
+        writing.write_pictures(comparison, outputs, inputs, facts=facts)
     writing.show(text)
 
 
-def _by_name(files: Sequence[str], predictions: "list[dict[str, Place]]") -> "dict[str, Place]":
+def _by_name(files: Sequence[str], predictions: "list[dict[str, FileColumn]]") -> "dict[str, FileColumn]":
     """A model is named after its column, its file, or both: whatever tells it from the others."""
     if len(files) == 1:
         return {place.column: place for place in predictions[0].values()}

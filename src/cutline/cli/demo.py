@@ -25,23 +25,23 @@ def demo(
 ) -> None:
     """Show a report on real predictions of breast cancer."""
     from cutline.cli import writing
-    from cutline.cli.evaluating import evaluate_sample
-    from cutline.cli.sample import Model, open_sample
+    from cutline.cli.evaluating import evaluate_inputs
+    from cutline.cli.inputs import Model, open_inputs
     from cutline.render.blocks import Paragraph
     from cutline.render.json import as_fields
     from cutline.render.summary import summarize
     from cutline.sources.output import write_whole
 
     data = Data(label="diagnosis", pos_label="malignant")
-    with open_sample([Model(str(PREDICTIONS), ["logistic"])], data, {}) as sample:
-        sample.tables[0].name = PREDICTIONS.name  # its folder is of no interest
-        wrote = writing.check_outputs(outputs, sample.inputs, csv=csv)
-        evaluation = evaluate_sample(sample)
-        writing.write_pictures(evaluation, outputs, sample)
+    with open_inputs([Model(str(PREDICTIONS), ["logistic"])], data, {}) as inputs:
+        inputs.tables[0].name = PREDICTIONS.name  # its folder is of no interest
+        wrote = writing.check_outputs(outputs, inputs.paths, csv=csv)
+        evaluation = evaluate_inputs(inputs)
+        writing.write_pictures(evaluation, outputs, inputs)
     if csv is not None:
         write_whole(csv, lambda draft: draft.write_bytes(PREDICTIONS.read_bytes()))
     if outputs.json:
-        writing.show(writing.for_programs(as_fields(evaluation), sample))
+        writing.show(writing.for_programs(as_fields(evaluation), inputs))
     else:
-        blocks = [Paragraph(ABOUT), *sample.around(summarize(evaluation)), wrote]
+        blocks = [Paragraph(ABOUT), *inputs.around(summarize(evaluation)), wrote]
         writing.show(f"{writing.for_terminal(blocks)}\n\n{NEXT}")

@@ -10,7 +10,7 @@ from cutline.stats.counts import CELLS
 from cutline.stats.metric import CountMetric, resolve_counted
 
 if TYPE_CHECKING:
-    from cutline.cli.sample import Sample
+    from cutline.cli.inputs import Inputs
     from cutline.cli.threshold import Wishes
     from cutline.results.cut import Cut
     from cutline.results.evaluation import Evaluation
@@ -64,9 +64,9 @@ class Goal:
             raise InputError(f"{option(flag)} names one metric twice, under two names. Keep one.")
         return bounds
 
-    def choose(self, evaluation: "Evaluation", sample: "Sample") -> "Cut":
+    def choose(self, evaluation: "Evaluation", inputs: "Inputs") -> "Cut":
         prices = {
-            cell: sample.read(sample.extras[f"cost {cell}"]) if f"cost {cell}" in self.columns else as_number(price)
+            cell: inputs.read(inputs.extras[f"cost {cell}"]) if f"cost {cell}" in self.columns else as_number(price)
             for cell, price in self._prices.items()
         }
         priced: dict[Any, Any] = {COST: cost(**prices)} if prices else {}

@@ -25,23 +25,23 @@ def report(
     cutline report submission.csv --truth solution.csv --id id
     """
     from cutline.cli import writing
-    from cutline.cli.evaluating import evaluate_sample, positive_class, refuse_unused
-    from cutline.cli.sample import Model, open_sample
+    from cutline.cli.evaluating import evaluate_inputs, positive_class, refuse_unused
+    from cutline.cli.inputs import Model, open_inputs
     from cutline.cli.values import read_at
     from cutline.render.json import as_fields
     from cutline.render.summary import summarize
 
     cut, data = read_at(at, data)
     model = Model(file, data.score, [predicted] if predicted else ())
-    with open_sample([model], data, {"by": (by, "text")}) as sample:
-        refuse_unused(sample, at=at, by=by, logits=logits, curve=curve)
-        wrote = writing.check_outputs(outputs, [*sample.inputs, *filter(None, [at])], curve=curve)
-        result = evaluate_sample(sample, logits)
-        options = {"positive": positive_class(sample, result)} if sample.hard else {} if cut is None else {"at": cut}
+    with open_inputs([model], data, {"by": (by, "text")}) as inputs:
+        refuse_unused(inputs, at=at, by=by, logits=logits, curve=curve)
+        wrote = writing.check_outputs(outputs, [*inputs.paths, *filter(None, [at])], curve=curve)
+        result = evaluate_inputs(inputs, logits)
+        options = {"positive": positive_class(inputs, result)} if inputs.hard else {} if cut is None else {"at": cut}
         if outputs.json:
-            text = writing.for_programs(as_fields(result, **options), sample)
+            text = writing.for_programs(as_fields(result, **options), inputs)
         else:
-            text = writing.for_terminal([*sample.around(summarize(result, **options)), wrote])
-        writing.write_pictures(result, outputs, sample, **options)
+            text = writing.for_terminal([*inputs.around(summarize(result, **options)), wrote])
+        writing.write_pictures(result, outputs, inputs, **options)
         writing.write_curve(result, curve)
     writing.show(text)

@@ -6,8 +6,8 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from cutline.cli.evaluating import compare_sample, decision_facts, kind_of, only, positive_class
-from cutline.cli.sample import Sample
+from cutline.cli.evaluating import compare_inputs, decision_facts, kind_of, only, positive_class
+from cutline.cli.inputs import Inputs
 from cutline.cli.values import read_averaged, read_number
 from cutline.errors import InputError, option
 from cutline.render import numbers
@@ -38,16 +38,16 @@ class Bound(NamedTuple):
     sign: str
     bound: float
 
-    def judge(self, result: Any, sample: Sample, cut: Any) -> Outcome:
-        value, why_undefined = self._measure(result, sample, cut)
+    def judge(self, result: Any, inputs: Inputs, cut: Any) -> Outcome:
+        value, why_undefined = self._measure(result, inputs, cut)
         on_bound = math.isclose(value, self.bound, rel_tol=1e-14)  # a formula may round its last digit
         passed = _SIGNS[self.sign](self.bound if on_bound else value, self.bound)
         name = _name(self)
         reason = None if value == value else f"{name} is undefined, so it fails. {why_undefined}".strip()
         return Outcome(f"{name} {self.sign} {self.bound:.12g}", passed, value, _beside(value, self.bound), reason)
 
-    def _measure(self, result: Any, sample: Sample, cut: Any) -> tuple[float, str]:
-        kind, metric = kind_of(sample), self.metric
+    def _measure(self, result: Any, inputs: Inputs, cut: Any) -> tuple[float, str]:
+        kind, metric = kind_of(inputs), self.metric
         if kind in ("binary", "multilabel") and isinstance(metric, CountMetric):
             result = result.at(cut)
         if kind == "binary":
@@ -58,7 +58,7 @@ class Bound(NamedTuple):
             return getattr(result, metric.name), ""
         if kind != "multilabel" and metric in OVERALL:
             return (result if kind == "hard" else result.confusion).value(metric), ""
-        if kind == "hard" and (positive := positive_class(sample, result)) is not None:
+        if kind == "hard" and (positive := positive_class(inputs, result)) is not None:
             return result[positive].value(metric), _empty_margins(result[positive])
         advice = f", or name a class with {option('pos_label')}" if kind == "hard" else ""
         raise InputError(f"each class has its own {metric.name}. Require macro_{metric.name}{advice}.")
@@ -71,9 +71,9 @@ class NoWorse(NamedTuple):
     average: str | None
     margin: float
 
-    def judge(self, result: Any, sample: Sample, cut: Any) -> Outcome:
-        models = {name: only(places, "score") for name, places in zip(("new", "baseline"), sample.predictions)}
-        pair = compare_sample(sample, models, self.metric, cut, average=self.average).pair("new", "baseline")
+    def judge(self, result: Any, inputs: Inputs, cut: Any) -> Outcome:
+        models = {name: only(places, "score") for name, places in zip(("new", "baseline"), inputs.predictions)}
+        pair = compare_inputs(inputs, models, self.metric, cut, average=self.average).pair("new", "baseline")
         worst, best = (pair.low, pair.high) if self.metric.best == "high" else (-pair.high, -pair.low)
         name, margin = _name(self), f"{self.margin:g}"
         if worst != worst:
@@ -148,9 +148,9 @@ def as_fields(outcomes: list[Outcome], result: Any) -> dict[str, Any]:
     return {"passed": all(each.passed for each in outcomes), "checks": checks, **about}
 
 
-def summarize(outcomes: list[Outcome], result: Any, sample: Sample, cut: Any) -> list[Block]:
-    facts = sample_facts(result) if kind_of(sample) == "binary" else [("Rows", f"{result.rows:,}")]
-    facts += decision_facts(result, sample, cut)
+def summarize(outcomes: list[Outcome], result: Any, inputs: Inputs, cut: Any) -> list[Block]:
+    facts = sample_facts(result) if kind_of(inputs) == "binary" else [("Rows", f"{result.rows:,}")]
+    facts += decision_facts(result, inputs, cut)
     rows = [["pass" if each.passed else "FAIL", each.requirement, each.shown] for each in outcomes]
     failed = sum(not each.passed for each in outcomes)
     verdict = f"Failed {failed} of {len(outcomes)}." if failed else f"Passed {len(outcomes)} of {len(outcomes)}."

@@ -38,9 +38,9 @@ def threshold(
     cutline threshold jan.csv --cost fn=amount --cost fp=5 --at-most flagged=900
     """
     from cutline.cli import writing
-    from cutline.cli.evaluating import evaluate_sample, only
+    from cutline.cli.evaluating import evaluate_inputs, only
     from cutline.cli.goal import Goal
-    from cutline.cli.sample import Model, open_sample
+    from cutline.cli.inputs import Model, open_inputs
     from cutline.cli.values import read_share
     from cutline.errors import InputError, option
     from cutline.render.blocks import Paragraph
@@ -48,18 +48,18 @@ def threshold(
     from cutline.render.summary import summarize
 
     goal, assumed = Goal(wishes), read_share(prevalence, "prevalence")
-    with open_sample([Model(file, data.score)], data, goal.columns) as sample:
-        if sample.hard or sample.multilabel:
+    with open_inputs([Model(file, data.score)], data, goal.columns) as inputs:
+        if inputs.hard or inputs.multilabel:
             raise InputError(f"a cut needs one column of labels and one of scores. Name that with {option('score')}.")
-        only(sample.predictions[0], "score")
-        wrote = writing.check_outputs(outputs, sample.inputs, save=save, curve=curve)
-        cut = goal.choose(evaluate_sample(sample), sample)
+        only(inputs.predictions[0], "score")
+        wrote = writing.check_outputs(outputs, inputs.paths, save=save, curve=curve)
+        cut = goal.choose(evaluate_inputs(inputs), inputs)
         if outputs.json:
-            text = writing.for_programs({**as_fields(cut, prevalence=assumed), "explanation": cut.explain()}, sample)
+            text = writing.for_programs({**as_fields(cut, prevalence=assumed), "explanation": cut.explain()}, inputs)
         else:
-            blocks = [*sample.around(summarize(cut, prevalence=assumed)), Paragraph(cut.explain()), wrote]
+            blocks = [*inputs.around(summarize(cut, prevalence=assumed)), Paragraph(cut.explain()), wrote]
             text = writing.for_terminal(blocks)
-        writing.write_pictures(cut, outputs, sample, prevalence=assumed)
+        writing.write_pictures(cut, outputs, inputs, prevalence=assumed)
         writing.write_curve(cut.evaluation, curve)
         if save is not None:
             cut.save(save)

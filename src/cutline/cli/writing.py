@@ -16,7 +16,7 @@ from cutline.render.text import lay_out
 from cutline.sources.output import TABLE_SUFFIXES, check_output, write_table
 
 if TYPE_CHECKING:
-    from cutline.cli.sample import Sample
+    from cutline.cli.inputs import Inputs
 
 _NOT_TABLES = ("html", "save")
 _DATA_SUFFIXES = (".csv", ".tsv", ".gz", ".jsonl", ".parquet", ".xlsx", ".xls", ".ods")
@@ -52,17 +52,17 @@ def _refuse_stray_value(name: str, path: str) -> None:
         raise InputError(f"{option(name)} needs a file to write, and {path} is named like something else.")
 
 
-def write_pictures(result: Any, outputs: Outputs, sample: "Sample", **options: Any) -> None:
+def write_pictures(result: Any, outputs: Outputs, inputs: "Inputs", **options: Any) -> None:
     """`options` are those of `to_html`. Of them, a figure shows only `at`."""
     if outputs.figure is not None:
         from cutline.render.plots import save_figure
 
-        save_figure(result, outputs.figure, sample.inputs, kind=outputs.plot, at=options.get("at"))
+        save_figure(result, outputs.figure, inputs.paths, kind=outputs.plot, at=options.get("at"))
     if outputs.html is not None:
         from cutline.render.html import to_html
 
-        source = f"{sample.source}; {sample.columns_said}"
-        to_html(result, outputs.html, source=source, inputs=sample.inputs, notes=sample.notes, **options)
+        source = f"{inputs.source}; {inputs.columns_said}"
+        to_html(result, outputs.html, source=source, inputs=inputs.paths, notes=inputs.notes, **options)
 
 
 def write_curve(result: Any, path: str | None) -> None:
@@ -95,11 +95,11 @@ def _takes_bold() -> bool:
     return on_terminal and not os.environ.get("NO_COLOR") and os.environ.get("TERM", "dumb") != "dumb"
 
 
-def for_programs(fields: Mapping[str, Any], sample: "Sample") -> str:
+def for_programs(fields: Mapping[str, Any], inputs: "Inputs") -> str:
     from cutline.render.json import dumps
 
-    notes = [*fields.get("notes", ()), *sample.notes]
-    return dumps({"source": sample.source, "columns": sample.chosen, **fields, "notes": notes})
+    notes = [*fields.get("notes", ()), *inputs.notes]
+    return dumps({"source": inputs.source, "columns": inputs.chosen, **fields, "notes": notes})
 
 
 def show(text: str) -> None:

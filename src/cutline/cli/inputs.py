@@ -16,7 +16,7 @@ from cutline.sources.files import Form, Role, Table, find_class, join_by_id, ope
 from cutline.sources.files.table import read_together
 
 
-class Place(NamedTuple):
+class FileColumn(NamedTuple):
     table: Table
     column: str
 
@@ -33,19 +33,19 @@ Extras = Mapping[str, tuple[str | None, Role]]
 
 
 @contextmanager
-def open_sample(models: Sequence[Model], data: Data, extras: Extras, rivals: bool = False) -> Iterator["Sample"]:
-    """The sample, for a command's work. Inside, progress is shown, and a refusal gains any advice on the reading."""
+def open_inputs(models: Sequence[Model], data: Data, extras: Extras, rivals: bool = False) -> Iterator["Inputs"]:
+    """The inputs for a command's work. Inside, progress is shown, and a refusal gains any advice on the reading."""
     with showing():
-        sample = Sample(models, data, extras, rivals)
+        inputs = Inputs(models, data, extras, rivals)
         try:
-            sample.choose_columns()
-            yield sample
+            inputs.choose_columns()
+            yield inputs
         except InputError as error:
-            raise InputError(f"{error}{sample.advice(str(error))}") from error
+            raise InputError(f"{error}{inputs.advice(str(error))}") from error
 
 
-class Sample:
-    """Making one reads only the start of each file. `read` goes through their rows, once.
+class Inputs:
+    """Opening reads only the start of each file. `read` goes through their rows, once.
 
     `labels` and each model's `predictions` map a class, a label or a model's name to the column that holds it.
     `extras` are other columns, by flag, such as weights or groups. With `rivals`, several columns of scores are
@@ -78,7 +78,7 @@ class Sample:
             flag: self._claim(self._home(name), name, role, flag) for flag, (name, role) in self._extras.items()
         }
         self.labels = self._choose_labels(names)
-        self.predictions: list[dict[str, Place]] = []
+        self.predictions: list[dict[str, FileColumn]] = []
         for model in models:
             earlier = self.predictions[models.index(model) :]
             self.predictions.append(
@@ -95,7 +95,7 @@ class Sample:
         files = files if data.truth is None else [data.truth, *files]
         self._opened = {file: open_table(file, wanted, form) for file in dict.fromkeys(files)}
         self.tables = list(self._opened.values())  # the first holds the labels
-        self.inputs = [path for table in self.tables for path in table.paths or [Path("/dev/stdin")]]
+        self.paths = [path for table in self.tables for path in table.paths or [Path("/dev/stdin")]]
 
     def _choose_id(self) -> str | None:
         first = self.tables[0]
@@ -113,14 +113,14 @@ class Sample:
     def _taken(self, table: Table) -> list[str]:
         return [*self._roles[table], *([table.find(self.id)] if self.id else [])]
 
-    def _claim(self, table: Table, name: str, role: Role, flag: str) -> Place:
+    def _claim(self, table: Table, name: str, role: Role, flag: str) -> FileColumn:
         column = table.find(name)
         held, holder = self._roles[table].setdefault(column, (role, flag))
         if held != role or (holder, flag) == ("label", "predicted"):
             raise InputError(f"column {column!r} of {table.name} cannot be both --{holder} and --{flag}.")
-        return Place(table, column)
+        return FileColumn(table, column)
 
-    def _choose_labels(self, others: list[str]) -> dict[str, Place]:
+    def _choose_labels(self, others: list[str]) -> dict[str, FileColumn]:
         table, label = self.tables[0], self.data.label
         self.multilabel = label is not None and is_pattern(label, table)
         if label is None:
@@ -130,7 +130,7 @@ class Sample:
         found = named(table, [label], self._taken(table))
         return {key: self._claim(table, column, "label", "label") for key, column in found.items()}
 
-    def _choose_predictions(self, model: Model, typed: list[str], every: bool) -> dict[str, Place]:
+    def _choose_predictions(self, model: Model, typed: list[str], every: bool) -> dict[str, FileColumn]:
         table = self._opened[model.file]
         if model.score and model.predicted:
             raise InputError(f"pass {option('score')} or {option('predicted')}, not both.")
@@ -175,14 +175,14 @@ class Sample:
                     places = f"{labels.place(rows[0])} and {other[name].place(rows[0])}"
                     raise InputError(f"the labels differ in {plural(len(rows), 'row')}, first at {places}. {advice}")
 
-    def read(self, place: Place) -> Sourced:
+    def read(self, place: FileColumn) -> Sourced:
         return self._columns[place.table][place.column]
 
-    def read_all(self, places: Mapping[str, Place]) -> dict[str, Sourced]:
+    def read_all(self, places: Mapping[str, FileColumn]) -> dict[str, Sourced]:
         return {key: self.read(place) for key, place in places.items()}
 
     @property
-    def label(self) -> Place:
+    def label(self) -> FileColumn:
         if self.multilabel:
             raise InputError(f"this needs one column of labels, but {option('label', self.data.label)} is a pattern.")
         return next(iter(self.labels.values()))
