@@ -128,7 +128,9 @@ class BinaryState(State):
     def add(self, truth: Column, given: Column, design: Design) -> None:
         found = two_values(truth)
         present = found if truth.classes is None else [truth.classes[code] for code in found]
-        self._admit(ClassCoder(present), ScoreTypes.of(given))
+        types = ScoreTypes.of(given)
+        if types != self.types or self.coder.unseen(present):  # most batches bring nothing new
+            self._admit(ClassCoder(present), types)
         codes = truth.values == found[0] if self.coder.codes[present[0]] else truth.values != found[0]
         self.buffer.add(Batch(codes, owned(given.values), design.counts, design.sample_weight))
 
