@@ -10,20 +10,21 @@ _HOMES = {
     "Accumulator": "results.accumulator",
     "Comparison": "results.comparison",
     "Confusion": "results.confusion",
-    "Counts": "stats.counts",
+    "Counts": "results.counts",
     "Curve": "results.curve",
     "Cut": "results.cut",
-    "Estimate": "stats.estimate",
+    "Estimate": "intervals.interval",
     "Evaluation": "results.evaluation",
-    "Expected": "results.expected",
+    "Expected": "intervals.optimism",
     "Form": "sources.files",
     "Groups": "results.groups",
     "InputError": "errors",
     "Multiclass": "results.multiclass",
     "Multilabel": "results.multilabel",
     "Point": "results.point",
+    "ResultTable": "results.table",
     "Rule": "results.rule",
-    "compare": "results.comparison",
+    "compare": "results.comparing",
     "confusion": "results.confusion",
     "cost": "stats.costs",
     "evaluate": "results.evaluation",
@@ -34,22 +35,24 @@ _HOMES = {
     "load_cut": "results.rule",
     "net_benefit": "stats.costs",
     "open_table": "sources.files",
-    "partial_auc": "stats.areas",
+    "partial_auc": "stats.roc",
 }
 __all__ = [*_HOMES]
 
 if TYPE_CHECKING:
     from cutline.errors import InputError as InputError
+    from cutline.intervals.interval import Estimate as Estimate
+    from cutline.intervals.optimism import Expected as Expected
     from cutline.results.accumulator import Accumulator as Accumulator
+    from cutline.results.comparing import compare as compare
     from cutline.results.comparison import Comparison as Comparison
-    from cutline.results.comparison import compare as compare
     from cutline.results.confusion import Confusion as Confusion
     from cutline.results.confusion import confusion as confusion
+    from cutline.results.counts import Counts as Counts
     from cutline.results.curve import Curve as Curve
     from cutline.results.cut import Cut as Cut
     from cutline.results.evaluation import Evaluation as Evaluation
     from cutline.results.evaluation import evaluate as evaluate
-    from cutline.results.expected import Expected as Expected
     from cutline.results.groups import Groups as Groups
     from cutline.results.groups import evaluate_groups as evaluate_groups
     from cutline.results.multiclass import Multiclass as Multiclass
@@ -59,14 +62,13 @@ if TYPE_CHECKING:
     from cutline.results.point import Point as Point
     from cutline.results.rule import Rule as Rule
     from cutline.results.rule import load_cut as load_cut
+    from cutline.results.table import ResultTable as ResultTable
     from cutline.sources.files import Form as Form
     from cutline.sources.files import open_table as open_table
-    from cutline.stats.areas import partial_auc as partial_auc
     from cutline.stats.costs import cost as cost
     from cutline.stats.costs import net_benefit as net_benefit
-    from cutline.stats.counts import Counts as Counts
     from cutline.stats.counts import fbeta as fbeta
-    from cutline.stats.estimate import Estimate as Estimate
+    from cutline.stats.roc import partial_auc as partial_auc
 else:
 
     def __getattr__(name: str) -> object:

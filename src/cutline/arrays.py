@@ -8,8 +8,9 @@ import numpy as np
 
 from cutline.threads import SPAN_ROWS, map_threads, spans
 
-Array: TypeAlias = Any
+Array: TypeAlias = Any  # of NumPy, torch, CuPy or the Array API
 Values: TypeAlias = Any  # a number, or an array of them
+Floats: TypeAlias = np.ndarray[Any, np.dtype[np.float64]]
 FEW_VALUES = 1 << 14
 
 
@@ -57,6 +58,16 @@ class PickledOnHost:
 def to_number(scalar: Array) -> Any:
     """An array of no dimensions as a Python number of the same kind."""
     return to_host(scalar).item()
+
+
+def on_host_as_numbers(array: Array) -> Values:
+    """A Python number for an array of no dimensions, and else a NumPy array."""
+    array = to_host(array)
+    return array if array.ndim else array.item()
+
+
+def at_least(array: Array, least: float) -> Array:
+    return np.maximum(array, least) if isinstance(array, np.ndarray) else namespace(array).clip(array, min=least)
 
 
 def beside(array: Array, values: Any) -> Array:

@@ -78,7 +78,8 @@ def map_threads(function: Callable[[Item], Answer], items: Sequence[Item]) -> li
     for turn in turns:
         turn.acquire()  # waits for a helper that has begun, and turns away one that has not
     if errors:
-        raise errors[0]
+        del errors[1:]
+        raise errors.pop()  # left in the list, it would keep its frames, and their arrays, until a collection
     return answers
 
 

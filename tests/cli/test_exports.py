@@ -6,7 +6,7 @@ from pathlib import Path
 import polars as pl
 import pytest
 
-from cutline.render.summary import members
+from cutline.results import collection
 
 WINDOWS = {
     "cp932": ("陽性", "陰性"),
@@ -73,7 +73,7 @@ def test_of_very_many_groups_the_screen_gives_the_mean_area_without_its_interval
         return next(line for line in lines if line.startswith("Macro mean")).split()
 
     bounded = mean_row()
-    monkeypatch.setattr(members, "MOST_RANKED", 2)
+    monkeypatch.setattr(collection, "MOST_RANKED", 2)
     assert mean_row() == ["Macro", "mean", bounded[2], bounded[5]]
 
 

@@ -31,6 +31,7 @@ REFUSALS = {
     f"report {STRONG} --at nan": "neither a number",
     f"report {STRONG} --at digits.csv": "not a cut file",
     f"report {STRONG} --html preds.csv": "would replace the input",
+    f"report {STRONG} --table preds.csv": "would replace the input",
     f"report {STRONG} --curve ./preds.csv": "would replace the input",
     f"report {STRONG} --html nowhere/r.html": "no folder",
     f"report {STRONG} --html a.svg --figure a.svg": "would both write",

@@ -10,7 +10,9 @@ from sklearn import metrics as sklearn
 
 import cutline
 from cutline import Counts
-from cutline.stats.metric import CountMetric, ScoreMetric, declared
+from cutline.stats.count_metric import CountMetric
+from cutline.stats.metric import declared
+from cutline.stats.ranking import RankingMetric
 
 TABLE = Counts(tp=26, fp=14, fn=15, tn=58)
 BY_HAND = {
@@ -41,7 +43,7 @@ BY_HAND = {
     "flagged_share": 40 / 113,
 }
 of_counts = pytest.mark.parametrize("metric", declared(CountMetric), ids=lambda metric: metric.name)
-of_scores = pytest.mark.parametrize("metric", declared(ScoreMetric), ids=lambda metric: metric.name)
+of_scores = pytest.mark.parametrize("metric", declared(RankingMetric), ids=lambda metric: metric.name)
 RNG = np.random.default_rng(3)
 Y = RNG.random(300) < 0.4
 SCORES = (1 / (1 + np.exp(-RNG.normal(size=300) - Y))).round(2)

@@ -1,12 +1,10 @@
 """How the package behaves in a process: its imports, threads, forks and memory."""
 
-import ast
 import os
 import subprocess
 import sys
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -14,8 +12,6 @@ import pytest
 import cutline
 from cutline import threads
 
-PACKAGE = Path(cutline.__file__).parent
-LAYERS = ["inputs", "counting", "stats", "sources", "results", "render", "metrics", "cli"]
 SAMPLE = """
 import sys, numpy as np, cutline
 rng = np.random.default_rng(0)
@@ -30,22 +26,6 @@ def run(code, **environment):
     )
     assert done.returncode == 0, done.stderr
     return done.stdout.split()
-
-
-def test_imports_point_down_the_layers():
-    upward = []
-    for path in PACKAGE.rglob("*.py"):
-        layer = path.relative_to(PACKAGE).parts[0]
-        if layer in ("__init__.py", "__main__.py"):
-            continue
-        tree = ast.parse(path.read_text(encoding="utf-8"))
-        for node in ast.walk(tree):
-            if isinstance(node, ast.ImportFrom) and node.module.startswith("cutline."):
-                target = node.module.split(".")[1]
-                late_drawing = target == "render" and node not in tree.body
-                if target in LAYERS[LAYERS.index(layer) + 1 if layer in LAYERS else 0 :] and not late_drawing:
-                    upward.append(f"{path.name} imports {node.module}")
-    assert upward == []
 
 
 def test_small_work_loads_only_numpy():

@@ -80,6 +80,11 @@ def test_a_price_may_be_blank_where_it_cannot_be_paid():
         ev.best_threshold(cost(fn=[9, 9, None], fp=1))
 
 
+def test_one_cost_by_row_can_bound_another():
+    ev, misses, alarms = evaluate([1, 0, 1, 0, 1], [5, 4, 3, 2, 1]), cost(fn=[1, 0, 2, 0, 4]), cost(fp=[0, 2, 0, 3, 0])
+    assert [ev.best_threshold(misses, at_most={alarms: most}).threshold for most in (1, 2, 5)] == [5, 3, 1]
+
+
 @pytest.mark.parametrize(
     ("use", "message"),
     [
@@ -87,7 +92,6 @@ def test_a_price_may_be_blank_where_it_cannot_be_paid():
         (lambda ev: cost(fp=math.inf), "must be finite"),
         (lambda ev: cost(fn="amount"), "the column itself"),
         (lambda ev: ev.best_threshold(cost(fn=[1, 2])), "has 2 rows, but the labels 3"),
-        (lambda ev: ev.best_threshold(cost(fn=[1, 2, 3]), at_most={cost(fp=[1, 2, 3]): 2}), "only one cost"),
         (lambda ev: ev.curve().value(cost(fn=[1, 2, 3])), "needs the rows"),
         (lambda ev: cutline.net_benefit(1), "probability below 1"),
         (lambda ev: ev.at(2).at_prevalence(5), "such as 0.05"),

@@ -11,8 +11,7 @@ import pytest
 import cutline
 from cutline import InputError, cost, evaluate
 from cutline.counting.tally import Whole
-from cutline.results import expected
-from cutline.stats.bootstrap import Draws
+from cutline.intervals import optimism
 
 
 def sample(rows, prevalence=0.4, seed=0):
@@ -58,7 +57,8 @@ def test_it_agrees_with_a_loop_over_resamples(search, design):
         pooled += np.bincount(2 * y + flagged, weights * (times == 0), 4)
     options = {design: weights if design == "sample_weight" else unit} if design else {}
     cut = evaluate(y, scores, direction="lower", **options).best_threshold(**search)
-    tp, fp = expected.Resampling(cut, design == "cluster", Draws(3000))._counts
+    cut.expected(resamples=3000)
+    tp, fp = cut._optimism[3000, 0]._resamples[design == "cluster"]._counts
     assert tp.unseen / cut.positives == pytest.approx(pooled[3] / pooled[2:].sum(), abs=0.03)
     assert fp.unseen / cut.negatives == pytest.approx(pooled[1] / pooled[:2].sum(), abs=0.03)
 
@@ -153,7 +153,7 @@ def test_coarsening_is_noted_and_moves_nothing(prevalence, search, monkeypatch):
     ev = evaluate(*sample(20_000, prevalence))
     coarse = ev.best_threshold(**search)
     assert "coarsened" in coarse.expected(resamples=600).note
-    monkeypatch.setattr(expected, "MOST_THRESHOLDS", 20_000)
+    monkeypatch.setattr(optimism, "MOST_THRESHOLDS", 20_000)
     whole = ev.best_threshold(**search)
     for metric in {search["metric"], "recall"}:
         wanted = whole.expected(metric, resamples=600)

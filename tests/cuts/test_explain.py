@@ -14,7 +14,7 @@ COUNTS = [10, 2, 8, 28, 2, 170]
 def test_a_youden_cut():
     assert evaluate(Y, SCORES, counts=COUNTS).best_threshold().explain() == (
         "Flagging scores of 20 or higher finds 18 of 20 positives (90%) and misses 2. It flags 30 of 200 negatives "
-        "(15%), so 38% of the flagged rows are positive. Of all cuts, it has the highest Youden's J, 0.75. On these "
+        "(15%), so 37.5% of the flagged rows are positive. Of all cuts, it has the highest Youden's J, 0.750. On these "
         "rows it is the cheapest cut if a miss costs between 3.5 and 85 false alarms. The best F1 cut, scores of 30 "
         "or higher, finds 8 fewer positives and raises 28 fewer false alarms."
     )
@@ -24,7 +24,7 @@ def test_lower_scores_with_weights_and_the_f1_cut():
     ev = evaluate(Y, [-score for score in SCORES], direction="lower", sample_weight=np.divide(COUNTS, 4))
     assert ev.best_threshold("f1").explain() == (
         "Flagging scores of -30 or lower finds 2.5 of 5 positives (50%) and misses 2.5. It flags 0.5 of 50 negatives "
-        "(1.0%), so 83% of the flagged rows are positive. Of all cuts, it has the highest F1, 0.625. On these rows it "
+        "(1%), so 83.3% of the flagged rows are positive. Of all cuts, it has the highest F1, 0.625. On these rows it "
         "is the cheapest cut if a miss costs between 0.2 and 3.5 false alarms. The best Youden cut, scores of -20 or "
         "lower, finds 2 more positives and raises 7 more false alarms. The counts are sums of sampling weights."
     )
@@ -41,7 +41,7 @@ def test_flagging_nobody():
 def test_a_floor_can_choose_a_cut_that_no_price_would():
     ev = evaluate([1, 0, 1, 1, 1, 0], [6, 5, 4, 3, 2, 1])
     text = ev.best_threshold("specificity", at_least={"recall": 0.5}).explain()
-    assert "Of the cuts that meet recall >= 0.5, it has the highest specificity, 0.5; it ties with 2 cuts" in text
+    assert "Of the cuts that meet recall >= 0.5, it has the highest specificity, 0.500; it ties with 2 cuts" in text
     assert "Another cut makes fewer errors of one kind and no more of the other." in text
     ev = evaluate([1, 0, 1, 0, 1, 1, 1, 0], range(8, 0, -1))
     assert "comes closest at about 0.5 false alarms" in ev.best_threshold("recall", at_most={"flagged": 3}).explain()

@@ -9,7 +9,7 @@ from scipy.stats import binom
 
 from cutline import InputError, evaluate
 from cutline.counting import tally
-from cutline.stats.counts import Counts
+from cutline.stats.counts import TwoByTwo
 
 
 def sample(positives, negatives, shift=2.0, seed=0):
@@ -64,7 +64,7 @@ def test_precision_follows_the_walk_however_the_tally_is_sliced(decimals, monkey
         answered += 1
         cut = ev.best_threshold(lambda c: 0 * c.tp, {"precision": bound}, confidence=0.95)
         assert [cut.threshold, *cut.ties] == curve.threshold[accepted].tolist()
-        stack = Counts._of(np.array([curve.tp, 0 * curve.tp]), np.array([curve.fp] * 2), ev.positives, ev.negatives)
+        stack = TwoByTwo(np.array([curve.tp, 0 * curve.tp]), np.array([curve.fp] * 2), ev.positives, ev.negatives)
         assert cut._conditions[-1].holds(stack).tolist() == [accepted.tolist(), [False] * len(curve)]
     assert answered > 20
 
@@ -139,7 +139,7 @@ def test_without_rows_only_even_weights_are_guaranteed():
     y, scores = sample(100, 100)
     even, uneven = (evaluate(y, scores, sample_weight=w) for w in (np.where(y, 3.0, 1), np.arange(1.0, 201)))
     for ev in (even, uneven):
-        vars(ev)["tally"] = tally.Whole(ev.tally.map(lambda part: part)[0], "higher", "float64")
+        ev.sample.tally = tally.Whole(ev.tally.map(lambda part: part)[0], "higher", "float64")
     assert screen(even).tp == 3 * 96
     with pytest.raises(InputError, match="weights that differ within a class, needs the rows"):
         screen(uneven)

@@ -8,8 +8,10 @@ from chromium import EXECUTABLE, chromium
 from PIL import Image
 
 import cutline
-from cutline.render import numbers
-from cutline.render.html import to_html
+from cutline import formatting
+from cutline.render.html.page import as_page
+from cutline.render.model import View
+from cutline.sources.output import write_text
 
 MARKUP = ["</script><script>window.ran=1</script>", "<img src=x onerror='window.ran=1'>", '"{{7*7}}" $x_$ & \x1b[31m']
 KINDS = ["evaluation", "cut", "confusion", "multiclass", "multilabel", "groups", "comparison"]
@@ -29,8 +31,9 @@ def visit(browser, tmp_path):
     """Opens a result's report, and afterwards checks that it complained of nothing and asked for nothing."""
     pages, troubles, path = [], [], tmp_path / "report.html"
 
-    def open_report(result, width=1200, scripts=True, **options):
-        to_html(result, path, **options)
+    def open_report(result, width=1200, scripts=True, at=None, source="preds.csv"):
+        report = result.report(View(page=True, at=at))
+        write_text(path, as_page(report._replace(facts=[("Read", source), *report.facts])))
         pages.append(page := browser.new_page(viewport={"width": width, "height": 900}, java_script_enabled=scripts))
         page.on("console", lambda message: troubles.append(message.text))
         page.on("pageerror", troubles.append)
@@ -55,7 +58,7 @@ def check_shows(page, point):
     for row in page.locator("#metrics tr").all_inner_texts():
         title, *shown = row.split("\t")
         estimate = point.estimate(title.split(" (")[0].replace("'s", ""))
-        assert shown == [numbers.value(estimate), numbers.bounds(estimate)]
+        assert shown == [formatting.value(estimate), formatting.bounds(estimate)]
 
 
 @pytest.mark.parametrize("direction", ["higher", "lower"])

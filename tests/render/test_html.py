@@ -12,8 +12,9 @@ import pytest
 from matplotlib import pyplot
 
 import cutline
-from cutline.render.html import to_html
-from cutline.render.numbers import count
+from cutline.formatting import count
+from cutline.render.html.page import as_page
+from cutline.render.model import View
 
 
 def stops_of(page):
@@ -55,7 +56,7 @@ def test_a_large_noisy_sample_gives_a_small_exact_page(weight):
 
 def test_the_page_opens_at_the_fixed_or_chosen_cut(ev):
     cut = ev.best_threshold(cutline.cost(fp=1, fn=9))
-    for page, text in ((to_html(ev, at=0.7), "0.7"), (cut.to_html(), cut.threshold_text)):
+    for page, text in ((as_page(ev.report(View(page=True, at=0.7))), "0.7"), (cut.to_html(), cut.threshold_text)):
         assert f'<span data-text="0">At {text} or above' in page
 
 
@@ -64,7 +65,7 @@ def test_unusual_results_have_a_page(ev):
     nobody = ev.best_threshold(cutline.cost(fp=1, tp=1))
     one_class_each = cutline.evaluate_groups(y, np.arange(40), by=y)
     assert "Flagging nobody: finds 0 of" in nobody.to_html()
-    assert "Undefined for group" in to_html(one_class_each, at=3)
+    assert "Undefined for group" in as_page(one_class_each.report(View(page=True, at=3)))
     assert "No row is wrong." in cutline.confusion([1], [1]).to_html()
     assert "Difference in Accuracy: b − a" in cutline.compare(y, {"a": a, "b": b}, "accuracy").to_html()
     assert "Difference in AUC" in cutline.evaluate_groups(y, np.arange(40), by=a).compare().to_html()
@@ -76,18 +77,15 @@ def test_the_page_is_the_same_under_any_style_and_leaves_no_figure(ev):
     assert styled == ev.to_html() and not pyplot.get_fignums()
 
 
-def test_the_page_is_written_but_never_over_an_input(ev, tmp_path):
-    path = tmp_path / "report.html"
-    page = to_html(ev, path, source="예측.csv", notes=["Two rows were odd."])
-    assert path.read_text("utf-8") == page and "예측.csv" in page and "Two rows were odd." in page
-    with pytest.raises(cutline.InputError, match="replace the input"):
-        to_html(ev, path, inputs=[path])
+def test_the_page_is_written_as_it_is_returned(tmp_path):
+    page = cutline.evaluate(["정상", "불량"], [0, 1], pos_label="불량").to_html(path := tmp_path / "report.html")
+    assert path.read_text("utf-8") == page and "불량" in page
 
 
 def test_a_notebook_shows_the_printed_numbers_and_escapes_names(results_named):
     results = results_named(["<b>x</b>", "a&b", "$1$"])
     ev = results["evaluation"]
-    small = [ev.at(1), ev.curve(), ev.estimate(), ev.compare_rules(), results["comparison"].pairs[0]]
+    small = [ev.at(1), ev.curve(), ev.table(), ev.compare_rules(), results["comparison"].table()]
     for result in [*results.values(), *small, results["groups"].at(1), cutline.Counts(tp=1, fp=2, fn=3, tn=4)]:
         shown = result._repr_html_()
         assert "<b>" not in shown and "<script" not in shown

@@ -11,8 +11,11 @@ from matplotlib import pyplot
 from matplotlib.backends.backend_pdf import PdfPages
 
 import cutline
-from cutline.render.plots import KINDS, draw_curve, draw_matrix, save_figure
+from cutline.render.plots.figures import KINDS
 from cutline.render.plots.lettering import _fonts_for, short_names
+from cutline.render.plots.matrix import draw_matrix
+from cutline.render.plots.rates import draw_curve
+from cutline.render.plots.saving import check_figure, save_figure
 from cutline.render.plots.score_axis import ScoreAxis
 from cutline.render.plots.scores import histogram
 
@@ -82,11 +85,11 @@ def test_histograms_hold_each_class_where_it_lies():
 
 def test_awkward_scores_are_all_on_the_axis_and_in_order(awkward):
     curve = awkward.curve()
-    axis = ScoreAxis(curve)
+    axis = ScoreAxis(curve.threshold, curve)
     places = axis.place(curve.threshold.tolist()) * (-1 if awkward.direction == "higher" else 1)
     assert np.isfinite(places).all() and (np.diff(places) >= 0).all()
     assert len(set(places)) > len(places) // 2
-    edges, *shares = histogram(awkward, axis)
+    edges, *shares = histogram(awkward.series(), axis)
     assert (np.diff(edges) > 0).all()
     for share, rows in zip(shares, (awkward.positives, awkward.negatives)):
         assert not rows or (share.sum() == pytest.approx(1) and share.min() >= 0)
@@ -232,26 +235,24 @@ def test_a_pdf_saved_later_has_truetype_fonts_and_no_setting_changes(ev):
 
 @pytest.mark.parametrize(("suffix", "start"), [("png", b"\x89PNG"), ("svg", b"<?xml"), ("PDF", b"%PDF")])
 def test_saving_leaves_a_file_and_no_open_figure(ev, tmp_path, suffix, start):
-    save_figure(ev.best_threshold(), path := tmp_path / f"roc.{suffix}", kind="roc")
+    save_figure(lambda: ev.best_threshold().plot("roc"), path := tmp_path / f"roc.{suffix}")
     assert path.read_bytes().startswith(start) and not pyplot.get_fignums()
 
 
 def test_every_result_saves_its_default_figure(results_named, tmp_path):
     for name, result in results_named(list("abc")).items():
-        save_figure(result, path := tmp_path / f"{name}.svg", kind=None)
+        save_figure(result.plot, path := tmp_path / f"{name}.svg")
         assert path.stat().st_size > 5_000
 
 
 def test_refusals_say_what_to_do(ev, tmp_path):
-    (source := tmp_path / "input.png").write_text("data")
     wrong = {
         "Did you mean 'roc'": lambda: ev.plot("rocc"),
         "name one": lambda: ev.plot(ax=pyplot.subplot()),
         "needs probabilities": lambda: cutline.evaluate([0, 1], [1, 2]).plot("decision"),
         "choose 'true'": lambda: ev.at(0.5).plot(normalize="rows?"),
-        "needs scores": lambda: save_figure(cutline.confusion([0], [0]), tmp_path / "a.png", kind="roc"),
-        "End its name": lambda: save_figure(ev, tmp_path / "roc.jpg"),
-        "replace the input": lambda: save_figure(ev, source, [source]),
+        "needs scores": lambda: save_figure(lambda: cutline.confusion([0], [0]).plot("roc"), tmp_path / "a.png"),
+        "End its name": lambda: check_figure(tmp_path / "roc.jpg"),
     }
     for message, call in wrong.items():
         with pytest.raises(cutline.InputError, match=message):

@@ -7,7 +7,9 @@ from pathlib import Path
 import pytest
 
 import cutline
-from cutline.stats.metric import CountMetric, Metric, declared
+from cutline.stats.count_metric import CountMetric
+from cutline.stats.keys import resolve_any
+from cutline.stats.metric import Metric, declared
 
 DOCS = Path(__file__).parents[2] / "docs"
 COLUMNS = ("name", "english", "korean", "formula", "range", "best", "aliases")
@@ -28,7 +30,7 @@ def test_the_reference_lists_the_declared_metrics_and_no_other():
 def test_each_row_agrees_with_its_declaration(metric):
     row = ROWS[metric.name]
     assert set(re.findall("`(.+?)`", row["aliases"])) == set(metric.aliases)
-    assert tuple(map(worked_out, row["range"].split(" to "))) == metric.bounds
+    assert tuple(map(worked_out, row["range"].split(" to "))) == resolve_any(metric.name).bounds  # for two classes
     assert row["best"] == (metric.best or "")
     assert re.search("[가-힣]", row["korean"])
     if isinstance(metric, CountMetric):

@@ -13,10 +13,10 @@ from hypothesis import strategies as st
 from rich.cells import cell_len
 
 import cutline
-from cutline.render import numbers
-from cutline.render.blocks import Table
-from cutline.render.json import as_fields, dumps
-from cutline.render.text import lay_out
+from cutline import formatting
+from cutline.render.json import dumps
+from cutline.render.model import Grid, View, brief
+from cutline.render.text import as_text
 
 SNAPSHOTS = Path(__file__).with_name("snapshots")
 ROWS = np.arange(240)
@@ -125,19 +125,21 @@ def test_a_thousand_members_fit_one_screen(kind):
 
 
 def test_korean_names_line_up():
-    lines = lay_out([Table(["분류", "행"], [["정상", "1"], ["defect", "1,200"], ["불량 A", "35"]])]).splitlines()
+    lines = as_text(
+        brief("", Grid(["분류", "행"], [["정상", "1"], ["defect", "1,200"], ["불량 A", "35"]]))
+    ).splitlines()
     assert len({cell_len(line) for line in lines}) == 1
 
 
 def test_long_names_that_differ_in_the_middle_stay_apart():
     names = [f"{'a long start ' * 4}{middle}{' and a long end' * 4}" for middle in ("cat", "cow", "dog")]
-    _, *rows = lay_out([Table(["Class", "Rows"], [[name, "1"] for name in names])]).splitlines()
+    _, *rows = as_text(brief("", Grid(["Class", "Rows"], [[name, "1"] for name in names]))).splitlines()
     assert all(middle in row for middle, row in zip(("cat", "cow", "dog"), rows, strict=True))
 
 
 def test_a_wide_table_is_folded_and_keeps_every_digit():
     cells = [f"{12_345_678 + column:,}" for column in range(12)]
-    shown = lay_out([Table(["", *"abcdefghijkl"], [["row", *cells]])])
+    shown = as_text(brief("", Grid(["", *"abcdefghijkl"], [["row", *cells]])))
     assert max(map(len, shown.splitlines())) <= 80 and all(cell in shown for cell in cells)
 
 
@@ -155,7 +157,7 @@ def test_any_labels_stay_text_within_the_width(names):
     ):
         for line in repr(result).split("\n"):
             assert line.isprintable() and cell_len(line) <= 80
-        assert dumps(as_fields(result)).isascii()
+        assert dumps(result.fields(View())).isascii()
 
 
 @pytest.mark.parametrize(
@@ -174,21 +176,21 @@ def test_any_labels_stay_text_within_the_width(names):
     ],
 )
 def test_no_number_passes_for_0_or_1(value, shown):
-    assert numbers.number(value) == shown
+    assert formatting.number(value) == shown
 
 
 def test_an_interval_has_the_digits_that_tell_its_ends_apart():
-    assert numbers.with_bounds(cutline.Estimate(0.9621, 0.96188, 0.96233, 0, 0.95, "")) == "0.9621 [0.9619, 0.9623]"
+    assert formatting.with_bounds(cutline.Estimate(0.9621, 0.96188, 0.96233, 0, 0.95, "")) == "0.9621 [0.9619, 0.9623]"
 
 
 @pytest.mark.parametrize(("value", "shown"), [(12345678, "12,345,678"), (12345678.0, "12,345,678"), (120.0, "120")])
 def test_a_count_shows_every_digit(value, shown):
-    assert numbers.count(value) == shown
+    assert formatting.count(value) == shown
 
 
-@pytest.mark.parametrize("name", ["estimate", "counts_undefined", "nobody", "one_class", "multiclass", "comparison"])
+@pytest.mark.parametrize("name", ["counts_undefined", "nobody", "one_class", "multiclass", "comparison"])
 def test_json_is_strict(name):
-    assert json.loads(dumps(as_fields(RESULTS[name]())), parse_constant=pytest.fail)
+    assert json.loads(dumps(RESULTS[name]().fields(View())), parse_constant=pytest.fail)
 
 
 def test_an_interval_that_holds_zero_shows_that_it_does():

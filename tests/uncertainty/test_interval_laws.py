@@ -9,10 +9,12 @@ import numpy as np
 import pytest
 
 import cutline
+from cutline.counting.lookup import BINS, entries_among
 from cutline.counting.ordered import Ordered
-from cutline.counting.ranks import BINS, entries_among
 from cutline.counting.tally import Rows
-from cutline.stats.metric import CountMetric, ScoreMetric, declared
+from cutline.stats.count_metric import CountMetric
+from cutline.stats.metric import declared
+from cutline.stats.ranking import RankingMetric
 
 ROWS = 1200
 RANDOM = np.random.default_rng(3)
@@ -24,7 +26,7 @@ AMOUNT, WEIGHT, CLUSTER = (
     RANDOM.lognormal(0, 0.5, ROWS),
     LOGITS[:, 1].argsort().argsort() // 4,
 )
-OF_RANKING = [*declared(ScoreMetric), cutline.partial_auc(0.3), cutline.partial_auc(0.3, standardized=True)]
+OF_RANKING = [*declared(RankingMetric), cutline.partial_auc(0.3), cutline.partial_auc(0.3, standardized=True)]
 OF_COUNTS = [*declared(CountMetric), cutline.fbeta(2), cutline.net_benefit(0.2), cutline.cost(fp=1, fn=4)]
 
 

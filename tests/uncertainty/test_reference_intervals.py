@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 
 import cutline
-from cutline.stats.significance import holm
+from cutline.intervals.significance import holm
 
 TEN = np.arange(1, 11)
 PERFECT, ONE_SWAP = [0] * 5 + [1] * 5, [0, 0, 0, 0, 1, 0, 1, 1, 1, 1]
@@ -79,7 +79,7 @@ def test_a_perfect_ranking_of_ten_rows_is_not_certain():
     assert found.low == pytest.approx(7.5 / (7.5 + 1.959964**2))
     for method in ("delong", "bootstrap"):
         other = ev.estimate("auc", method=method)
-        assert other.value == 1 and math.isnan(other.low) and "default method" in other.note
+        assert other.value == 1 and math.isnan(other.low) and "closed form" in other.note
     recall = ev.at(6).estimate("recall")
     assert (round(recall.low, 4), recall.high) == (0.5655, 1)
 

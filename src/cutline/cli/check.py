@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Annotated
 
-from cutline.cli.options import At, Data, File, Json, Logits, Predicted, flag, repeated
+from cutline.cli.options import At, Data, Figures, File, Logits, Predicted, flag, repeated
 
 FAILED = 1
 
@@ -11,6 +11,7 @@ FAILED = 1
 def check(
     file: File,
     data: Data,
+    figures: Figures,
     require: Annotated[Sequence[str], repeated("CONDITION", "Such as 'auc>=0.85', in quotes. Repeat it.")] = (),
     at: At = None,
     baseline: Annotated[str | None, flag("FILE", "The old model's predictions for the same rows.")] = None,
@@ -19,7 +20,6 @@ def check(
     margin: Annotated[str | None, flag("NUMBER", "How much worse is still acceptable. Default: 0.")] = None,
     predicted: Predicted = None,
     logits: Logits = False,
-    json: Json = False,
 ) -> None:
     """Fail, with exit status 1, unless a model is good enough.
 
@@ -28,9 +28,10 @@ def check(
     cutline check new.csv --baseline old.csv --no-worse auc --margin 0.005
     """
     from cutline.cli import requirements, writing
-    from cutline.cli.evaluating import evaluate_inputs, refuse_unused, require_fitting
+    from cutline.cli.evaluating import decision_facts, evaluate_inputs, refuse_unused, require_fitting
     from cutline.cli.inputs import Model, open_inputs
     from cutline.cli.values import read_at
+    from cutline.render.model import View
 
     wanted = [requirements.read_requirement(text) for text in require]
     held = requirements.read_no_worse(no_worse, margin, baseline is not None or baseline_score is not None)
@@ -48,13 +49,11 @@ def check(
         refuse_unused(inputs, at=at, logits=logits)
         every: list[requirements.Bound | requirements.NoWorse] = [*wanted, *held]
         for requirement in every:
-            require_fitting(inputs, requirement.metric, requirement.average, cut)
+            require_fitting(inputs, requirement.metric, cut)
+        writer = writing.Writer(figures, inputs, at)
         result = evaluate_inputs(inputs, logits)
         outcomes = [requirement.judge(result, inputs, cut) for requirement in every]
-        if json:
-            text = writing.for_programs(requirements.as_fields(outcomes, result), inputs)
-        else:
-            text = writing.for_terminal(inputs.around(requirements.summarize(outcomes, result, inputs, cut)))
+        text = writer.write(requirements.Checks(outcomes, result), View(), decision_facts(result, inputs, cut))
     writing.show(text)
     if not all(outcome.passed for outcome in outcomes):
         raise SystemExit(FAILED)

@@ -28,11 +28,11 @@ def compare(
     from cutline.cli import writing
     from cutline.cli.evaluating import compare_inputs, decision_facts, refuse_unused, require_fitting, require_memory
     from cutline.cli.inputs import Model, open_inputs
-    from cutline.cli.values import read_at, read_averaged
+    from cutline.cli.values import read_at
     from cutline.errors import InputError
-    from cutline.render.json import as_fields
-    from cutline.render.summary import summarize
-    from cutline.stats.metric import CountMetric
+    from cutline.render.model import View
+    from cutline.stats.count_metric import CountMetric
+    from cutline.stats.keys import resolve_any
 
     cut, data = read_at(at, data)
     if twice := [file for file in files if files.count(file) > 1]:
@@ -42,19 +42,14 @@ def compare(
         if len(places) < 2:
             raise InputError("a comparison needs two models or more: repeat --score, or name a file for each.")
         refuse_unused(inputs, at=at)
-        chosen, average = read_averaged(metric or ("accuracy" if inputs.hard else "auc" if at is None else "f1"))
-        require_fitting(inputs, chosen, average, cut)
+        chosen = resolve_any(metric or ("accuracy" if inputs.hard else "auc" if at is None else "f1"))
+        require_fitting(inputs, chosen, cut)
         if at is not None and not isinstance(chosen, CountMetric):
             raise InputError(f"{chosen.name} describes all thresholds at once. Leave out --at, or change --metric.")
         require_memory(inputs, "the rows of a comparison")
-        wrote = writing.check_outputs(outputs, [*inputs.paths, *filter(None, [at])])
-        comparison = compare_inputs(inputs, places, chosen, cut, average=average, method=method)
-        facts = decision_facts(comparison.models[comparison.ranking[0]], inputs, cut)
-        if outputs.json:
-            text = writing.for_programs(as_fields(comparison), inputs)
-        else:
-            text = writing.for_terminal([*inputs.around(summarize(comparison), facts), wrote])
-        writing.write_pictures(comparison, outputs, inputs, facts=facts)
+        writer = writing.Writer(outputs, inputs, at)
+        comparison = compare_inputs(inputs, places, chosen, cut, method)
+        text = writer.write(comparison, View(), decision_facts(comparison.models[comparison.ranking[0]], inputs, cut))
     writing.show(text)
 
 

@@ -27,21 +27,15 @@ def demo(
     from cutline.cli import writing
     from cutline.cli.evaluating import evaluate_inputs
     from cutline.cli.inputs import Model, open_inputs
-    from cutline.render.blocks import Paragraph
-    from cutline.render.json import as_fields
-    from cutline.render.summary import summarize
+    from cutline.render.characters import wrap
+    from cutline.render.model import View
     from cutline.sources.output import write_whole
 
     data = Data(label="diagnosis", pos_label="malignant")
     with open_inputs([Model(str(PREDICTIONS), ["logistic"])], data, {}) as inputs:
         inputs.tables[0].name = PREDICTIONS.name  # its folder is of no interest
-        wrote = writing.check_outputs(outputs, inputs.paths, csv=csv)
-        evaluation = evaluate_inputs(inputs)
-        writing.write_pictures(evaluation, outputs, inputs)
+        text = writing.Writer(outputs, inputs, csv=csv).write(evaluate_inputs(inputs), View())
     if csv is not None:
         write_whole(csv, lambda draft: draft.write_bytes(PREDICTIONS.read_bytes()))
-    if outputs.json:
-        writing.show(writing.for_programs(as_fields(evaluation), inputs))
-    else:
-        blocks = [Paragraph(ABOUT), *inputs.around(summarize(evaluation)), wrote]
-        writing.show(f"{writing.for_terminal(blocks)}\n\n{NEXT}")
+    parts = ["\n".join(wrap(ABOUT)), text, *([] if outputs.markdown else [NEXT])]
+    writing.show(text if outputs.json else "\n\n".join(parts))

@@ -5,12 +5,16 @@ from typing import TYPE_CHECKING, Any
 import cutline
 from cutline.cli.inputs import FileColumn, Inputs
 from cutline.errors import InputError, listing, option
+from cutline.formatting import quoted
 from cutline.inputs.two_classes import implied_classes
-from cutline.render.summary.words import condition, quoted
 from cutline.sources.memory import fits
-from cutline.stats.metric import CountMetric, Metric
+from cutline.stats.agreement import MatrixMetric
+from cutline.stats.count_metric import CountMetric
+from cutline.stats.keys import Averaged
+from cutline.stats.metric import Metric
 
 if TYPE_CHECKING:
+    from cutline.results.comparison import Comparison
     from cutline.results.confusion import Confusion
 
 _PARAMETERS = {"weight": "sample_weight", "counts": "counts", "cluster": "cluster", "by": "by"}
@@ -128,22 +132,29 @@ def decision_facts(result: Any, inputs: Inputs, cut: Any) -> list[tuple[str, str
     """What metrics such as recall refer to: the cut, or the positive one of the predicted classes."""
     if inputs.hard and (positive := positive_class(inputs, result)) is not None:
         return [("Positive", quoted(positive))]
-    return [("Cut", f"flag {condition(result.at(cut))}")] if cut is not None and kind_of(inputs) == "binary" else []
+    return [("Cut", f"flag {result.at(cut).condition}")] if cut is not None and kind_of(inputs) == "binary" else []
 
 
-def require_fitting(inputs: Inputs, metric: Metric, average: str | None, cut: Any) -> None:
+def is_of_decisions(metric: Metric) -> bool:
+    """Whether it takes a threshold or predicted classes, and not scores."""
+    return isinstance(metric.of if isinstance(metric, Averaged) else metric, CountMetric | MatrixMetric)
+
+
+def require_fitting(inputs: Inputs, metric: Metric, cut: Any) -> None:
     """Refuse, before the rows are read, a metric that these columns cannot give."""
-    kind, counted = kind_of(inputs), isinstance(metric, CountMetric)
+    kind, counted = kind_of(inputs), is_of_decisions(metric)
     if kind == "hard" and not counted:
         raise InputError(f"{metric.name} needs scores, and these are predicted classes. Pass {option('score')}.")
     if kind in ("binary", "multilabel") and counted and cut is None:
         raise InputError(f"{metric.name} needs a threshold. Add {option('at', 0.5)}, or a saved cut.")
-    if kind == "binary" and average:
-        raise InputError(f"one column of scores has no {average} average. Name {metric.name} itself.")
+    if kind == "binary" and isinstance(metric, Averaged):
+        raise InputError(f"one column of scores has no {metric.average} average. Name {metric.of.name} itself.")
 
 
-def compare_inputs(inputs: Inputs, models: dict[str, FileColumn], metric: Metric, cut: Any, **options: Any) -> Any:
+def compare_inputs(
+    inputs: Inputs, models: dict[str, FileColumn], metric: Metric, cut: object, method: str | None = None
+) -> "Comparison":
     """`models` are columns of the inputs, by name."""
-    options |= {"at": cut if isinstance(metric, CountMetric) else None, **row_options(inputs)}
+    options = {"at": cut if is_of_decisions(metric) else None, **row_options(inputs)}
     options |= {"pos_label": inputs.pos_label(inputs.classes), "direction": direction(inputs)}
-    return cutline.compare(inputs.read(inputs.label), inputs.read_all(models), metric, **options)
+    return cutline.compare(inputs.read(inputs.label), inputs.read_all(models), metric, method, **options)

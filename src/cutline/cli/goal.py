@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from cutline.cli.values import as_number, read_metric, read_number, read_pairs, read_share
+from cutline.cli.values import read_number, read_pairs, read_share
 from cutline.errors import InputError, option
+from cutline.formatting import as_number
 from cutline.stats.costs import cost
+from cutline.stats.count_metric import CountMetric
 from cutline.stats.counts import CELLS
-from cutline.stats.metric import CountMetric, resolve_counted
+from cutline.stats.keys import resolve
 
 if TYPE_CHECKING:
     from cutline.cli.inputs import Inputs
@@ -40,7 +42,7 @@ class Goal:
 
     def _read_metric(self, name: str) -> CountMetric | str:
         if name.lower() != COST:
-            return resolve_counted(read_metric(name))
+            return resolve(name, CountMetric)
         if not self._prices:
             raise InputError("a cost needs its prices, as in --cost fn=20 --cost fp=1.")
         return COST

@@ -11,7 +11,6 @@ from cutline.cli.options import Data
 from cutline.errors import InputError, listing, option, plural
 from cutline.inputs.columns import Sourced
 from cutline.progress import showing
-from cutline.render.blocks import Block, Facts, Notes
 from cutline.sources.files import Form, Role, Table, find_class, join_by_id, open_table
 from cutline.sources.files.table import read_together
 
@@ -204,11 +203,6 @@ class Inputs:
     @property
     def columns_said(self) -> str:
         return ", ".join(f"{flag} {_some(names)}" for flag, names in self.chosen.items())
-
-    def around(self, blocks: Sequence[Block], more: Sequence[tuple[str, str]] = ()) -> list[Block]:
-        """A result's summary, after what was read and how, with `more` facts and the notes on reading among its own."""
-        read = Facts([*(("Read", table.description) for table in self.tables), ("Columns", self.columns_said)])
-        return [read, blocks[0], Facts([*more]), Notes(self.notes), *blocks[1:]]
 
     def advice(self, refusal: str) -> str:
         """What to add to a refusal that quotes letters which may be garbled."""

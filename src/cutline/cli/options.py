@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, is_dataclass
+from dataclasses import dataclass, fields, is_dataclass
 from typing import Annotated, Any, Literal
 
 import click
@@ -33,7 +33,6 @@ Predicted = Annotated[str | None, flag("COLUMN", "Predicted classes, in place of
 Logits = Annotated[bool, switch("Apply a softmax to the scores of several classes.")]
 At = Annotated[str | None, flag("NUMBER|FILE", "A threshold, or a cut saved by 'threshold --save'.")]
 Curve = Annotated[str | None, flag("FILE", "Write the table of all thresholds, as .csv or .parquet.")]
-Json = Annotated[bool, switch("Print one JSON object.")]
 
 
 @dataclass(frozen=True)
@@ -63,10 +62,18 @@ class Data:
 
 
 @dataclass(frozen=True)
-class Outputs:
-    """Where the result goes."""
+class Figures:
+    """How the figures are printed, and where their table goes."""
 
-    json: Json = False
+    json: Annotated[bool, switch("Print one JSON object.")] = False
+    markdown: Annotated[bool, switch("Print Markdown, for a pull request or a page.")] = False
+    table: Annotated[str | None, flag("FILE", "Write the figures as .csv, .md, .xlsx or .parquet.")] = None
+
+
+@dataclass(frozen=True)
+class Outputs(Figures):
+    """The same, for a result that can also be drawn."""
+
     html: Annotated[str | None, flag("FILE", "Write a report that opens in a browser, offline.")] = None
     figure: Annotated[str | None, flag("FILE", "Write the plots as .png, .svg or .pdf.")] = None
     plot: Annotated[str | None, flag("KIND", "Draw only this plot in --figure, such as roc or pr.")] = None
@@ -76,7 +83,9 @@ def as_command(function: Callable[..., None]) -> click.Command:
     """Each annotated parameter becomes a flag, and so does each field of a parameter that is a dataclass."""
     kinds: dict[str, Any] = inspect.get_annotations(function)
     del kinds["return"]
-    groups = {name: inspect.get_annotations(kinds[name]) for name in kinds if is_dataclass(kinds[name])}
+    groups: dict[str, dict[str, Any]] = {
+        name: {one.name: one.type for one in fields(kinds[name])} for name in kinds if is_dataclass(kinds[name])
+    }
 
     def call(**given: Any) -> None:
         grouped = {name: kinds[name](**{field: given.pop(field) for field in group}) for name, group in groups.items()}

@@ -28,20 +28,14 @@ def report(
     from cutline.cli.evaluating import evaluate_inputs, positive_class, refuse_unused
     from cutline.cli.inputs import Model, open_inputs
     from cutline.cli.values import read_at
-    from cutline.render.json import as_fields
-    from cutline.render.summary import summarize
+    from cutline.render.model import View
 
     cut, data = read_at(at, data)
     model = Model(file, data.score, [predicted] if predicted else ())
     with open_inputs([model], data, {"by": (by, "text")}) as inputs:
         refuse_unused(inputs, at=at, by=by, logits=logits, curve=curve)
-        wrote = writing.check_outputs(outputs, [*inputs.paths, *filter(None, [at])], curve=curve)
+        writer = writing.Writer(outputs, inputs, at, curve=curve)
         result = evaluate_inputs(inputs, logits)
-        options = {"positive": positive_class(inputs, result)} if inputs.hard else {} if cut is None else {"at": cut}
-        if outputs.json:
-            text = writing.for_programs(as_fields(result, **options), inputs)
-        else:
-            text = writing.for_terminal([*inputs.around(summarize(result, **options)), wrote])
-        writing.write_pictures(result, outputs, inputs, **options)
+        text = writer.write(result, View(at=cut, positive=positive_class(inputs, result) if inputs.hard else None))
         writing.write_curve(result, curve)
     writing.show(text)

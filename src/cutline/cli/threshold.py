@@ -43,23 +43,16 @@ def threshold(
     from cutline.cli.inputs import Model, open_inputs
     from cutline.cli.values import read_share
     from cutline.errors import InputError, option
-    from cutline.render.blocks import Paragraph
-    from cutline.render.json import as_fields
-    from cutline.render.summary import summarize
+    from cutline.render.model import Paragraph, View
 
     goal, assumed = Goal(wishes), read_share(prevalence, "prevalence")
     with open_inputs([Model(file, data.score)], data, goal.columns) as inputs:
         if inputs.hard or inputs.multilabel:
             raise InputError(f"a cut needs one column of labels and one of scores. Name that with {option('score')}.")
         only(inputs.predictions[0], "score")
-        wrote = writing.check_outputs(outputs, inputs.paths, save=save, curve=curve)
+        writer = writing.Writer(outputs, inputs, save=save, curve=curve)
         cut = goal.choose(evaluate_inputs(inputs), inputs)
-        if outputs.json:
-            text = writing.for_programs({**as_fields(cut, prevalence=assumed), "explanation": cut.explain()}, inputs)
-        else:
-            blocks = [*inputs.around(summarize(cut, prevalence=assumed)), Paragraph(cut.explain()), wrote]
-            text = writing.for_terminal(blocks)
-        writing.write_pictures(cut, outputs, inputs, prevalence=assumed)
+        text = writer.write(cut, View(prevalence=assumed), closing=[Paragraph(cut.explain())])
         writing.write_curve(cut.evaluation, curve)
         if save is not None:
             cut.save(save)

@@ -1,32 +1,13 @@
-"""From what was typed after a flag to numbers, metrics and cuts."""
+"""From what was typed after a flag to numbers and cuts."""
 
-import math
 import os
-import re
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from dataclasses import replace
-from decimal import Decimal, InvalidOperation
 
 from cutline.cli.options import Data
 from cutline.errors import InputError, option
+from cutline.formatting import as_number
 from cutline.results.rule import Rule, load_cut
-from cutline.stats.areas import partial_auc
-from cutline.stats.costs import net_benefit
-from cutline.stats.metric import Metric, resolve
-
-_WITH_A_NUMBER: dict[str, Callable[[float], Metric]] = {"partial_auc": partial_auc, "net_benefit": net_benefit}
-
-
-def as_number(text: str) -> float | None:
-    """`0.9`, `90%` or `1e-3`. A whole number stays exact, however large."""
-    with suppress(ValueError):
-        return int(text)
-    with suppress(InvalidOperation, ArithmeticError, ValueError):
-        plain = text.strip().removesuffix("%")
-        value = float(Decimal(plain) / 100 if plain != text.strip() else plain)
-        return None if math.isnan(value) else value
-    return None
 
 
 def read_number(text: str, name: str) -> float:
@@ -39,22 +20,6 @@ def read_share(text: str | None, name: str) -> float | None:
     if text is not None and not 0 < read_number(text, name) < 1:
         raise InputError(f"{option(name, text)} must lie between 0 and 1. Write a share such as 0.95, or 95%.")
     return None if text is None else read_number(text, name)
-
-
-def read_metric(text: str) -> Metric:
-    """A name or an alias, or one that takes a number: `partial_auc:0.1`, `net_benefit:0.2`."""
-    name, _, argument = text.strip().partition(":")
-    if make := _WITH_A_NUMBER.get(name.lower().replace("-", "_")):
-        if (value := as_number(argument)) is None:
-            raise InputError(f"{name} takes a number after a colon, as in {name}:0.1.")
-        return make(value)
-    return resolve(text)
-
-
-def read_averaged(text: str) -> tuple[Metric, str | None]:
-    """A metric, and the average that is written before it, as in `macro_f1`."""
-    average = re.match(r"\s*(macro|weighted|micro)[_ -]", text, re.IGNORECASE)
-    return (read_metric(text[average.end() :]), average[1].lower()) if average else (read_metric(text), None)
 
 
 def read_pairs(texts: Sequence[str], name: str, example: str) -> dict[str, str]:

@@ -3,47 +3,104 @@
 import os
 import sys
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from cutline.cli.options import Outputs
+from cutline.cli.inputs import Inputs
+from cutline.cli.options import Figures, Outputs
 from cutline.errors import InputError, option, suggestion
-from cutline.render.blocks import Block, Facts
-from cutline.render.text import lay_out
-from cutline.sources.output import TABLE_SUFFIXES, check_output, write_table
+from cutline.render.json import dumps
+from cutline.render.markdown import as_markdown
+from cutline.render.model import Block, Fact, Facts, Report, View
+from cutline.render.text import as_text
+from cutline.results.evaluation import Evaluation
+from cutline.results.evaluations import Evaluations
+from cutline.results.result import Result
+from cutline.results.table import ResultTable, check_suffix
+from cutline.sources.output import TABLE_SUFFIXES, check_output, write_table, write_text
 
 if TYPE_CHECKING:
-    from cutline.cli.inputs import Inputs
+    import polars as pl
 
 _NOT_TABLES = ("html", "save")
 _DATA_SUFFIXES = (".csv", ".tsv", ".gz", ".jsonl", ".parquet", ".xlsx", ".xls", ".ods")
 
 
-def check_outputs(outputs: Outputs, inputs: Sequence[Any], **more: str | None) -> Facts:
-    """Refuse, before any long work, what could not be written. Returns what to say once it has been."""
-    if outputs.plot is not None and outputs.figure is None:
-        raise InputError(f"{option('plot')} chooses what {option('figure')} draws. Add {option('figure', 'plot.png')}.")
-    if outputs.figure is not None:
-        from cutline.render.plots import KINDS, check_figure
+class Writer:
+    """It is made before any long work, and refuses then what could not be written. `more` are other files to write."""
 
-        check_figure(outputs.figure, inputs)
-        if outputs.plot not in (None, *KINDS):
-            raise InputError(f"there is no plot {outputs.plot!r}. {suggestion(str(outputs.plot), KINDS)}")
-    if (curve := more.get("curve")) is not None and Path(curve).suffix.lower() not in TABLE_SUFFIXES:
-        raise InputError(f"{option('curve', curve)} must end in {' or '.join(TABLE_SUFFIXES)}.")
-    paths = {"html": outputs.html, "figure": outputs.figure, **more}
-    writers: dict[str, str] = {}
-    for name, path in paths.items():
-        if path is None:
-            continue
-        check_output(path, inputs)
-        _refuse_stray_value(name, path)
-        if (first := writers.setdefault(os.path.realpath(os.path.expanduser(path)), name)) != name:
-            raise InputError(f"{option(first)} and {option(name)} would both write {path}. Give each its own name.")
-    return Facts([("Wrote", ", ".join(filter(None, paths.values())))] if writers else [])
+    def __init__(self, figures: Figures, inputs: Inputs, at: str | None = None, **more: str | None) -> None:
+        self.outputs, self.inputs = Outputs(**vars(figures)), inputs
+        named = {"table": figures.table, "html": self.outputs.html, "figure": self.outputs.figure, **more}
+        self.paths = {name: path for name, path in named.items() if path is not None}
+        self._check_formats()
+        writers: dict[str, str] = {}
+        for name, path in self.paths.items():
+            check_output(path, [*inputs.paths, *filter(None, [at])])
+            _refuse_stray_value(name, path)
+            if (first := writers.setdefault(os.path.realpath(os.path.expanduser(path)), name)) != name:
+                raise InputError(f"{option(first)} and {option(name)} would both write {path}. Give each its own name.")
+
+    def _check_formats(self) -> None:
+        outputs = self.outputs
+        if outputs.json and outputs.markdown:
+            raise InputError("pass --json or --markdown, not both. --table FILE.md writes Markdown to a file.")
+        if outputs.table is not None:
+            check_suffix(outputs.table)
+        if (curve := self.paths.get("curve")) is not None and Path(curve).suffix.lower() not in TABLE_SUFFIXES:
+            raise InputError(f"{option('curve', curve)} must end in {' or '.join(TABLE_SUFFIXES)}.")
+        if outputs.plot is not None and outputs.figure is None:
+            raise InputError(
+                f"{option('plot')} chooses what {option('figure')} draws. Add {option('figure', 'plot.png')}."
+            )
+        if outputs.figure is not None:
+            from cutline.render.plots.figures import KINDS
+            from cutline.render.plots.saving import check_figure
+
+            check_figure(outputs.figure)
+            if outputs.plot not in (None, *KINDS):
+                raise InputError(f"there is no plot {outputs.plot!r}. {suggestion(str(outputs.plot), KINDS)}")
+
+    def write(self, result: Result, view: View, facts: Sequence[Fact] = (), closing: Sequence[Block] = ()) -> str:
+        """Write the files, and return what to print. `facts` join the report's own, and `closing` ends it."""
+        text = self._for_programs(result, view) if self.outputs.json else self._for_people(result, view, facts, closing)
+        if self.outputs.table is not None:
+            ResultTable(result.statistics(None, view)).save(self.outputs.table)
+        if self.outputs.figure is not None:
+            self._write_figure(result, view.at, self.outputs.figure)
+        if self.outputs.html is not None:
+            from cutline.render.html.page import as_page
+
+            write_text(self.outputs.html, as_page(self._in_context(result.report(view._replace(page=True)), facts)))
+        return text
+
+    def _for_programs(self, result: Result, view: View) -> str:
+        fields, inputs = result.fields(view), self.inputs
+        notes = [*fields.get("notes", ()), *inputs.notes]
+        return dumps({"source": inputs.source, "columns": inputs.chosen, **fields, "notes": notes})
+
+    def _for_people(self, result: Result, view: View, facts: Sequence[Fact], closing: Sequence[Block]) -> str:
+        report = self._in_context(result.report(view), facts)
+        wrote = Facts([("Wrote", ", ".join(self.paths.values()))] if self.paths else [])
+        report = report._replace(closing=[*closing, wrote])
+        if self.outputs.markdown:
+            return as_markdown(report)
+        return as_text(report, partial(click.style, bold=True)) if _takes_bold() else as_text(report)
+
+    def _in_context(self, report: Report, facts: Sequence[Fact]) -> Report:
+        """After what was read and how, and with the notes on reading among its own."""
+        inputs = self.inputs
+        read = [*(("Read", table.description) for table in inputs.tables), ("Columns", inputs.columns_said)]
+        return report._replace(facts=[*read, *report.facts, *facts], notes=[*inputs.notes, *report.notes])
+
+    def _write_figure(self, result: Any, at: object, path: str) -> None:
+        from cutline.render.plots.saving import save_figure
+
+        save_figure(partial(result.plot, self.outputs.plot, **({} if at is None else {"cut": at})), path)
 
 
 def _refuse_stray_value(name: str, path: str) -> None:
@@ -52,54 +109,30 @@ def _refuse_stray_value(name: str, path: str) -> None:
         raise InputError(f"{option(name)} needs a file to write, and {path} is named like something else.")
 
 
-def write_pictures(result: Any, outputs: Outputs, inputs: "Inputs", **options: Any) -> None:
-    """`options` are those of `to_html`. Of them, a figure shows only `at`."""
-    if outputs.figure is not None:
-        from cutline.render.plots import save_figure
-
-        save_figure(result, outputs.figure, inputs.paths, kind=outputs.plot, at=options.get("at"))
-    if outputs.html is not None:
-        from cutline.render.html import to_html
-
-        source = f"{inputs.source}; {inputs.columns_said}"
-        to_html(result, outputs.html, source=source, inputs=inputs.paths, notes=inputs.notes, **options)
-
-
-def write_curve(result: Any, path: str | None) -> None:
+def write_curve(result: Evaluation | Evaluations, path: str | None) -> None:
     """The counts and metrics at each threshold; for several members, one after another."""
     if path is None:
         return
     import polars as pl
 
-    if hasattr(result, "noun"):
-        curves = ((label, _curve_table(member)) for label, member in result.items())
-        table = pl.concat(curve.select(pl.lit(str(label)).alias(result.noun), pl.all()) for label, curve in curves)
-    else:
+    if isinstance(result, Evaluation):
         table = _curve_table(result)
+    else:
+        curves, noun = ((label, _curve_table(member)) for label, member in result.items()), result.members.noun
+        table = pl.concat(curve.select(pl.lit(str(label)).alias(noun), pl.all()) for label, curve in curves)
     write_table(table, path)
 
 
-def _curve_table(evaluation: Any) -> Any:
+def _curve_table(evaluation: Evaluation) -> "pl.DataFrame":
     curve = evaluation.curve()
     for note in curve.notes:
         warnings.warn(note, stacklevel=1)
     return curve.to_polars()
 
 
-def for_terminal(blocks: Iterable[Block]) -> str:
-    return lay_out(blocks, lambda text: click.style(text, bold=True)) if _takes_bold() else lay_out(blocks)
-
-
 def _takes_bold() -> bool:
     on_terminal = sys.stdout is not None and sys.stdout.isatty()
     return on_terminal and not os.environ.get("NO_COLOR") and os.environ.get("TERM", "dumb") != "dumb"
-
-
-def for_programs(fields: Mapping[str, Any], inputs: "Inputs") -> str:
-    from cutline.render.json import dumps
-
-    notes = [*fields.get("notes", ()), *inputs.notes]
-    return dumps({"source": inputs.source, "columns": inputs.chosen, **fields, "notes": notes})
 
 
 def show(text: str) -> None:

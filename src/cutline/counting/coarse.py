@@ -32,24 +32,21 @@ def coarsen(tally: Tally, most: int, near: tuple[float, float] | None = None) ->
 
     def pick(part: Slice) -> list[Array]:
         xp, entries = namespace(part.tp), keep(part.tp, part.fp)
-        running = [part.tp, part.fp, *([] if part.spent is None else [part.spent])]
         ends = beside(part.tp, np.append(0, entries))
-        picked = [to_host(xp.take(n, ends)) for n in running]
+        picked = [to_host(xp.take(n, ends)) for n in (part.tp, part.fp)]
         squares = [steps(to_host(xp.take(running_sum(column), ends))) for column in part.squares or ()]
         return [to_host(xp.take(part.threshold, beside(part.tp, entries - 1))), *squares, *picked]
 
     parts = list(zip(*tally.map(pick)))
     per_score = 3 if tally.weighted else 1
     threshold, *squares = (np.concatenate(column) for column in parts[:per_score])
-    tp, fp, *spent = (np.concatenate([column[0][:1], *(n[1:] for n in column)]) for column in parts[per_score:])
+    tp, fp = (np.concatenate([column[0][:1], *(n[1:] for n in column)]) for column in parts[per_score:])
     entries = np.append(0, keep(tp, fp))  # again, to let go of the slices' own ends
     coarse = Slice(tp[entries], fp[entries], tally.positives, tally.negatives)
     coarse.threshold = threshold[entries[1:] - 1]
     if squares:
         positives, negatives = (np.add.reduceat(column, entries[:-1]) for column in squares)
         coarse.squares = positives, negatives
-    if spent:
-        coarse.spent = spent[0][entries]
     return coarse
 
 

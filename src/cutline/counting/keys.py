@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cutline.arrays import Array
+from cutline.arrays import Array, extremes
 from cutline.inputs.gate import Direction
 
 _FLOATS = {2: np.float32, 4: np.float32, 8: np.float64}  # by size. NumPy 2.4 sorts float16 wrongly; widening is exact.
@@ -34,6 +34,8 @@ class Packing(NamedTuple):
         if dtype.itemsize > 8 or size == math.inf:
             return None
         halvings = max(math.frexp(size)[1] - 1, 0)
+        if halvings >= (1022 if dtype.itemsize == 8 else 126):  # the factor would be denormal, and may be read as 0
+            return None
         return cls(dtype, _INTEGERS[dtype.itemsize], direction == "higher", halvings, low < 0)
 
     def pack(self, positive: Array, scores: Array) -> Array:
@@ -63,14 +65,34 @@ class Packing(NamedTuple):
         return values.astype(self.dtype, copy=False)
 
 
-def tag(scores: Array, places: Array, place_mask: int, direction: Direction) -> Array:
-    """The leading bits of any scores, followed by their `places`. Scores that are close may share those bits."""
-    with np.errstate(over="ignore"):  # either way, -0.0 becomes 0.0
-        floats = (np.subtract if direction == "higher" else np.add)(0.0, scores, dtype=np.float64, casting="unsafe")
-    keys = rising(floats.view(np.int64))
-    keys &= ~place_mask
-    keys |= places
-    return keys
+class Tagging:
+    """How any score and its row's place become one integer: as many leading bits as fit, and then the place.
+
+    Scores that are close, beside others far away, may share those bits.
+    """
+
+    def __init__(self, scores: Array, direction: Direction) -> None:
+        self._higher, self._place_bits = direction == "higher", len(scores).bit_length()
+        self.place_mask = (1 << self._place_bits) - 1
+        first, last = sorted(self._keys(np.array(extremes(scores), scores.dtype)).tolist())
+        self._first, self._shift = first, max((last - first).bit_length() + self._place_bits - 63, 0)
+
+    def _keys(self, scores: Array) -> Array:
+        """Integers that rise as the scores become less positive."""
+        if scores.dtype.kind == "f":
+            with np.errstate(over="ignore"):  # adding 0 turns -0.0 into 0.0
+                keys = rising(np.add(scores, 0.0, dtype=np.float64, casting="unsafe").view(np.int64))
+        else:
+            keys = scores.astype(np.int64) ^ (-(2**63) if scores.dtype == np.uint64 else 0)
+        return np.invert(keys, out=keys) if self._higher else keys
+
+    def tag(self, scores: Array, places: Array) -> Array:
+        keys = self._keys(scores)
+        keys -= self._first
+        tags = keys.view(np.uint64)  # the difference may take all 64 bits
+        tags >>= self._shift
+        tags <<= self._place_bits
+        return np.bitwise_or(keys, places, out=keys)
 
 
 def rising(bits: Array) -> Array:

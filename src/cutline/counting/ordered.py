@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from cutline.arrays import Array, running_sum, to_host
+from cutline.arrays import Array, running_sum
 from cutline.counting.runs import run_starts, run_sums
 from cutline.counting.sorting import sort_with_order, take_into
-from cutline.counting.tally import Rows, Slice, Sorted
+from cutline.counting.tally import Rows, Slice, Sorted, Tally
 from cutline.inputs.design import row_squares, row_weights
 from cutline.inputs.gate import Direction
 from cutline.objects import lazy
@@ -17,8 +17,10 @@ from cutline.threads import map_threads
 class Ordered(Sorted):
     """Holds its own copy of the rows, the most positive first, and the place that each came from."""
 
-    def __init__(self, rows: Rows, direction: Direction, score_type: str) -> None:
-        positive, scores, *weights = (None if n is None else np.ascontiguousarray(to_host(n)) for n in rows)
+    def __init__(self, rows: Rows, direction: Direction, score_type: str, own: bool = False) -> None:
+        rows = rows.on_host()
+        self._rows = None if own else rows
+        positive, scores, *weights = (None if column is None else np.ascontiguousarray(column) for column in rows)
         self._order, scores, parts = sort_with_order(scores, direction)
 
         def in_order(column: Array | None) -> Array | None:
@@ -31,6 +33,11 @@ class Ordered(Sorted):
         self._sorted = Rows(in_order(positive), scores, *map(in_order, weights))
         super().__init__(parts, direction, score_type)
 
+    @classmethod
+    def of(cls, tally: Tally, rows: Rows) -> "Ordered":
+        """The `tally` of these rows if it knows their order, and else one that does."""
+        return tally if isinstance(tally, cls) else cls(rows, tally.direction, tally.score_type)
+
     def _class_totals(self, span: slice) -> tuple[Any, Any]:
         positive, _, counts, sample_weight = self._sorted.take(span)
         if (weights := row_weights(counts, sample_weight)) is None:
@@ -42,7 +49,7 @@ class Ordered(Sorted):
         return _OrderedSlice(self._sorted.take(span), above, through)
 
     def rows(self, purpose: str) -> Rows:
-        return Rows(*(None if column is None else self._as_given(column) for column in self._sorted))
+        return self._rows or Rows(*(None if column is None else self._as_given(column) for column in self._sorted))
 
     def ranks(self) -> Array:
         """For each row, the position of its score among the distinct scores."""
@@ -77,7 +84,7 @@ class _OrderedSlice(Slice):
         return self._rows.scores.take(self._starts[:-1]) + 0  # -0.0 ties with 0.0, and is shown as it
 
     @lazy
-    def squares(self) -> tuple[Array, Array] | None:
+    def squares(self) -> tuple[Array, Array] | None:  # type: ignore[override]
         squares = row_squares(self._rows.counts, self._rows.sample_weight)
         return None if squares is None else self._by_class(squares)
 

@@ -72,7 +72,7 @@ class Packed(Sorted):
 
     def _slice(self, span: slice, above: tuple[int, int], through: tuple[int, int]) -> Slice:
         part = _PackedSlice(self._split(span)[0], self._packing, above[0], span.start)
-        part.tp[-1], part.fp[-1] = through
+        part.tp[-1], part.fp[-1] = through  # with the rest of the last tie, which was not read
         return part
 
     def _split(self, span: slice) -> tuple[Array, Array]:

@@ -1,11 +1,11 @@
 """The cells of a confusion matrix that hold any rows. Memory grows with the rows and the classes, not their square."""
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from cutline.arrays import Array, bits_used, extremes, namespace, to_host
-from cutline.counting.drawing import sum_by_cell
 from cutline.counting.runs import merge_steps
 from cutline.threads import SPAN_ROWS, map_threads, spans
 
@@ -39,6 +39,15 @@ def count_pairs(true: Array, predicted: Array, weights: Array | None = None) -> 
     return Pairs(true_labels[filled // len(predicted_labels)], predicted_labels[filled % len(predicted_labels)], counts)
 
 
+def sum_by_cell(cells: Array, weights: Array | None, size: int) -> Array:
+    """The weights, or the entries, in each of `size` cells. Either may have a line for each resample."""
+    lines = (cells if weights is None else weights).shape[:-1]
+    places = cells if math.prod(lines) == 1 else cells + size * np.arange(*lines)[:, None]
+    sums = np.zeros(math.prod(lines) * size, np.int64 if weights is None else weights.dtype)
+    np.add.at(sums, places.ravel(), 1 if weights is None else weights.ravel())  # quicker than bincount, and exact
+    return sums.reshape(*lines, size)
+
+
 def _compact(labels: Array) -> tuple[Array, Array]:
     """A list that holds every label, and each row's position in it."""
     xp = namespace(labels)
@@ -65,9 +74,7 @@ def _count_small_labels(true: Array, predicted: Array, weights: Array | None) ->
             return _two_by_two(*(labels.astype(np.uint8).view(bool) for labels in (rows, columns)))
         cells = np.multiply(rows, classes, dtype=np.int64, casting="unsafe")
         np.add(cells, columns, out=cells, dtype=np.int64, casting="unsafe")
-        return sum_by_cell(cells[None], None if weights is None else weights[None, span], classes**2).reshape(
-            classes, -1
-        )
+        return sum_by_cell(cells, None if weights is None else weights[span], classes**2).reshape(classes, -1)
 
     tables: list[Any] = map_threads(count, spans(len(true), span_rows))
     if any(table is None for table in tables):

@@ -1,4 +1,4 @@
-"""Sums over runs of equal scores. These use only the Array API, so they count on the scores' own device."""
+"""Sums over runs of equal scores. They are counted on the scores' own device, by the Array API."""
 
 from collections.abc import Sequence
 
@@ -62,7 +62,7 @@ def run_starts(ordered: Array) -> Array:
 
 
 def run_sums(values: Array, starts: Array) -> Array:
-    """The sum of each run, from where they start and the last one ends."""
+    """The sum of each run, from where they start and the last one ends. Without ties, that is `values` itself."""
     if isinstance(values, np.ndarray):
         return values if len(starts) > len(values) else np.add.reduceat(values, starts[:-1])
     xp = namespace(values)

@@ -9,7 +9,7 @@ import numpy as np
 
 from cutline.arrays import Array, by_spans
 from cutline.counting import tally
-from cutline.counting.keys import tag
+from cutline.counting.keys import Tagging
 from cutline.inputs.gate import Direction
 from cutline.threads import SPAN_ROWS, free_threads, map_threads, spans
 
@@ -44,6 +44,7 @@ def _deal(keys_of: Callable[[slice], Array], rows: int, buckets: int) -> tuple[A
         return [np.count_nonzero(keys < border) for border in borders[1::2]]
 
     # Two buckets fill one stretch from its two ends, so only the borders between such pairs need be counted first.
+    # With three buckets: 0 grows up from the start, 1 down from the counted border, and 2 up from that border.
     ends = [0, *(np.sum(map_threads(count, parts), axis=0).tolist() if buckets > 2 else []), rows]
     cursors = [ends[(bucket + 1) // 2] for bucket in range(buckets)]
     dealt, moving = np.empty(rows, sample.dtype), Lock()
@@ -74,17 +75,17 @@ def slice_spans(keys: Array, tie_mask: Any) -> list[slice]:
 
 def sort_with_order(scores: Array, direction: Direction) -> tuple[Array, Array, list[slice]]:
     """The rows' places and their scores, the most positive first, and ranges of them that split no tie."""
-    place_mask = (1 << len(scores).bit_length()) - 1
+    tagging = Tagging(scores, direction)
 
     def tagged(span: slice) -> Array:
-        return tag(scores[span], np.arange(span.start, span.stop, span.step), place_mask, direction)
+        return tagging.tag(scores[span], np.arange(span.start, span.stop, span.step))
 
     order, ordered = sort_keys(tagged, len(scores)), np.empty(len(scores), scores.dtype)
-    parts, scores = slice_spans(order, place_mask), np.ascontiguousarray(scores)
+    parts, scores = slice_spans(order, tagging.place_mask), np.ascontiguousarray(scores)
 
     def untag(span: slice) -> None:
         places = order[span]
-        places &= place_mask
+        places &= tagging.place_mask
         found = take_into(ordered[span], scores, places)
         _mend(*((found[::-1], places[::-1]) if direction == "higher" else (found, places)))
 
@@ -94,6 +95,6 @@ def sort_with_order(scores: Array, direction: Direction) -> tuple[Array, Array, 
 
 def _mend(scores: Array, places: Array) -> None:
     """Finish the sort of rising scores, in which those that share their leading bits may still be in any order."""
-    if (scores[1:] < scores[:-1]).any():
-        mended = scores.argsort(kind="stable")  # linear on rows that are nearly in order
+    if astray := np.count_nonzero(scores[1:] < scores[:-1]):
+        mended = scores.argsort(stable=bool(16 * astray < len(scores)))  # a stable sort is linear if few are astray
         scores[:], places[:] = scores.take(mended), places.take(mended)

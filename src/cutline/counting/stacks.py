@@ -1,18 +1,30 @@
 """Many short samples counted at once, one a line. A loop over them would be mostly calls, or waits for a device."""
 
+from collections.abc import Callable
 from contextlib import suppress
 
 import numpy as np
 
-from cutline.arrays import Array, beside, extremes, namespace, running_sum
+from cutline.arrays import Array, beside, extremes, namespace, running_sum, to_host
 from cutline.counting import tally
 from cutline.counting.keys import Packing
 from cutline.counting.packed import cuts_among, running_positives
-from cutline.counting.tally import Rows
+from cutline.counting.tally import Answer, Rows, Slice, Tally
 from cutline.inputs.design import row_weights
 from cutline.inputs.gate import Direction
 
 DEVICE_SCORES = 1 << 24  # enough to keep a GPU busy, in about a gigabyte of temporary arrays
+
+
+class Stack(Tally):
+    """Many tallies, one a line of a single slice that has no scores. The class totals are arrays on the host."""
+
+    def __init__(self, tp: Array, fp: Array) -> None:
+        self.positives, self.negatives = to_host(tp[:, -1]), to_host(fp[:, -1])
+        self._lines = Slice(tp, fp, self.positives, self.negatives)
+
+    def map(self, function: Callable[[Slice], Answer]) -> list[Answer]:
+        return [function(self._lines)]
 
 
 def plan_stacks(sizes: Array, on_host: bool) -> tuple[list[Array], Array]:
@@ -26,8 +38,8 @@ def plan_stacks(sizes: Array, on_host: bool) -> tuple[list[Array], Array]:
     return stacks, alone
 
 
-def count_stack(rows: Rows, sizes: Array, direction: Direction) -> tuple[Array, Array]:
-    """The running `tp` and `fp` of each line, as in a slice. A line is filled up past its size with its last row.
+def count_stack(rows: Rows, sizes: Array, direction: Direction) -> Stack:
+    """The tally of each line. A line is filled up past its size with its last row.
 
     All have the same length because ties are not merged: a tie is one whole step, and then steps of no width.
     """
@@ -51,7 +63,7 @@ def count_stack(rows: Rows, sizes: Array, direction: Direction) -> tuple[Array, 
     return _at_next_cut(is_cut, running_sum(of_positives), running_sum(weights - of_positives))
 
 
-def _count_packed(keys: Array, real: Array | None, sizes: Array) -> tuple[Array, Array]:
+def _count_packed(keys: Array, real: Array | None, sizes: Array) -> Stack:
     if real is not None:
         keys[~real] = np.iinfo(keys.dtype).max - 1  # a negative that sorts last
     keys.sort(axis=-1)
@@ -60,16 +72,16 @@ def _count_packed(keys: Array, real: Array | None, sizes: Array) -> tuple[Array,
     return _at_next_cut(is_cut, tp, (flagged if real is None else np.minimum(flagged, sizes[:, None])) - tp)
 
 
-def _at_next_cut(is_cut: Array, tp: Array, fp: Array) -> tuple[Array, Array]:
+def _at_next_cut(is_cut: Array, tp: Array, fp: Array) -> Stack:
     """Give each entry that would split a tie the counts at the end of that tie."""
     xp, flat = namespace(tp), (-1,)
     if xp is not np:
         is_cut = xp.reshape(is_cut, flat)
         reached = xp.nonzero(is_cut)[0][running_sum(xp.astype(is_cut, xp.int64))[:-1]]
-        return xp.reshape(xp.reshape(tp, flat)[reached], tp.shape), xp.reshape(xp.reshape(fp, flat)[reached], fp.shape)
+        return Stack(*(xp.reshape(xp.reshape(running, flat)[reached], tp.shape) for running in (tp, fp)))
     inside = np.flatnonzero(~is_cut)  # usually few, and only these are touched
     lasts = np.flatnonzero(np.diff(inside, append=-1) != 1)
     reached = np.repeat(inside[lasts] + 1, np.diff(lasts, prepend=-1))
     for running in (tp.reshape(flat), fp.reshape(flat)):
         running[inside] = running[reached]
-    return tp, fp
+    return Stack(tp, fp)

@@ -4,7 +4,7 @@ A tally is a sequence of slices, and a statistic is a function of one slice. Thr
 cluster's partitions differ only in how `Tally.map` takes that function to the slices.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from itertools import accumulate
 from typing import Any, NamedTuple, TypeVar
 
@@ -35,6 +35,9 @@ class Rows(NamedTuple):
     def take(self, places: Any) -> "Rows":
         return Rows(*[None if column is None else column[places] for column in self])
 
+    def on_host(self) -> "Rows":
+        return Rows(*[None if column is None else to_host(column) for column in self])
+
     def owned(self) -> "Rows":
         """With copies of the caller's arrays. `positive` is already the gate's own."""
         return Rows(self.positive, *map(owned, self[1:]))
@@ -48,8 +51,8 @@ class Slice(PickledOnHost):
     """
 
     threshold: Array
+    key: Hashable = 0  # names it among the slices of its tally, the same in every fold. The first is 0.
     squares: tuple[Array, Array] | None = None  # with sampling weights: their squares at each score, by class
-    spent: Array | None = None  # with a cost for each row: the total cost at each cut, laid out as `tp`
 
     def __init__(self, tp: Array, fp: Array, positives: Values, negatives: Values) -> None:
         self.tp = tp
@@ -60,11 +63,6 @@ class Slice(PickledOnHost):
     def __len__(self) -> int:
         return self.tp.shape[-1] - 1
 
-    @property
-    def key(self) -> tuple[Any, Any]:
-        """Names this slice among those of its tally, the same in every fold."""
-        return to_number(self.tp[0]), to_number(self.fp[0])
-
     def squared_weights(self) -> tuple[Array, Array]:
         """The sums of squared weights at each score, by class. Without sampling weights, these are the counts."""
         return self.squares or (steps(self.tp), steps(self.fp))
@@ -72,11 +70,9 @@ class Slice(PickledOnHost):
     def piece(self, span: slice) -> "Slice":
         running = slice(span.start, span.stop + 1)
         part = Slice(self.tp[running], self.fp[running], self.positives, self.negatives)
-        part.threshold = self.threshold[span]
+        part.threshold, part.key = self.threshold[span], span.start
         if self.squares:
             part.squares = self.squares[0][span], self.squares[1][span]
-        if self.spent is not None:
-            part.spent = self.spent[running]
         return part
 
 
@@ -111,8 +107,11 @@ class Tally(PickledOnHost):
         """The columns that `function` gives for each slice, one value a score, joined up on the host."""
 
         def measure(part: Slice) -> tuple[Any, int, list[Any]]:
-            first = not any(part.key)
-            return part.key, len(part), [to_host(column[:1]).dtype for column in function(part)] if first else []
+            return (
+                part.key,
+                len(part),
+                [to_host(column[:1]).dtype for column in function(part)] if part.key == 0 else [],
+            )
 
         keys, lengths, dtypes = zip(*self.map(measure))
         starts = dict(zip(keys, accumulate(lengths, initial=0)))
@@ -133,6 +132,10 @@ class Tally(PickledOnHost):
     @property
     def weighted(self) -> bool:
         return isinstance(self.positives, float)
+
+    @property
+    def prevalence(self) -> float:
+        return self.positives / (self.positives + self.negatives)
 
     @lazy
     def extent(self) -> Extent:
@@ -191,7 +194,7 @@ class Sorted(Tally):
             if (part := self._kept.get(index)) is None:
                 span = self.spans[index]
                 part = self._slice(span, *self._above[index : index + 2])
-                part.positives, part.negatives = self.positives, self.negatives
+                part.positives, part.negatives, part.key = self.positives, self.negatives, index
                 if len(self.spans) == 1 or len(part) * ROWS_A_TIE <= span.stop - span.start:
                     self._kept[index] = part
             return function(part)

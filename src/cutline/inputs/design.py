@@ -63,6 +63,12 @@ class Design(PickledOnHost):
         design.kept, design.index, design.remarks = self.kept, self.index, self.remarks
         return design
 
+    def summary(self) -> "Design":
+        """Without anything that grows with the rows."""
+        design = Design(self.rows, self.dropped)
+        design.remarks = self.remarks
+        return design
+
     def own(self) -> "Design":
         """Without the caller's arrays, for a result that keeps this."""
         return self.weighted(owned(self.counts), owned(self.sample_weight))

@@ -15,8 +15,8 @@ from cutline.metrics.indicators import Indicators
 from cutline.metrics.targets import read_listed
 from cutline.results.confusion import Confusion
 from cutline.stats.arithmetic import ratio
-from cutline.stats.counts import Counts
-from cutline.stats.metric import CountMetric
+from cutline.stats.count_metric import CountMetric
+from cutline.stats.counts import TwoByTwo
 
 
 def _right_and_wrong(decisions: Classes | Indicators) -> tuple[Any, Any]:
@@ -61,7 +61,7 @@ def balanced_accuracy_score(y_true: Any, y_pred: Any, *, sample_weight: Any = No
     confusion = Classes(y_true, y_pred, sample_weight).confusion()
     true_classes = count_true(np.bincount(confusion.cells.true))
     if true_classes == len(confusion):
-        score = _overall(confusion, Counts.balanced_accuracy)
+        score = _overall(confusion, TwoByTwo.balanced_accuracy)
     else:
         score = confusion.balanced_accuracy
         warn(f"No row of y_true counts for {listing(confusion.left_out('recall'))}, which the mean leaves out.")
@@ -71,7 +71,7 @@ def balanced_accuracy_score(y_true: Any, y_pred: Any, *, sample_weight: Any = No
 
 def matthews_corrcoef(y_true: Any, y_pred: Any, *, sample_weight: Any = None) -> float:
     """Matthews' correlation, for any number of classes. 0 if either side has only one class."""
-    correlation = _overall(Classes(y_true, y_pred, sample_weight).confusion(), Counts.mcc)
+    correlation = _overall(Classes(y_true, y_pred, sample_weight).confusion(), TwoByTwo.mcc)
     return correlation if correlation == correlation else 0.0
 
 
@@ -97,25 +97,7 @@ def cohen_kappa_score(
         reason = "y1 and y2 give every row the same class" if len(true) else "no row has listed labels on both sides"
         warn_undefined(f"Kappa is undefined: {reason}. The result is replace_undefined_by, {replace_undefined_by}.")
         return float(replace_undefined_by)
-    return _overall(confusion, Counts.kappa) if weights is None else _ordinal_kappa(confusion, weights == "quadratic")
-
-
-def _ordinal_kappa(confusion: Confusion, quadratic: bool) -> float:
-    """Cohen (1968). What chance costs follows from the margins, so no dense matrix is needed."""
-    true, predicted, counts = confusion.cells
-    shares = counts / counts.sum()
-    one, other = (np.bincount(classes, shares, len(confusion)) for classes in (true, predicted))
-    if quadratic:
-        places = np.arange(len(confusion))
-        means = [(places * margin).sum() for margin in (one, other)]
-        variances = [((places - mean) ** 2 * margin).sum() for mean, margin in zip(means, (one, other))]
-        by_chance = sum(variances) + (means[0] - means[1]) ** 2
-    else:  # the distance between two classes is the number of borders that separate them
-        below = [margin.cumsum()[:-1] for margin in (one, other)]
-        above = [margin[::-1].cumsum()[-2::-1] for margin in (one, other)]
-        by_chance = (below[0] * above[1] + below[1] * above[0]).sum()
-    observed = (shares * abs(true - predicted) ** (2 if quadratic else 1)).sum()
-    return float(1 - observed / by_chance)
+    return _overall(confusion, TwoByTwo.kappa) if weights is None else confusion.value(f"{weights}_kappa")
 
 
 def class_likelihood_ratios(

@@ -6,7 +6,8 @@ from cutline.errors import InputError
 from cutline.inputs.tables import is_table
 from cutline.metrics.binary import count_scores, greater_class, named_of_two
 from cutline.metrics.conventions import check_choice, warn, warn_undefined
-from cutline.stats import areas
+from cutline.stats.precision_recall import PrecisionRecallMetrics
+from cutline.stats.roc import RocMetrics, partial_auc
 
 AVERAGES = ("macro", "weighted", "micro", "samples", None)
 
@@ -32,17 +33,17 @@ def roc_auc_score(
     if average != "macro" or multi_class != "raise":
         check_choice("average", average, AVERAGES)
         check_choice("multi_class", multi_class, ("ovr", "ovo", "raise"))
-    metric = areas.auc if max_fpr is None or max_fpr == 1 else areas.partial_auc(max_fpr, standardized=True)
+    metric = RocMetrics.auc if max_fpr is None or max_fpr == 1 else partial_auc(max_fpr, standardized=True)
     if is_table(y_score):
         from cutline.metrics import score_tables
 
         if is_table(y_true):
             return score_tables.multilabel_area(y_true, y_score, metric, average, sample_weight)
-        if metric is not areas.auc:
+        if metric is not RocMetrics.auc:
             raise InputError("max_fpr applies to two classes or to labels; for several classes, leave it out.")
         return score_tables.multiclass_auc(y_true, y_score, labels, multi_class, average, sample_weight)
     tally = count_scores(y_true, y_score, sample_weight, None, greater_class)
-    area = metric.formula(tally)
+    area = metric.value(tally)
     if area != area:
         warn_undefined("AUC is undefined: y_true has only one class. The result is NaN.")
     return area
@@ -65,9 +66,9 @@ def average_precision_score(
         if pos_label != 1:
             raise InputError(f"pos_label is {pos_label!r}, but each column of scores has its own class; leave it out.")
         area = score_tables.multilabel_area if is_table(y_true) else score_tables.multiclass_area
-        return area(y_true, y_score, areas.average_precision, average, sample_weight)
+        return area(y_true, y_score, PrecisionRecallMetrics.average_precision, average, sample_weight)
     tally = count_scores(y_true, y_score, sample_weight, pos_label, named_of_two)
     if not tally.positives:
         warn("Average precision is undefined: y_true has no positives. The result is 0.")
         return 0.0
-    return areas.average_precision.formula(tally)
+    return PrecisionRecallMetrics.average_precision.value(tally)

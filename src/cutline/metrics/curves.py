@@ -14,12 +14,12 @@ from cutline.metrics.binary import count_scores, named_class
 from cutline.metrics.conventions import warn, warn_undefined
 from cutline.metrics.tracing import changes_recall, changes_step, trace
 from cutline.stats.arithmetic import ratio
-from cutline.stats.counts import Counts
+from cutline.stats.counts import TwoByTwo
 
 Curves = tuple[Array, ...]
-_ROC = Counts.fallout, Counts.recall
-_PRECISION_RECALL = Counts.precision, Counts.recall
-_DET = Counts.fallout, Counts.miss_rate
+_ROC = TwoByTwo.fallout, TwoByTwo.recall
+_PRECISION_RECALL = TwoByTwo.precision, TwoByTwo.recall
+_DET = TwoByTwo.fallout, TwoByTwo.miss_rate
 
 
 def roc_curve(

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from cutline.arrays import count_true
+from cutline.counting.matrix import Matrix
 from cutline.counting.pairs import Pairs, count_pairs
 from cutline.errors import InputError, listing
 from cutline.inputs.classes import place_pairs, read_label_pair
@@ -17,7 +18,8 @@ from cutline.metrics.conventions import warn
 from cutline.metrics.indicators import Indicators
 from cutline.metrics.targets import line_up, read_classes, read_listed
 from cutline.results.confusion import Confusion
-from cutline.stats.counts import Counts
+from cutline.stats.agreement import against_rest
+from cutline.stats.counts import TwoByTwo
 
 
 def read_decisions(y_true: object, y_pred: object, sample_weight: object) -> "Classes | Indicators":
@@ -51,7 +53,7 @@ class Classes:
         order, (true, predicted), remarks = place_pairs(self.true, self.predicted, pairs[:2], labels)
         if remarks and not (true == predicted).any():  # the gate's remarks may then be the reason
             warn(" ".join(remarks))
-        return Confusion(order, Pairs(true, predicted, pairs.counts), None, self._design)
+        return Confusion(order, Matrix(Pairs(true, predicted, pairs.counts), len(order), self._design), ordinal=True)
 
     def _every_class(self) -> list[Hashable]:
         true, predicted = self._given
@@ -81,36 +83,35 @@ def restrict(confusion: Confusion, order: list[Any]) -> Confusion:
     places = positions(confusion.labels, order)
     true, predicted = places[confusion.cells.true], places[confusion.cells.predicted]
     kept = (true >= 0) & (predicted >= 0)
-    return Confusion(
-        order, Pairs(true[kept], predicted[kept], confusion.cells.counts[kept]), None, Design(confusion.rows)
-    )
+    cells = Pairs(true[kept], predicted[kept], confusion.cells.counts[kept])
+    return Confusion(order, Matrix(cells, len(order), Design(confusion.rows)), ordinal=True)
 
 
-def of_two(confusion: Confusion, positive: object) -> Counts:
+def of_two(confusion: Confusion, positive: object) -> TwoByTwo[Any]:
     """One class against the other, in Python's own numbers. Neither need occur."""
     classes, cells = confusion.labels, [[0, 0], [0, 0]]
     for true, predicted, count in zip(*[column.tolist() for column in confusion.cells]):
         cells[classes[true] == positive][classes[predicted] == positive] = count
     (tn, fp), (fn, tp) = cells
-    return Counts(tp=tp, fp=fp, fn=fn, tn=tn)
+    return TwoByTwo(tp, fp, tp + fn, fp + tn, fn, tn)
 
 
-def by_class(decisions: Classes | Indicators, labels: object) -> tuple[list[Any], list[Any], Counts]:
+def by_class(decisions: Classes | Indicators, labels: object) -> tuple[list[Any], list[Any], TwoByTwo[Any]]:
     """The classes that occur, those asked for, and each of the latter against the rest. Every row counts."""
     if isinstance(decisions, Indicators):
         listed = decisions.listed(labels)
         return decisions.labels, listed, decisions.by_class(listed)
     confusion = decisions.confusion()
-    present, counts = confusion.labels, confusion.counts
+    present, counts = confusion.labels, against_rest(confusion.sampled)
     listed = present if labels is None else read_listed(labels, present)
     if listed != present:
         places = positions(listed, present)  # -1 picks the entry added for a class that never occurs
-        absent = {"tp": 0, "fp": 0, "fn": 0, "tn": counts.positives.sum()}
-        counts = Counts(**{name: np.append(getattr(counts, name), n)[places] for name, n in absent.items()})
+        absent = 0, 0, 0, counts.positives.sum(), 0
+        counts = TwoByTwo(*(np.append(column, n)[places] for column, n in zip(counts.parts, absent)))
     return present, listed, counts
 
 
-def by_row(decisions: Classes | Indicators, labels: object, asked_by: str) -> Counts:
+def by_row(decisions: Classes | Indicators, labels: object, asked_by: str) -> TwoByTwo[Any]:
     if not isinstance(decisions, Indicators):
         raise InputError(f"{asked_by} needs several labels a row: tables of 0 and 1 in y_true and y_pred.")
     return decisions.by_row(decisions.listed(labels))

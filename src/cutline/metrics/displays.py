@@ -26,7 +26,7 @@ class MatrixDisplay:
 
     def plot(self, *, cmap: Any = "viridis", xticks_rotation: Any = "horizontal", **style: Any) -> Self:
         """Draw it again. The options are those of `plot_confusion_matrix`, from `include_values` on."""
-        from cutline.render.plots import draw_matrix
+        from cutline.render.plots.matrix import draw_matrix
 
         self.ax_, self.im_, self.text_ = draw_matrix(
             self.confusion_matrix, list(self.display_labels), cmap=cmap, xticks_rotation=xticks_rotation, **style
@@ -41,7 +41,7 @@ class _CurveDisplay:
     pos_label: Any
 
     def _draw(self, kind: str, x: Array, y: Array, ax: Any, name: str | None, area: str, style: dict[str, Any]) -> Self:
-        from cutline.render.plots import draw_curve
+        from cutline.render.plots.rates import draw_curve
 
         label = f"{self.estimator_name if name is None else name} ({area})"
         self.line_ = draw_curve(kind, x, y, ax=ax, **{"label": label} | style)

@@ -10,7 +10,7 @@ from cutline.inputs.columns import Column
 from cutline.inputs.labels import read_order
 from cutline.inputs.tables import read_table, refuse_reordered_columns
 from cutline.metrics.targets import line_up_on_host
-from cutline.stats.counts import Counts
+from cutline.stats.counts import TwoByTwo
 
 
 def read_dense_indicators(given: Any, name: str) -> Column:
@@ -74,16 +74,16 @@ class Indicators:
             raise InputError(f"labels holds {listing(strangers)}, but the columns are 0 to {len(self.labels) - 1}.")
         return listed
 
-    def by_class(self, listed: list[Any]) -> Counts:
+    def by_class(self, listed: list[Any]) -> TwoByTwo[Any]:
         """A 2x2 table for each of the `listed` labels."""
         total = self.true.shape[0] if self.weights is None else self.weights.sum()
         tp, fp, fn = (self._column_sums(cell) for cell in self._cells(listed))
-        return Counts._of(tp, fp, tp + fn, np.maximum(total - tp - fn, fp), fn=fn)
+        return TwoByTwo(tp, fp, tp + fn, np.maximum(total - tp - fn, fp), fn=fn)
 
-    def by_row(self, listed: list[Any]) -> Counts:
+    def by_row(self, listed: list[Any]) -> TwoByTwo[Any]:
         """An unweighted 2x2 table for each row, over the `listed` labels."""
         tp, fp, fn = (cell.sum(axis=1) for cell in self._cells(listed))
-        return Counts._of(tp, fp, tp + fn, len(listed) - tp - fn, fn=fn)
+        return TwoByTwo(tp, fp, tp + fn, len(listed) - tp - fn, fn=fn)
 
     def mistakes(self) -> Array:
         """How many labels each row has wrong."""

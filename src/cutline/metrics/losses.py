@@ -15,8 +15,8 @@ from cutline.metrics.binary import named_or_greater, positive_rows
 from cutline.metrics.conventions import check_choice, warn, warn_undefined
 from cutline.metrics.indicators import read_dense_indicators, require_same_columns
 from cutline.metrics.targets import code_by_column, line_up_on_host, read_classes, refuse_infinite
-from cutline.stats.classes import not_probabilities, squared_error, surprise, true_scores
-from cutline.stats.probabilities import squared_errors, surprises
+from cutline.stats.class_scores import ClassScoreMetrics, not_probabilities, true_scores
+from cutline.stats.probabilities import ProbabilityMetrics
 from cutline.threads import map_threads, spans
 
 BLOCK_CELLS = 1 << 16  # a block of rows and what is made from it stay in the cache
@@ -54,9 +54,10 @@ def log_loss(
         return np.minimum(np.maximum(losses, least, out=losses), most, out=losses)
 
     def loss(true: Array, given: Array) -> Array:
-        if true.ndim == 2:
-            return (true * clipped(surprises(as_float(given))[0])).sum(axis=0)
-        return clipped(np.where(true, *surprises(as_float(given))) if given.ndim == 1 else surprise(given, true))
+        if true.ndim < given.ndim:
+            return clipped(ClassScoreMetrics.log_loss.of_rows(given, true))
+        if_true, if_false = ProbabilityMetrics.log_loss.losses(as_float(given))
+        return (true * clipped(if_true)).sum(axis=0) if true.ndim == 2 else clipped(np.where(true, if_true, if_false))
 
     return _mean_over_rows(loss, truth, scores, sample_weight, normalize)
 
@@ -86,8 +87,8 @@ def brier_score_loss(
 
     def loss(true: Array, given: Array) -> Array:
         if true.ndim < given.ndim:
-            return squared_error(given, true)
-        if_true, if_false = squared_errors(as_float(given))
+            return ClassScoreMetrics.brier.of_rows(given, true)
+        if_true, if_false = ProbabilityMetrics.brier.losses(as_float(given))
         errors: Array = np.where(true, if_true, if_false)
         return errors if true.ndim == 1 else errors.sum(axis=0)
 

@@ -14,9 +14,9 @@ from cutline.metrics.binary import named_class
 from cutline.metrics.conventions import check_choice, warn, warn_undefined
 from cutline.metrics.decisions import Classes, by_class, by_row, of_two, read_decisions
 from cutline.metrics.indicators import Indicators
-from cutline.stats.agreement import mean_of_defined
-from cutline.stats.counts import Counts, fbeta
-from cutline.stats.metric import CountMetric
+from cutline.stats.arithmetic import mean_of_defined
+from cutline.stats.count_metric import CountMetric
+from cutline.stats.counts import TwoByTwo, fbeta
 
 AVERAGES = ("binary", "micro", "macro", "weighted", "samples", None)
 _OPTIONS = """\
@@ -30,7 +30,7 @@ or "warn" (0, with a warning).
 class Tables(NamedTuple):
     """One 2x2 table or an array of them. `names` says what each of an array is, and `weights` what it counts for."""
 
-    counts: Counts
+    counts: TwoByTwo[Any]
     noun: str = ""
     names: Any = None
     weights: Array | None = None
@@ -51,16 +51,16 @@ class Tables(NamedTuple):
         if self.names is None:
             return f": {self.counts.why_undefined()}"
         places = np.flatnonzero(undefined).tolist()
-        reason = self.counts._entry(places[0]).why_undefined()
+        reason = self.counts.entry(places[0]).why_undefined()
         return f" for {self.noun} {listing([self.names[place] for place in places])}: {reason}"
 
 
-def class_tables(listed: list[Any], counts: Counts) -> Tables:
+def class_tables(listed: list[Any], counts: TwoByTwo[Any]) -> Tables:
     return Tables(counts, "class", listed, counts.positives)
 
 
-def pooled_table(counts: Counts) -> Tables:
-    return Tables(Counts._of(*np.sum([counts.tp, counts.fp, counts.positives, counts.negatives], axis=1).tolist()))
+def pooled_table(counts: TwoByTwo[Any]) -> Tables:
+    return Tables(counts.summed())
 
 
 def row_tables(decisions: Classes | Indicators, labels: Any) -> Tables:
@@ -68,7 +68,7 @@ def row_tables(decisions: Classes | Indicators, labels: Any) -> Tables:
     if weights is None:
         return Tables(counts, "the row at position", range(len(counts.tp)))
     kept = np.flatnonzero(weights)
-    counts = Counts._of(counts.tp[kept], counts.fp[kept], counts.positives[kept], counts.negatives[kept])
+    counts = TwoByTwo(counts.tp[kept], counts.fp[kept], counts.positives[kept], counts.negatives[kept])
     return Tables(counts, "the row at position", kept.tolist(), weights[kept])
 
 
@@ -116,7 +116,7 @@ def _averaged(tables: Tables, metric: CountMetric, average: str | None, zero_div
 
 
 def _f_metric(beta: float) -> CountMetric:
-    return Counts.f1 if beta == 1 else Counts.recall if beta == math.inf else fbeta(beta)
+    return TwoByTwo.f1 if beta == 1 else TwoByTwo.recall if beta == math.inf else fbeta(beta)
 
 
 def precision_recall_fscore_support(
@@ -136,7 +136,7 @@ def precision_recall_fscore_support(
     >>> precision_recall_fscore_support([0, 1, 1], [1, 1, 0], average="binary")
     (0.5, 0.5, 0.5, None)
     """
-    metrics = {"precision": Counts.precision, "recall": Counts.recall, "f-score": _f_metric(beta)}
+    metrics = {"precision": TwoByTwo.precision, "recall": TwoByTwo.recall, "f-score": _f_metric(beta)}
     tables = _tables(y_true, y_pred, labels, pos_label, average, sample_weight)
     precision, recall, f_score = (
         _averaged(tables, metric, average, zero_division, name not in warn_for) for name, metric in metrics.items()
@@ -193,10 +193,10 @@ def _score(name: str, metric: CountMetric) -> Score:
     return score
 
 
-precision_score = _score("precision_score", Counts.precision)
-recall_score = _score("recall_score", Counts.recall)
-f1_score = _score("f1_score", Counts.f1)
-jaccard_score = _score("jaccard_score", Counts.jaccard)
-specificity_score = _score("specificity_score", Counts.specificity)
-npv_score = _score("npv_score", Counts.npv)
-fallout_score = _score("fallout_score", Counts.fallout)
+precision_score = _score("precision_score", TwoByTwo.precision)
+recall_score = _score("recall_score", TwoByTwo.recall)
+f1_score = _score("f1_score", TwoByTwo.f1)
+jaccard_score = _score("jaccard_score", TwoByTwo.jaccard)
+specificity_score = _score("specificity_score", TwoByTwo.specificity)
+npv_score = _score("npv_score", TwoByTwo.npv)
+fallout_score = _score("fallout_score", TwoByTwo.fallout)

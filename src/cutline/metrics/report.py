@@ -9,7 +9,7 @@ from cutline.inputs.labels import plain
 from cutline.metrics.conventions import warn
 from cutline.metrics.decisions import Classes, by_class, read_decisions
 from cutline.metrics.rates import Tables, check_zero_division, class_tables, mean, pooled_table, row_tables
-from cutline.stats.counts import Counts
+from cutline.stats.counts import TwoByTwo
 
 HEADERS = ("precision", "recall", "f1-score", "support")
 Line = tuple[Any, list[Any]]  # a name, and a number under each header; accuracy has only the last two
@@ -38,7 +38,7 @@ def classification_report(
     present, listed, counts = by_class(decisions, labels)
 
     def read(tables: Tables) -> list[Any]:
-        return [tables.values(metric, zero_division) for metric in (Counts.precision, Counts.recall, Counts.f1)]
+        return [tables.values(metric, zero_division) for metric in (TwoByTwo.precision, TwoByTwo.recall, TwoByTwo.f1)]
 
     columns, pooled = read(class_tables(listed, counts)), pooled_table(counts)
     total, micro, one_class_a_row = pooled.counts.positives, read(pooled), isinstance(decisions, Classes)

@@ -9,8 +9,8 @@ import numpy as np
 
 from cutline.arrays import Array, to_host
 from cutline.counting.tally import Slice, Tally
-from cutline.stats.counts import Counts
-from cutline.stats.metric import CountMetric
+from cutline.stats.count_metric import CountMetric
+from cutline.stats.counts import TwoByTwo
 from cutline.threads import map_threads
 
 Turns = Callable[[Array, Array], Array]  # running tp and fp -> whether to keep each point but the first and the last
@@ -38,7 +38,7 @@ def trace(
     def write(index: int) -> None:
         (tp, fp, threshold), span = pieces[index], slice(starts[index], starts[index + 1])
         thresholds[span] = threshold
-        counts = Counts._of(tp, fp, *totals)
+        counts = TwoByTwo(tp, fp, *totals)
         for column, share in zip(columns, shares):
             part, whole = share.formula(counts)
             np.divide(part, whole, out=column[span])

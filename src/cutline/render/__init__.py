@@ -1,1 +1,1 @@
-"""Results as text, plots, HTML and JSON."""
+"""The model of a report, and a writer for each medium. None of them knows a class of result."""

@@ -1,11 +1,10 @@
-"""A summary as plain text, 80 columns wide."""
+"""A report as plain text, 80 columns wide."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 
-from cutline.render.blocks import Block, Facts, Notes, Table
 from cutline.render.characters import WIDTH, shorten_apart, visible, width, wrap
-from cutline.render.summary import summarize
+from cutline.render.model import Block, Facts, Grid, Notes, Paragraph, Report
 
 GAP = "  "
 LONGEST_NAME = 40
@@ -13,14 +12,9 @@ SHORTEST_NAME = 12
 Emphasis = Callable[[str], str]
 
 
-def as_text(result: object) -> str:
-    """What printing a result shows."""
-    return lay_out(summarize(result))
-
-
-def lay_out(blocks: Iterable[Block], emphasis: Emphasis = str) -> str:
+def as_text(report: Report, emphasis: Emphasis = str) -> str:
     """Blocks with an empty line between them, but facts and notes run on. `emphasis` marks labels and headers."""
-    shown = _facts_joined([block for block in blocks if block[0] or isinstance(block, Table)])
+    shown = _facts_joined(report.blocks)
     lines: list[str] = []
     for before, block in zip([None, *shown], shown):
         if before and not (isinstance(block, Notes) and isinstance(before, Facts | Notes)):
@@ -33,21 +27,21 @@ def _facts_joined(blocks: list[Block]) -> list[Block]:
     joined: list[Block] = []
     for block in blocks:
         if isinstance(block, Facts) and joined and isinstance(last := joined[-1], Facts):
-            joined[-1] = Facts(last.rows + block.rows)
+            joined[-1] = Facts([*last.rows, *block.rows])
         else:
             joined.append(block)
     return joined
 
 
 def _lines(block: Block, emphasis: Emphasis) -> list[str]:
-    if isinstance(block, Table):
+    if isinstance(block, Grid):
         return _table(block, emphasis) + wrap(block.footnote)
     if isinstance(block, Facts):
         indent = max(width(label) for label, _ in block.rows) + len(GAP)
         return [line for label, text in block.rows for line in _hanging(label, text, indent, emphasis)]
     if isinstance(block, Notes):
         return [line for note in block.notes for line in _hanging("Note:", note, len("Note: "), emphasis)]
-    return wrap(block.text)
+    return wrap(block.text) if isinstance(block, Paragraph) else []
 
 
 def _hanging(label: str, text: str, indent: int, emphasis: Emphasis) -> list[str]:
@@ -55,9 +49,9 @@ def _hanging(label: str, text: str, indent: int, emphasis: Emphasis) -> list[str
     return [emphasis(label) + " " * (indent - width(label)) + first, *(" " * indent + line for line in rest)]
 
 
-def _table(table: Table, emphasis: Emphasis) -> list[str]:
+def _table(table: Grid, emphasis: Emphasis) -> list[str]:
     """A table that is too wide gives up its intervals' leading zeros, then long names, and at last is folded."""
-    columns = [[visible(cell) for cell in column] for column in zip(table.header, *table.rows)]
+    columns = [[visible(cell) for cell in column] for column in zip(table.header, *table.texts)]
     shortened = [shorten_apart(column, LONGEST_NAME) for column in columns]
     names, numbers = shortened[: table.names], shortened[table.names :]
     if _span(shortened) > WIDTH:

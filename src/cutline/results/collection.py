@@ -1,69 +1,135 @@
 """Results by name, for classes, labels or groups, with a table and averages."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, Generic, TypeVar, Unpack
 
 import numpy as np
 
-from cutline.arrays import Array
-from cutline.errors import InputError, listing
+from cutline.arrays import Array, Floats
+from cutline.errors import ON_COMMAND_LINE, InputError, listing, plural
 from cutline.inputs.design import Design
 from cutline.inputs.labels import plain
 from cutline.inputs.matching import ClassIndex
-from cutline.objects import Result, lazy
-from cutline.stats.agreement import mean_of_defined
-from cutline.stats.counts import Counts
-from cutline.stats.metric import METRICS, MetricLike, resolve, resolve_counted
+from cutline.intervals.interval import Estimate
+from cutline.intervals.measure import DrawOptions, Measure, estimate
+from cutline.intervals.scores import MeanMeasure
+from cutline.objects import lazy
+from cutline.progress import track
+from cutline.render import frames
+from cutline.render.model import BRACKETS, Cell, Fact, Grid, Statistic, View, as_count
+from cutline.results.counts import keyed, metric_of
+from cutline.results.result import Fields, Metrics, Result, listed, statistics_of
+from cutline.stats.arithmetic import mean_of_defined
+from cutline.stats.count_metric import CountMetric
+from cutline.stats.keys import Average, Averaged, MemberMetric, MetricLike, by_key, of_members, resolve_any
+from cutline.stats.metric import NAMED, Metric
 
 if TYPE_CHECKING:
     import pandas as pd
     import polars as pl
 
-    from cutline.stats.estimate import Estimate
+Member = TypeVar("Member", bound=Result)
+MOST_ON_A_SCREEN, WEAKEST = 12, 5  # with more members, a screen lists only the weakest
+MOST_ON_A_PAGE = 2_000
+MOST_WITH_INTERVALS = 200  # of members that share their rows, since each one's take a pass over them all
+MOST_RANKED = 1_000  # the interval of a mean area ranks each member's rows, which for 10,000 takes seconds
+ROWS_A_TRIAL = 1.5  # of a mean over rows, where few errors were seen
+MEANS = [
+    ("Macro mean", "The plain mean, in which a small member counts as much as a large one."),
+    ("Weighted mean", "The mean in which each member counts by its size."),
+    ("Micro mean", "The metric of all members' rows taken together."),
+]
 
-Member = TypeVar("Member")
-Average = Literal["macro", "weighted", "micro"]
+
+class Members:
+    """What the members of a collection are called, and what their `support` is."""
+
+    def __init__(
+        self, noun: str, nouns: str, support_title: str | None = None, pooled_title: str = "Micro mean"
+    ) -> None:
+        self.noun, self.nouns, self.support_title, self.pooled_title = noun, nouns, support_title, pooled_title
+
+
+CLASSES, LABELS = Members("class", "classes"), Members("label", "labels", "Positives")
+GROUPS = Members("group", "groups", pooled_title="All rows")
 
 
 class Collection(Result, Generic[Member]):
     """`collection[label]` is one member. Iterating gives the labels."""
 
-    noun = "class"
-    shown: tuple[str, ...]  # the metrics of the table
     labels: list[Any]
     rows: int
     dropped: int
-    support: Array  # each member's weight in a weighted average
-    pooled: Member  # all members' rows as one, which gives the micro average
-    _design: Design
+    design: Design
+    members: Members
+    member_kinds: tuple[type[MemberMetric], ...]  # of the metrics that each member has
+    whole_kinds: tuple[type[Metric], ...] = ()  # of those that are of all members together
+    shown: Sequence[MemberMetric]  # the metrics of its table
+    shown_averages: Sequence[Average] = ("macro", "weighted")
+    page_averages: Sequence[Average] = ("macro", "weighted", "micro")
 
     def __init__(self, labels: list[Any], design: Design, **more: Any) -> None:
-        vars(self).update(more, labels=labels, rows=design.rows, dropped=design.dropped, _design=design)
+        vars(self).update(more, labels=labels, rows=design.rows, dropped=design.dropped, design=design)
 
-    def _member(self, index: int) -> Member:
+    # What a subclass gives
+
+    @property
+    def support(self) -> Floats:
+        """Each member's weight in a weighted average."""
         raise NotImplementedError
 
-    def values(self, metric: MetricLike) -> Array:
-        """`metric` of each member, in the order of `labels`."""
+    @property
+    def pooled(self) -> Member:
+        """All members' rows as one, which gives the micro average."""
         raise NotImplementedError
+
+    def member(self, index: int) -> Member:
+        """The member at a position. It may be made anew each time."""
+        raise NotImplementedError
+
+    def _values(self, metric: Any) -> Floats:
+        raise NotImplementedError
+
+    def _measure_average(self, metric: Averaged, by_row: bool) -> Measure:
+        raise NotImplementedError
+
+    def _of_rows(self, metric: Any) -> Floats:
+        """The metric of each row, over its members."""
+        raise InputError("the samples average is over the labels of each row, so it needs several labels a row.")
+
+    def holder(self, metric: MemberMetric) -> "Collection[Any]":
+        """The collection whose members have this metric."""
+        return self
+
+    # The members
 
     @lazy
     def _index(self) -> ClassIndex:
         return ClassIndex(self.labels)
 
-    def __getitem__(self, label: Any) -> Member:
+    @lazy
+    def _kept(self) -> dict[int, Member]:
+        return {}
+
+    def _kept_member(self, index: int) -> Member:
+        if index not in self._kept:
+            self._kept[index] = self.member(index)
+        return self._kept[index]
+
+    def __getitem__(self, label: object) -> Member:
         index = self._index[plain(label)]
         if index < 0:
-            raise KeyError(f"there is no {self.noun} {label!r}, only {listing(self.labels)}")
-        return self._member(index)
+            raise KeyError(f"there is no {self.members.noun} {label!r}, only {listing(self.labels)}")
+        return self._kept_member(index)
 
     if not TYPE_CHECKING:  # or any name would pass the type check
 
         def __getattr__(self, name):
-            if name not in METRICS:
+            if not isinstance(NAMED.get(name, [None])[0], MemberMetric):
                 return object.__getattribute__(self, name)
             raise AttributeError(
-                f"there is one {name} for each {self.noun}: read [label].{name}, .values({name!r}) or "
+                f"there is one {name} for each {self.members.noun}: read [label].{name}, .values({name!r}) or "
                 f".average({name!r})."
             )
 
@@ -74,18 +140,56 @@ class Collection(Result, Generic[Member]):
         return len(self.labels)
 
     def items(self) -> Iterator[tuple[Any, Member]]:
-        return ((label, self._member(index)) for index, label in enumerate(self.labels))
+        return ((label, self._kept_member(index)) for index, label in enumerate(self.labels))
 
-    def average(self, metric: MetricLike, average: Average = "macro") -> float:
-        """The mean over members: plain, weighted by `support`, or of their rows pooled. See also `left_out`."""
-        check_average(average)
-        if average == "micro":
-            return self.pooled.value(metric)  # type: ignore[attr-defined]
-        return mean_of_defined(self.values(metric), self.support if average == "weighted" else None)
+    def values(self, metric: MetricLike) -> Floats:
+        """`metric` of each member, in the order of `labels`."""
+        found = metric_of(metric, *self.member_kinds)
+        return self.holder(found)._values(found)
 
     def left_out(self, metric: MetricLike) -> list[Any]:
         """The members for which `metric` is undefined, and which its averages therefore leave out."""
         return [self.labels[index] for index in np.flatnonzero(np.isnan(self.values(metric)))]
+
+    # Figures of the whole
+
+    def of_whole(self, metric: MetricLike, average: Average | None = None) -> Metric:
+        """A metric of the whole or an average. One that each member has is averaged, by default plainly."""
+        found = metric_of(metric, *(() if average else self.whole_kinds), Averaged, *self.member_kinds)
+        if isinstance(found, Averaged):
+            if average not in (None, found.average):
+                raise InputError(f"{found.name} is an average already. Leave out average=, or name {found.of.name}.")
+            metric_of(found.of, *self.member_kinds)
+            return found
+        return found if isinstance(found, self.whole_kinds) else Averaged(of_members(found), average or "macro")
+
+    def value(self, metric: MetricLike) -> float:
+        """An average by its key, such as `macro_f1`, or a metric of the whole, such as the accuracy of a matrix."""
+        found = metric_of(metric, *self.whole_kinds, Averaged, *self.member_kinds)
+        if isinstance(found, self.member_kinds):
+            raise InputError(
+                f"each {self.members.noun} has its own {found.name}: name an average, such as macro_{found.name}."
+            )
+        return self.read(self.of_whole(found))
+
+    def average(self, metric: MetricLike, average: Average = "macro") -> float:
+        """The mean over members, plain or weighted by `support`; of their rows pooled; or over the rows' own values."""
+        named = isinstance(metric, str) and isinstance(resolve_any(metric), Averaged) and average == "macro"
+        return self.read(self.of_whole(metric, None if named else average))
+
+    def read(self, metric: Any) -> float:
+        of, holder = metric.of, self.holder(metric.of)
+        if metric.average == "micro":
+            return holder.pooled.value(of)
+        if metric.average == "samples":
+            return mean_of_defined(holder._of_rows(of), self.design.on_host().weights)
+        return mean_of_defined(holder._values(of), self.support if metric.average == "weighted" else None)
+
+    def measure(self, metric: Any, by_row: bool = False) -> Measure:
+        holder = self.holder(metric.of)
+        if metric.average == "samples":
+            return MeanMeasure(metric, self.design.on_host(), holder._of_rows(metric.of), ROWS_A_TRIAL)
+        return holder._measure_average(metric, by_row)
 
     def estimate(
         self,
@@ -93,78 +197,152 @@ class Collection(Result, Generic[Member]):
         average: Average | None = None,
         level: float = 0.95,
         method: str | None = None,
-        **draws: Any,
-    ) -> "Estimate":
+        **draws: Unpack[DrawOptions],
+    ) -> Estimate:
         """An average with its interval, by default the macro one; or a metric of the whole, such as accuracy."""
-        from cutline.results.averages import estimate_average
+        measure = self.measure(self.of_whole(metric, average))
+        found = estimate(measure, level, method, **draws)
+        if not measure.left_out or found.value != found.value:
+            return found
+        left_out, name = listing([self.labels[index] for index in measure.left_out]), measure.averaged.name
+        note = f"Left out {self.members.noun} {left_out}, for which {name.replace('_', ' ')} is undefined."
+        return replace(found, note=f"{found.note} {note}" if found.note else note)
 
-        return estimate_average(self, metric, average, level, method, **draws)
-
-    def _left_out_notes(self) -> list[str]:
-        by_members: dict[tuple[Any, ...], list[str]] = {}
-        for metric in self.shown:
-            by_members.setdefault(tuple(self.left_out(metric)), []).append(resolve(metric).name.replace("_", " "))
-        return [
-            f"Undefined for {self.noun} {listing(members)}, and left out of the averages: {', '.join(metrics)}."
-            for members, metrics in by_members.items()
-            if members
-        ]
-
-    def to_dict(self, metrics: Iterable[MetricLike] | None = None) -> dict[str, Any]:
-        """The table: a row for each member, with its support and these metrics."""
-        metrics = [metrics] if isinstance(metrics, str) else metrics
-        chosen = [resolve(metric) for metric in (self.shown if metrics is None else metrics)]
-        return {self.noun: self.labels, "support": self.support} | {one.name: self.values(one) for one in chosen}
-
-    def to_pandas(self, metrics: Iterable[MetricLike] | None = None) -> "pd.DataFrame":
-        import pandas as pd
-
-        return pd.DataFrame(self.to_dict(metrics))
-
-    def to_polars(self, metrics: Iterable[MetricLike] | None = None) -> "pl.DataFrame":
-        import polars as pl
-
-        return pl.DataFrame(self.to_dict(metrics))
-
-
-def check_average(average: str) -> None:
-    if average not in ("macro", "weighted", "micro"):
-        raise InputError(f"average is {average!r}; choose 'macro', 'weighted' or 'micro'.")
-
-
-class Tables(Collection[Counts]):
-    """A 2x2 table for each member. `counts` holds them all, as arrays in the order of `labels`."""
-
-    shown = ("precision", "recall", "f1")
-    counts: Counts
-
-    def _member(self, index: int) -> Counts:
-        member = self.counts._entry(index)
-        if self.counts.squares is not self.counts:
-            vars(member)["squares"] = self.counts.squares._entry(index)
-        return member
-
-    def values(self, metric: MetricLike) -> Array:
-        return resolve_counted(metric)(self.counts)
+    # What it reports
 
     @lazy
-    def pooled(self) -> Counts:
-        counts = self.counts
-        sums = (n.sum().item() for n in (counts.tp, counts.fp, counts.positives, counts.negatives))
-        return _Pooled._of(*sums, members=self)
+    def notes(self) -> list[str]:
+        """What a reader of these results should know."""
+        by_members: dict[tuple[Any, ...], list[str]] = {}
+        for metric in self.shown:
+            by_members.setdefault(tuple(self.left_out(metric)), []).append(metric.name.replace("_", " "))
+        left_out = [
+            f"Undefined for {self.members.noun} {listing(members)}, and left out of the averages: {', '.join(names)}."
+            for members, names in by_members.items()
+            if members
+        ]
+        return [*self.design.notes, *self._own_notes(), *left_out]
+
+    def _own_notes(self) -> list[str]:
+        return []
+
+    @property
+    def counted(self) -> str:
+        """`3 classes`."""
+        return plural(len(self), self.members.noun, self.members.nouns)
+
+    @property
+    def fact(self) -> Fact:
+        return "Rows", f"{self.rows:,}"
+
+    def _columns(self, metrics: Metrics) -> frames.Columns:
+        chosen = keyed(self.shown if metrics is None else listed(metrics) or [], *self.member_kinds)
+        columns = {key: self.values(metric) for key, metric in chosen.items()}
+        return {self.members.noun: self.labels, "support": self.support} | columns
+
+    def to_dict(self, metrics: Metrics = None) -> dict[str, list[Any]]:
+        """A row for each member, with its support and these metrics. `table` has them with intervals."""
+        return frames.as_lists(self._columns(metrics))
+
+    def to_pandas(self, metrics: Metrics = None) -> "pd.DataFrame":
+        return frames.as_pandas(self._columns(metrics))
+
+    def to_polars(self, metrics: Metrics = None) -> "pl.DataFrame":
+        return frames.as_polars(self._columns(metrics))
+
+    @property
+    def _shown_of_whole(self) -> Sequence[Metric]:
+        return ()
+
+    def _member_estimates(self, index: int, metrics: Sequence[MemberMetric], level: float = 0.95) -> list[Estimate]:
+        members = {holder: holder.member(index) for holder in dict.fromkeys(map(self.holder, metrics))}
+        return [members[self.holder(metric)].estimate(metric, level) for metric in metrics]
+
+    def statistics(self, metrics: Sequence[MetricLike] | None, view: View) -> Iterator[Statistic]:
+        """Metrics of the whole; then each member's; and then the averages of those, and any that were asked for."""
+        chosen = keyed(metrics or [*self._shown_of_whole, *self.shown], *self.whole_kinds, Averaged, *self.member_kinds)
+        each = {key: metric for key, metric in chosen.items() if isinstance(metric, self.member_kinds)}
+        yield from statistics_of(self, {key: one for key, one in chosen.items() if isinstance(one, self.whole_kinds)})
+        values = {key: self.values(metric) for key, metric in each.items()}
+        for index, label in enumerate(self.labels):
+            for key, metric in each.items():
+                member, names = _MemberOnDemand(self.holder(metric), index, values[key]), {self.members.noun: label}
+                yield from statistics_of(member, {key: metric}, **names)
+        averages = [Averaged(metric, average) for average in self.shown_averages for metric in each.values()]
+        for key, averaged in by_key(
+            [*averages, *(one for one in chosen.values() if isinstance(one, Averaged))]
+        ).items():
+            (one,) = statistics_of(self, {key: averaged}, **{self.members.noun: None})
+            title = averaged.of.title + key.removeprefix(averaged.name)
+            yield one._replace(title=title, variant=self._average_title(averaged.average))
+
+    def _average_title(self, average: Average) -> str:
+        return self.members.pooled_title if average == "micro" else f"{average.capitalize()} mean"
+
+    def average_fields(self, averages: Sequence[Average]) -> Fields:
+        return {average: {one.name: self.estimate(one, average) for one in self.shown} for average in averages}
+
+    def _each(self) -> Iterator[tuple[int, Any]]:
+        return track(enumerate(self.labels), "Intervals", len(self))
+
+    def size_columns(self, view: View, listed: list[int]) -> dict[str, list[Any]]:
+        title = self.members.support_title or ("Weight" if self.support.dtype.kind == "f" else "Rows")
+        return {title: self.support[listed].tolist()}
+
+    @property
+    def _intervals_are_quick(self) -> bool:
+        return len(self) <= MOST_WITH_INTERVALS
+
+    def grid(self, view: View, metrics: Sequence[MemberMetric], bounded: int, weakness: MemberMetric) -> Grid:
+        """A row for each member, and the averages of all. On a screen, only the first `bounded` have intervals."""
+        listed, remark = self._listed(view, weakness)
+        bounded_means = len(metrics) if view.page and self._intervals_are_quick else bounded
+        bounded = bounded if not view.page else len(metrics) if self._intervals_are_quick else 0
+        sizes, plain = self.size_columns(view, listed), [self.values(metric) for metric in metrics[bounded:]]
+        rows: list[list[Cell]] = [
+            [
+                str(self.labels[index]),
+                *map(as_count, counts),
+                *self._member_estimates(index, metrics[:bounded]),
+                *(values[index] for values in plain),
+            ]
+            for index, *counts in zip(listed, *sizes.values())
+        ]
+        totals: list[list[Cell]] = [
+            [
+                self._average_title(average),
+                *[""] * len(sizes),
+                *(self._average_cell(metric, average, place < bounded_means) for place, metric in enumerate(metrics)),
+            ]
+            for average in (self.page_averages if view.page else self.shown_averages)
+        ]
+        titles = [metric.title if view.page else metric.short_title for metric in metrics]
+        footnote = f"{remark} {BRACKETS}".strip() if view.page else remark or BRACKETS
+        return Grid([self.members.noun.capitalize(), *sizes, *titles], rows, footnote, 1, totals, sortable=view.page)
+
+    def _listed(self, view: View, weakness: MemberMetric) -> tuple[list[int], str]:
+        if len(self) <= (MOST_ON_A_PAGE if view.page else MOST_ON_A_SCREEN):
+            return list(range(len(self))), ""
+        if view.page:
+            largest = np.sort(np.argsort(-self.support, kind="stable")[:MOST_ON_A_PAGE])
+            return largest.tolist(), f"The {MOST_ON_A_PAGE:,} largest of {self.counted}."
+        where = "--json" if ON_COMMAND_LINE.get() else ".to_pandas()"
+        weakest = np.argsort(self.values(weakness), kind="stable")[:WEAKEST]
+        return weakest.tolist(), f"The {WEAKEST} of {self.counted} with the lowest {weakness.title}; {where} has all."
+
+    def _average_cell(self, metric: MemberMetric, average: Average, bounded: bool) -> Cell:
+        quick = len(self) <= MOST_RANKED or average == "micro" or isinstance(metric, CountMetric)
+        return self.estimate(metric, average) if bounded and quick else self.average(metric, average)
 
 
-class _Pooled(Counts):
-    """The members' tables summed. A row may be in several of them, which only the members know."""
+class _MemberOnDemand:
+    """A member's values are known from the collection. It is made only if an interval is asked for."""
 
-    members: Tables
+    def __init__(self, collection: Collection[Any], index: int, values: Array) -> None:
+        self._collection, self._index, self._values = collection, index, values
 
-    def estimate(self, metric: MetricLike, level: float = 0.95, method: str | None = None, **draws: Any) -> "Estimate":
-        return self.members.estimate(metric, "micro", level, method, **draws)
+    def value(self, metric: Metric) -> float:
+        return self._values[self._index]
 
-
-def stack(tables: Sequence[Counts]) -> Counts:
-    """Tables of numbers as one of arrays."""
-    return Counts._of(
-        *(np.array([getattr(t, name) for t in tables]) for name in ("tp", "fp", "positives", "negatives"))
-    )
+    def estimate(self, metric: Metric, level: float) -> Estimate:
+        return self._collection.member(self._index).estimate(metric, level)

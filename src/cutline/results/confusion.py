@@ -1,25 +1,58 @@
 """Hard predictions against the truth, for any number of classes."""
 
-from functools import partial
+from collections.abc import Iterator, Sequence
+from itertools import chain
 from numbers import Integral
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from cutline.arrays import Array, running_sum, to_host
+from cutline.arrays import Array, Floats, to_host
+from cutline.counting.matrix import Matrix
 from cutline.counting.pairs import Pairs, count_pairs
-from cutline.counting.units import Units
-from cutline.errors import InputError
-from cutline.inputs.classes import place_pairs, read_label_pair
+from cutline.errors import InputError, listing
+from cutline.formatting import count, number, percent, quoted, with_bounds
+from cutline.inputs.classes import is_ordinal, place_pairs, read_label_pair
 from cutline.inputs.columns import Column
 from cutline.inputs.design import Design
 from cutline.inputs.gate import Missing, admit
+from cutline.intervals.measure import Measure
+from cutline.intervals.table_averages import MatrixTables, measure_matrix, measure_tables
+from cutline.intervals.table_samples import AgainstRest
 from cutline.objects import lazy
-from cutline.results.collection import Tables
-from cutline.stats.agreement import OVERALL
-from cutline.stats.counts import Counts, cell_codes
-from cutline.stats.metric import MetricLike, resolve_counted
+from cutline.render.model import (
+    Block,
+    Cell,
+    Fact,
+    Formatted,
+    Grid,
+    Headline,
+    Paragraph,
+    Pictures,
+    Report,
+    Section,
+    Statistic,
+    View,
+    as_count,
+)
+from cutline.render.series import MOST_DRAWN, Heatmap
+from cutline.results.collection import CLASSES, MEANS
+from cutline.results.counts import SHOWN, Counts
+from cutline.results.counts_collection import CountsCollection
+from cutline.results.result import Fields, attributes, estimates_of
+from cutline.stats.agreement import MatrixMetric, MatrixMetrics, against_rest
+from cutline.stats.counts import TwoByTwo
+from cutline.stats.keys import Averaged, MetricLike
+from cutline.stats.metric import Metric
 
+if TYPE_CHECKING:
+    from cutline.results.result import Drawn
+
+OF_MATRIX = (MatrixMetrics.accuracy, MatrixMetrics.balanced_accuracy, MatrixMetrics.kappa, MatrixMetrics.mcc)
+OF_A_CLASS = (TwoByTwo.recall, TwoByTwo.specificity, TwoByTwo.precision, TwoByTwo.f1)  # for programs
+MOST_PRINTED, MOST_IN_JSON = 12, 2_000  # classes of a whole matrix
+MOST_CONFUSED_DRAWN = 15
+MATRIX_COLUMNS = 60  # of the terminal's, for the counts
 MOST_DENSE_CLASSES = 20_000  # a matrix of 3.2 GB
 
 
@@ -48,30 +81,38 @@ def confusion(
     """
     if data is not None:
         from cutline.sources.large.choosing import Engine, columns_or_engine
+        from cutline.sources.large.results import count_large_cells
 
         found = columns_or_engine(data, memory_limit, sample_weight, counts, cluster, label=y_true, predicted=y_pred)
         if isinstance(found, Engine):
-            from cutline.results.large import large_confusion
-
-            return large_confusion(found, labels, missing)
+            return _of_cells(*count_large_cells(found, labels, missing))
         y_true, y_pred, sample_weight, counts, cluster = found
     true, predicted = read_label_pair(y_true, y_pred)
     return count_confusion(true, predicted, labels, admit([true, predicted], sample_weight, counts, cluster, missing))
 
 
-def count_confusion(true: Column, predicted: Column, labels: Any, design: Design) -> "Confusion":
-    """The confusion of two columns that came through the gate."""
+def count_confusion(
+    true: Column, predicted: Column, labels: Any, design: Design, keep_rows: bool = False
+) -> "Confusion":
+    """The confusion of two columns that came through the gate. It keeps each row's cell if asked, or for clusters."""
     pairs = count_pairs(true.values, predicted.values, design.weights)
     order, places, remarks = place_pairs(true, predicted, pairs[:2], labels)
     squared = None if design.sample_weight is None else design.squares
     squares = None if squared is None else count_pairs(true.values, predicted.values, squared).counts
     cells = Pairs(places[0], places[1], pairs.counts)
-    kept = Design(design.rows, design.dropped) if design.cluster is None else design.own()
-    kept.remarks = design.remarks + remarks
-    if design.cluster is None:
-        return Confusion(order, cells, squares, kept)
-    row_cells = _row_cells(to_host(true.values), to_host(predicted.values), pairs)
-    return Confusion(order, cells, squares, kept, row_cells)
+    keep_rows = keep_rows or design.cluster is not None
+    kept = design.own() if keep_rows else design.summary()
+    kept.remarks += remarks
+    row_cells = _row_cells(to_host(true.values), to_host(predicted.values), pairs) if keep_rows else None
+    return Confusion(order, Matrix(cells, len(order), kept, squares, row_cells), is_ordinal(true, order, labels))
+
+
+def _of_cells(true: Column, predicted: Column, sums: list[Array], labels: Any, design: Design) -> "Confusion":
+    """Cells that an engine counted go through as weighted rows, which checks and orders their classes."""
+    counts, *squares = (count_confusion(true, predicted, labels, Design(0, 0, column)) for column in sums)
+    design.remarks += counts.design.remarks
+    matrix = Matrix(counts.cells, len(counts), design, squares[0].cells.counts if squares else None)
+    return Confusion(counts.labels, matrix, counts.ordinal)
 
 
 def _row_cells(true: Array, predicted: Array, pairs: Pairs) -> Array:
@@ -86,29 +127,22 @@ def _read_only(array: Array) -> Array:
     return array
 
 
-class Confusion(Tables):
-    """A confusion matrix. `cm[label]` is that class against the rest.
+class Confusion(CountsCollection[Counts[float]], MatrixMetrics):
+    """A confusion matrix. `cm[label]` is that class against the rest, and each metric of the whole is an attribute.
 
-    `cells` holds the filled cells: positions in `labels`, and counts. `cell_squares` holds their squared sampling
-    weights, if there are any.
+    `cells` holds the filled cells: positions in `labels`, and counts.
     """
 
+    members, whole_kinds = CLASSES, (MatrixMetric,)
     cells: Pairs
-    cell_squares: Array | None
-    _row_cells: Array | None  # with clusters: each row's position in `cells`
+    ordinal: bool  # whether the order of `labels` means something
+    sampled: Matrix
 
-    def __init__(
-        self,
-        labels: list[Any],
-        cells: Pairs,
-        cell_squares: Array | None,
-        design: Design,
-        row_cells: Array | None = None,
-    ) -> None:
-        super().__init__(labels, design, cells=cells, cell_squares=cell_squares, _row_cells=row_cells)
+    def __init__(self, labels: list[Any], matrix: Matrix, ordinal: bool) -> None:
+        super().__init__(labels, matrix.design, cells=matrix.cells, ordinal=ordinal, sampled=matrix)
 
     @lazy
-    def matrix(self) -> Array:
+    def matrix(self) -> Floats:
         """The dense matrix. Rows are true classes and columns predicted ones, in the order of `labels`."""
         if len(self) > MOST_DENSE_CLASSES:
             raise InputError(
@@ -120,66 +154,40 @@ class Confusion(Tables):
         return _read_only(matrix)
 
     @lazy
-    def counts(self) -> Counts:
-        counts = self._against_rest(self.cells.counts)
-        if self.cell_squares is not None:
-            vars(counts)["squares"] = self._against_rest(self.cell_squares)
-        return counts
-
-    def _against_rest(self, weights: Array) -> Counts:
-        true, predicted, _ = self.cells
-        right = weights * (true == predicted)
-        wrong, size = weights - right, len(self.labels)
-        sums = np.bincount(true, right, size), np.bincount(predicted, wrong, size), np.bincount(true, wrong, size)
-        tp, fp, fn = [column.astype(weights.dtype, copy=False) for column in sums]
-        positives = tp + fn
-        if weights.dtype.kind == "i":
-            return Counts._of(tp, fp, positives, np.add.reduce(positives) - positives, fn=fn)
-        others = (
-            running_sum(positives)[:-1] + running_sum(positives[::-1])[-2::-1]
-        )  # subtracting would lose light classes
-        return Counts._of(tp, fp, positives, np.maximum(others, fp), fn=fn)
-
-    def _member(self, index: int) -> Counts:
-        member = super()._member(index)
-        if self._row_cells is not None:
-            vars(member).update(_clustered=True, _cell_rows=partial(self._member_rows, index))
-        return member
-
-    def _member_rows(self, index: int) -> tuple[Units, Array]:
-        cells = cell_codes(self.cells.true == index, self.cells.predicted == index)[self._row_cells]
-        return Units.of(len(cells), self._design, self._design.cluster), cells
+    def counts(self) -> Counts[Floats]:
+        return Counts.of(against_rest(self.sampled))
 
     @property
-    def support(self) -> Array:
+    def support(self) -> Floats:
         return _read_only(self.counts.positives.view())
 
-    def value(self, metric: MetricLike) -> float:
-        """A metric of the whole matrix: accuracy, error rate, balanced accuracy, kappa or MCC."""
-        found = resolve_counted(metric)
-        if found not in OVERALL:
-            raise InputError(f"{found.name} belongs to one class: read it from cm[label], or take its average.")
-        return OVERALL[found](self.counts)
+    @lazy
+    def _tables(self) -> MatrixTables:
+        return MatrixTables(self.sampled)
 
-    @property
-    def accuracy(self) -> float:
-        return self.value("accuracy")
+    def member(self, index: int) -> Counts[float]:
+        counts = self.counts.entry(index)
+        squares = None if self.sampled.squares is None else self._tables.squares[index]
+        return Counts.of(counts, sampled=AgainstRest(counts, squares, self.sampled, index))
 
-    @property
-    def error_rate(self) -> float:
-        return self.value("error_rate")
+    def read(self, metric: Metric) -> float:
+        return self._in_order(metric).value(self.sampled) if isinstance(metric, MatrixMetric) else super().read(metric)
 
-    @property
-    def balanced_accuracy(self) -> float:
-        return self.value("balanced_accuracy")
+    def measure(self, metric: Metric, by_row: bool = False) -> Measure:
+        if isinstance(metric, MatrixMetric):
+            return measure_matrix(self._tables, self._in_order(metric))
+        return super().measure(metric, by_row)
 
-    @property
-    def kappa(self) -> float:
-        return self.value("kappa")
+    def _measure_average(self, metric: Averaged, by_row: bool) -> Measure:
+        return measure_tables(self._tables, metric)
 
-    @property
-    def mcc(self) -> float:
-        return self.value("mcc")
+    def _in_order(self, metric: MatrixMetric) -> MatrixMetric:
+        if metric.ordinal and not self.ordinal:
+            raise InputError(
+                f"{metric.name} needs classes in order, and {listing(self.labels)} are only sorted as text. "
+                "Write them as numbers, or in Python list them in labels=, from one end of the scale to the other."
+            )
+        return metric
 
     def most_confused(self, most: int = 10) -> list[Confused]:
         """The largest cells off the diagonal, as (true, predicted, count)."""
@@ -189,22 +197,101 @@ class Confusion(Tables):
         largest = np.lexsort((predicted, true, -counts))[:most]
         return [Confused(self.labels[true[i]], self.labels[predicted[i]], counts[i].item()) for i in largest]
 
-    @lazy
-    def notes(self) -> list[str]:
-        notes = self._design.notes + self._left_out_notes()
-        if self.mcc != self.mcc:
-            side = "true" if np.count_nonzero(self.support) == 1 else "predicted"
-            notes.append(f"MCC is undefined: every row has the same {side} class.")
-        return notes
+    # What it reports
 
-    def plot(self, **options: Any) -> Any:
+    def _own_notes(self) -> list[str]:
+        side = "true" if np.count_nonzero(self.support) == 1 else "predicted"
+        return [f"MCC is undefined: every row has the same {side} class."] if self.mcc != self.mcc else []
+
+    def plot(self, kind: str | None = None, **options: Any) -> "Drawn":
         """Draw the matrix on `ax`: counts, or with `normalize` the shares of each row or column."""
-        from cutline.render.plots import plot_confusion
+        from cutline.render.plots.figures import plot_several
 
-        return plot_confusion(self, **options)
+        return plot_several(kind, heatmap=self.heatmap, **options)
 
-    def to_html(self, path: Any = None) -> str:
-        """The report as one HTML page that works offline. It is written to `path` if one is given."""
-        from cutline.render.html import to_html
+    def heatmap(self) -> Heatmap:
+        """Of many classes, those in the largest confusions, with all the others as one last class."""
+        if len(self) <= MOST_DRAWN:
+            return Heatmap("Confusion matrix", self.matrix, self.labels)
+        most = MOST_CONFUSED_DRAWN
+        worst = [label for cell in self.most_confused(most * most) for label in (cell.true, cell.predicted)]
+        labels, places = list(dict.fromkeys([*worst, *self.labels[:most]]))[:most], np.full(len(self), most)
+        places[[self._index[label] for label in labels]] = np.arange(most)
+        matrix = np.zeros((most + 1, most + 1), self.cells.counts.dtype)
+        np.add.at(matrix, (places[self.cells.true], places[self.cells.predicted]), self.cells.counts)
+        return Heatmap(f"The {most} most confused of {len(self):,} classes", matrix, [*labels, "(all others)"])
 
-        return to_html(self, path)
+    @property
+    def _shown_of_whole(self) -> Sequence[Metric]:
+        return OF_MATRIX
+
+    def statistics(self, metrics: Sequence[MetricLike] | None, view: View) -> Iterator[Statistic]:
+        if view.positive is None:
+            return super().statistics(metrics, view)
+        return chain(super().statistics(OF_MATRIX, view), self[view.positive].statistics(None, view))
+
+    def fields(self, view: View) -> Fields:
+        found = attributes(self, "rows", "dropped", "notes", "labels")
+        found["matrix"] = self.matrix if len(self) <= MOST_IN_JSON else None
+        found |= estimates_of(self, OF_MATRIX) | self.average_fields(self.page_averages)
+        found["most_confused"] = [cell._asdict() for cell in self.most_confused()]
+        found["classes"] = [
+            {"label": label, "support": self.support[index], **self.member(index).fields(view, OF_A_CLASS)}
+            for index, label in self._each()
+        ]
+        if view.positive is None:
+            return found
+        return found | {"pos_label": view.positive, "positive": self[view.positive].fields(view)}
+
+    def facts(self, view: View, remark: str = "") -> list[Fact]:
+        facts = [("Rows", f"{self.rows:,}, in {self.counted}{remark}")]
+        if not view.page:  # which has these as its headlines
+            others = f"balanced {number(self.balanced_accuracy)}, kappa {number(self.kappa)}, MCC {number(self.mcc)}"
+            facts.append(("Accuracy", f"{with_bounds(self.estimate('accuracy'))}; {others}"))
+        if view.positive is not None:
+            counts = self[view.positive]
+            facts.append(
+                ("Positive", f"{quoted(view.positive)}, {count(counts.positives)} ({percent(counts.prevalence)})")
+            )
+        return facts
+
+    def headlines(self) -> list[Headline]:
+        largest = self.support.max() / self.support.sum()
+        return [
+            Headline("Accuracy", self.estimate("accuracy"), f"The largest class alone {number(largest)}"),
+            Headline("F1, macro mean", self.estimate("f1"), f"Balanced accuracy {number(self.balanced_accuracy)}"),
+            Headline("MCC", self.estimate("mcc"), f"Kappa {number(self.kappa)}"),
+        ]
+
+    def mistakes(self, view: View) -> Section:
+        """The matrix where it fits, and its worst cells."""
+        blocks: list[Block] = [Pictures({"confusion": self.plot})] if view.page else []
+        blocks.append(self._worst_cells(view) if view.page or len(self) > MOST_PRINTED else self._matrix_grid())
+        return Section("What is mistaken for what", blocks)
+
+    def _matrix_grid(self) -> Grid:
+        """With numbered columns where the names would not fit."""
+        names = columns = [str(label) for label in self.labels]
+        if sum(len(name.encode(errors="replace")) + 2 for name in names) > MATRIX_COLUMNS:
+            columns = [f"({place})" for place in range(1, len(names) + 1)]
+            names = [f"{column} {name}" for column, name in zip(columns, names)]
+        rows: list[list[Cell]] = [[name, *map(as_count, cells)] for name, cells in zip(names, self.matrix.tolist())]
+        return Grid(["True \\ predicted", *columns], rows)
+
+    def _worst_cells(self, view: View) -> Block:
+        rows: list[list[Cell]] = [
+            [str(true), str(predicted), as_count(size), Formatted(size / self[true].positives, percent)]
+            for true, predicted, size in self.most_confused(10 if view.page else 4)
+        ]
+        header = ["Most confused", "Predicted as", "Rows", "Share of the class"]
+        return Grid(header, rows, names=2) if rows else Paragraph("No row is wrong.")
+
+    def report(self, view: View) -> Report:
+        sections, metrics = [self.mistakes(view)], [*OF_MATRIX, *self.shown]
+        if view.positive is not None:
+            sections.insert(0 if view.page else 1, Section("The positive class", self[view.positive].metrics_grid()))
+            metrics += SHOWN
+        if view.page or view.positive is None:
+            sections.append(Section("Each class against the rest", [self.grid(view, self.shown, 3, TwoByTwo.f1)]))
+        headlines = self.headlines() if view.page else []
+        return Report("Classification report", self.facts(view), self.notes, sections, headlines, "", metrics, MEANS)

@@ -1,28 +1,42 @@
 """The counts and every metric along many thresholds."""
 
-from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from cutline.arrays import Array, Values, by_spans
+from cutline.arrays import Floats, by_spans
+from cutline.counting.samples import Sample
 from cutline.counting.tally import SLICE_ROWS
-from cutline.stats.counts import CELLS, Counts
-from cutline.stats.metric import METRICS, CountMetric, MetricLike, declared, resolve_counted
+from cutline.errors import InputError, plural
+from cutline.intervals.table_samples import AtThreshold
+from cutline.objects import lazy
+from cutline.render import frames
+from cutline.render.model import Notes, Paragraph, Report, Statistic, View, brief
+from cutline.results.counts import ALONG, Counts, keyed
+from cutline.results.result import Metrics, attributes, listed, statistics_of
+from cutline.stats.count_metric import CountMetric
+from cutline.stats.counts import CELLS, TwoByTwo
+from cutline.stats.keys import MetricLike
+from cutline.stats.metric import declared
 
 if TYPE_CHECKING:
     import pandas as pd
     import polars as pl
+    from numpy.typing import NDArray
+
+MOST_IN_A_TABLE = 10_000  # each threshold's intervals are worked out alone
 
 
-class Curve(Counts):
+class Curve(Counts[Floats]):
     """Arrays with one entry a threshold: `threshold`, `tp`, `fp`, `fn`, `tn`, and each metric, such as `recall`.
 
     Every entry is exact. Where thresholds were passed over, `thinned` is true and `notes` says so.
     """
 
-    threshold: Array
-    thinned = False
+    threshold: "NDArray[Any]"  # in the scores' own dtype
+    thinned: bool
+    _sample: Sample | None  # where weights or clusters make intervals need more than the counts
 
     def __len__(self) -> int:
         return len(self.threshold)
@@ -31,33 +45,51 @@ class Curve(Counts):
     def notes(self) -> list[str]:
         return [f"Thinned to {len(self):,} thresholds; the counts at those are exact."] if self.thinned else []
 
-    def roc(self) -> tuple[Array, Array]:
+    def roc(self) -> tuple[Floats, Floats]:
         """Fall-out and recall, from the (0, 0) of flagging nobody."""
         return np.append(0.0, self.fallout), np.append(0.0, self.recall)
 
-    def to_dict(self, metrics: Iterable[MetricLike] | None = None) -> dict[str, Array]:
-        """The thresholds, the counts and these metrics, by default all."""
-        chosen = declared(CountMetric) if metrics is None else map(resolve_counted, metrics)
-        counts = {name: getattr(self, name) for name in ("threshold", *CELLS)}
-        return counts | {metric.name: self._read(metric) for metric in chosen}
+    @lazy
+    def _values(self) -> dict[CountMetric, Floats]:
+        return {}
 
-    def to_pandas(self, metrics: Iterable[MetricLike] | None = None) -> "pd.DataFrame":
-        import pandas as pd
-
-        return pd.DataFrame(self.to_dict(metrics))
-
-    def to_polars(self, metrics: Iterable[MetricLike] | None = None) -> "pl.DataFrame":
-        import polars as pl
-
-        return pl.DataFrame(self.to_dict(metrics))
-
-    def _read(self, metric: CountMetric) -> Values:
-        def of_span(span: slice) -> Array:
-            return metric(Counts._of(self.tp[span], self.fp[span], self.positives, self.negatives))
+    def read(self, metric: CountMetric) -> Floats:
+        def of_span(span: slice) -> Floats:
+            return metric(TwoByTwo(self.tp[span], self.fp[span], self.positives, self.negatives))
 
         if not metric.exact:  # a user's function may look along the whole curve
             return metric(self)
-        values = by_spans(of_span, len(self), np.float64, SLICE_ROWS)
-        if METRICS.get(metric.name) is metric:
-            vars(self).update(dict.fromkeys((metric.name, *metric.aliases), values))
-        return values
+        values = (
+            self._values[metric] if metric in self._values else by_spans(of_span, len(self), np.float64, SLICE_ROWS)
+        )
+        return self._values.setdefault(metric, values) if metric.is_declared else values
+
+    def _columns(self, metrics: Metrics) -> frames.Columns:
+        chosen = keyed(declared(CountMetric) if metrics is None else listed(metrics) or [], CountMetric)
+        return attributes(self, "threshold", *CELLS) | {key: self.read(metric) for key, metric in chosen.items()}
+
+    def to_dict(self, metrics: Metrics = None) -> dict[str, list[Any]]:
+        """The thresholds, the counts and these metrics, by default all."""
+        return frames.as_lists(self._columns(metrics))
+
+    def to_pandas(self, metrics: Metrics = None) -> "pd.DataFrame":
+        return frames.as_pandas(self._columns(metrics))
+
+    def to_polars(self, metrics: Metrics = None) -> "pl.DataFrame":
+        return frames.as_polars(self._columns(metrics))
+
+    def statistics(self, metrics: Sequence[MetricLike] | None, view: View) -> Iterator[Statistic]:
+        if len(self) > MOST_IN_A_TABLE:
+            raise InputError(
+                f"a table of {len(self):,} thresholds with intervals is past the limit of {MOST_IN_A_TABLE:,}. "
+                "Take curve(most=1000) first, or to_pandas() for the values alone."
+            )
+        chosen = keyed(metrics or ALONG, CountMetric)
+        for index, threshold in enumerate(self.threshold.tolist()):
+            counts = self.entry(index)
+            sampled = {"sampled": AtThreshold(counts, self._sample, threshold)} if self._sample else {}
+            yield from statistics_of(Counts.of(counts, **sampled), chosen, threshold=threshold)
+
+    def report(self, view: View) -> Report:
+        grid = self.entries_grid("Threshold", lambda index: str(self.threshold[index]).removesuffix(".0"))
+        return brief("Curve", Paragraph(f"Curve of {plural(len(self), 'threshold')}"), grid, Notes(self.notes))

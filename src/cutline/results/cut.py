@@ -1,30 +1,82 @@
 """A threshold that was chosen on a sample, and how it is chosen."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 from numbers import Real
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
-from cutline.counting.ordered import Ordered
-from cutline.counting.runs import from_steps
-from cutline.counting.tally import Tally, Whole
 from cutline.errors import InputError, option
+from cutline.formatting import number, percent
+from cutline.intervals.interval import Estimate, check_level
+from cutline.intervals.optimism import MOST_RESAMPLES, Expected, Optimism
+from cutline.intervals.resampling import Draws
 from cutline.objects import lazy
+from cutline.render.model import (
+    BRACKETS,
+    Block,
+    Cell,
+    Fact,
+    Grid,
+    Headline,
+    Paragraph,
+    Report,
+    Section,
+    Statistic,
+    View,
+    brief,
+)
+from cutline.results.counts import SHOWN, keyed, metric_of, reasons
+from cutline.results.explain import explain
 from cutline.results.point import Point
-from cutline.stats.costs import row_cost_among, total_at_each_cut
-from cutline.stats.counts import Counts
-from cutline.stats.metric import CountMetric, MetricLike, resolve_counted
+from cutline.results.result import Fields, estimates_of
+from cutline.stats.count_metric import CountMetric
+from cutline.stats.counts import TwoByTwo
+from cutline.stats.guaranteed_search import floor_notes, search_guaranteed
+from cutline.stats.keys import MetricLike, by_key
+from cutline.stats.metric import declared
 from cutline.stats.search import CLOSE, Condition, Floor, search_or_refuse
 from cutline.stats.thresholds import Threshold, gap_around, shortest
 
 if TYPE_CHECKING:
     from cutline.results.evaluation import Evaluation
-    from cutline.results.expected import Expected, Resampling
-    from cutline.stats.bootstrap import Draws
 
 Floors = Mapping[Any, float] | None
-ABOVE_CHANCE = (Counts.youden, Counts.balanced_accuracy, Counts.mcc, Counts.kappa)  # beat chance where J does
+MOST_TIES = 4  # shown
+APPARENT, EXPECTED = "On these rows", "Expected on new data"
+
+
+def choose_cut(
+    evaluation: "Evaluation", metric: MetricLike, at_least: Floors, at_most: Floors, confidence: float | None
+) -> "Cut":
+    objective, sample = metric_of(metric, CountMetric), evaluation.sample
+    floors = (*_read_floors(at_least, "at_least", 1), *_read_floors(at_most, "at_most", -1))
+    here = {one: one.on(sample) for one in (objective, *(floor.metric for floor in floors))}
+    searched = tuple(floor._replace(metric=here[floor.metric]) for floor in floors)
+    conditions: tuple[Condition, ...] = searched
+    if confidence is None:
+        best = search_or_refuse(sample.tally, here[objective], searched)
+    else:
+        best, conditions = search_guaranteed(sample, here[objective], searched, confidence)
+    asked = {"objective": objective, "floors": floors, "confidence": confidence}
+    found = {"threshold": best.threshold, "ties": best.ties, "tie_count": best.tie_count}
+    return Cut.of(best.counts, evaluation=evaluation, _conditions=conditions, _on_sample=here, **asked, **found)
+
+
+def _read_floors(given: Floors, name: str, sign: int) -> list[Floor]:
+    if given is None:
+        return []
+    if not isinstance(given, Mapping):
+        raise InputError(f"{name} must map metrics to numbers, as in {option(name, {'recall': 0.9})}.")
+    floors = [Floor(metric_of(metric, CountMetric), bound, sign) for metric, bound in given.items()]
+    for metric, bound, _ in floors:
+        if not (isinstance(bound, Real) and bound == bound):
+            raise InputError(f"the bound on {metric.name} is {bound!r}, but must be a number.")
+        least, most = metric.bounds
+        if not least <= bound <= most:
+            hint = f" For {float(bound):g}%, write {float(bound) / 100:g}." if most == 1 < bound <= 100 else ""
+            raise InputError(f"the bound on {metric.name} is {bound}, but it runs from {least:g} to {most:g}.{hint}")
+    return [floor._replace(bound=float(floor.bound)) for floor in floors]
 
 
 class Cut(Point):
@@ -33,36 +85,26 @@ class Cut(Point):
     objective: CountMetric
     floors: tuple[Floor, ...]
     confidence: float | None
-    ties: tuple[Threshold, ...]  # the other optimal thresholds, up to 1,000 of the `tie_count`
+    ties: tuple[float, ...]  # the other optimal thresholds, up to 1,000 of the `tie_count`
     tie_count: int
     _conditions: tuple[Condition, ...]  # the floors as they were searched, tightened by `confidence`
 
     def expected(
         self, metric: MetricLike | None = None, level: float = 0.95, *, resamples: int = 199, seed: int = 0
-    ) -> "Expected":
+    ) -> Expected:
         """What this cut will give on new data of the same size: `metric`, by default the objective.
 
         The cut is chosen again on each resample and measured on the rows left out. All metrics share the resamples.
         """
-        from cutline.results.expected import MOST_RESAMPLES, Resampling, smaller_class, undefined
-        from cutline.stats.bootstrap import Draws
-        from cutline.stats.estimate import check_level
-
-        found = self.objective if metric is None else resolve_counted(metric)
         check_level(level)
         draws = Draws(resamples, seed, MOST_RESAMPLES)
-        rows, name = smaller_class(self)
-        if rows < 1 + 1e-9:  # a class needs a row in the bag and another out of it
-            return undefined(level, f"fewer than two {name}")
-        metrics = (found, self.objective, *(floor.metric for floor in self.floors))
-        by_rows = self.evaluation._cluster is not None or any(row_cost_among([each]) for each in metrics)
-        key = by_rows, draws
-        if key not in self._resamplings:
-            self._resamplings[key] = Resampling(self, *key)
-        return self._resamplings[key].expected(found, level)
+        if (key := (draws.resamples, draws.seed)) not in self._optimism:
+            self._optimism[key] = Optimism(self.sampled, self._here(self.objective), self._conditions, draws)
+        found = self.objective if metric is None else metric_of(metric, CountMetric)
+        return self._optimism[key].expected(self._here(found), level)
 
     @lazy
-    def _resamplings(self) -> dict[tuple[bool, "Draws"], "Resampling"]:
+    def _optimism(self) -> dict[tuple[int, int], Optimism]:
         return {}
 
     @lazy
@@ -81,74 +123,118 @@ class Cut(Point):
         if self.threshold is None:
             rivals = "every observed threshold that meets the floors" if self.floors else "every observed threshold"
             notes.append(f"Flag nobody: that beats {rivals} on {self.objective.name}.")
-        elif not self.floors and self.objective in ABOVE_CHANCE and self.youden <= CLOSE:
+        elif not self.floors and self.objective.chance is not None and self.youden <= CLOSE:
             notes.append("No cut beats chance on these rows.")
         elif not self.fn and not self.tn:
             notes.append("This cut flags every row.")
-        if self.floors:
-            from cutline.results.guaranteed import floor_notes
-
-            notes += floor_notes(self)
-        return notes
+        return notes + floor_notes(self.floors, self.confidence, self.evaluation.sample.clustered)
 
     def explain(self) -> str:
         """A few plain sentences: what the cut finds and misses, the price of a miss it implies, and the F1 cut."""
-        from cutline.results.explain import explain
-
         return explain(self)
 
-    def to_html(self, path: Any = None) -> str:
-        """The HTML report, opening at this cut. It is written to `path` if one is given."""
-        from cutline.render.html import to_html
+    # What it reports
 
-        return to_html(self, path)
+    @property
+    def origin(self) -> str:
+        return self.objective.name
+
+    def _after_goal(self, usual: Iterable[CountMetric]) -> list[CountMetric]:
+        """What the cut was chosen for, and then the usual metrics."""
+        return [*by_key([self.objective, *(floor.metric for floor in self.floors), *usual]).values()]
+
+    @property
+    def _usual(self) -> list[CountMetric]:
+        return self._after_goal(SHOWN)
+
+    def statistics(self, metrics: Sequence[MetricLike] | None, view: View) -> Iterator[Statistic]:
+        def apparent(estimate: Any, level: float) -> Estimate:
+            found = estimate(level)
+            return replace(found, method=f"{found.method}, on the rows that chose the cut")
+
+        for one in super().statistics(metrics, view):
+            yield one._replace(estimate=one.estimate and partial(apparent, one.estimate), variant=APPARENT)
+        for key, metric in keyed(metrics or self._usual, CountMetric).items():
+            expected, title = partial(self.expected, metric), metric.title + key.removeprefix(metric.name)
+            yield Statistic({}, f"expected_{key}", title, lambda get=expected: get().value, expected, EXPECTED)  # type: ignore[misc]
+        if view.prevalence is not None:
+            variant = f"At {percent(view.prevalence)} prevalence"
+            for one in self.at_prevalence(view.prevalence).statistics(["precision", "npv"], view):
+                yield one._replace(
+                    key=f"{one.key}_at_prevalence", estimate=partial(apparent, one.estimate), variant=variant
+                )
+
+    def own_fields(self) -> Fields:
+        """`expected` is the objective's, and under each metric's key it holds that metric's."""
+        expected = {key: self.expected(metric) for key, metric in by_key(self._usual).items()}
+        found = super().fields(View(), [*declared(CountMetric), *self._after_goal([])])
+        return found | {
+            "ties": self.ties,
+            "tie_count": self.tie_count,
+            "expected": self.expected().to_dict() | expected,
+        }
+
+    def fields(self, view: View, metrics: Iterable[CountMetric] | None = None) -> Fields:
+        found = self.evaluation.sample_fields() | {"notes": self.evaluation.notes + self.notes} | self.own_fields()
+        found |= {"floors": [str(floor) for floor in self.floors], "confidence": self.confidence}
+        if view.prevalence is not None:
+            rescaled = estimates_of(self.at_prevalence(view.prevalence), (TwoByTwo.precision, TwoByTwo.npv))
+            found["at_prevalence"] = {"prevalence": view.prevalence, **rescaled}
+        return found | {"explanation": self.explain()}
+
+    def report(self, view: View) -> Report:
+        estimates = {metric: (self.estimate(metric), self.expected(metric)) for metric in self._usual}
+        rows: list[list[Cell]] = [[metric.both_titles, *both] for metric, both in estimates.items()]
+        footnote = f"* Measured on the rows that chose the cut. {BRACKETS}"
+        grids: list[Block] = [Grid(["", f"{APPARENT}*", EXPECTED], rows, footnote)]
+        if view.prevalence is not None:
+            rescaled = self.at_prevalence(view.prevalence)
+            rows = [[metric.both_titles, rescaled.estimate(metric)] for metric in (TwoByTwo.precision, TwoByTwo.npv)]
+            grids.append(Grid([f"At {percent(view.prevalence)} prevalence", "From these rows*"], rows))
+        remarks = reasons((metric, found) for metric, both in estimates.items() for found in both)
+        facts, notes = self._facts(), self.evaluation.notes + self.notes
+        if not view.page:
+            return brief("Threshold report", *grids, self.confusion_grid(), remarks, facts=facts, notes=notes)
+        page = self.evaluation.page({"Chosen": self}, View(page=True))
+        chosen = Section("The chosen cut", [Paragraph(self.explain()), *grids, remarks])
+        sections, metrics = [page.sections[0], chosen, *page.sections[1:]], [*page.metrics, *self._usual]
+        return Report(
+            "Threshold report", facts, [*page.notes, *notes], sections, self._headlines(), "", metrics, page.terms
+        )
+
+    def _facts(self) -> list[Fact]:
+        goal = f"{'highest' if self.objective.best == 'high' else 'lowest'} {self.objective.name}"
+        goal += f" with {' and '.join(map(str, self.floors))}" if self.floors else ""
+        goal += f", at {percent(self.confidence)} confidence" if self.confidence else ""
+        facts = [self.evaluation.fact, ("Goal", goal), self.fact]
+        if self.tie_count:
+            more = f" and {self.tie_count - MOST_TIES:,} more" if self.tie_count > MOST_TIES else ""
+            tied = ", ".join(map(self._text_of, self.ties[:MOST_TIES]))
+            facts.append(("Ties", f"as good, but flagging more: {tied}{more}"))
+        low, high = self.expected().threshold_low, self.expected().threshold_high
+        if low is not None and high is not None and low < high:
+            ends = _told_apart(*(float(self.threshold_text) if end == self.threshold else end for end in (low, high)))
+            facts.append(("Range", f"other samples would put the cut between about {ends}"))
+        return facts
+
+    def _headlines(self) -> list[Headline]:
+        side = "above" if self.evaluation.direction == "higher" else "below"
+        first = (
+            ("Flag nobody", "") if self.threshold is None else (self.threshold_text, f"Flags scores at or {side} it")
+        )
+        return [
+            Headline("Chosen threshold", *first),
+            *(
+                Headline(f"{metric.title}, expected", self.expected(metric), f"{APPARENT} {number(self.read(metric))}")
+                for metric in self._after_goal([TwoByTwo.recall, TwoByTwo.specificity])[:3]
+            ),
+        ]
 
 
-def choose_cut(
-    evaluation: "Evaluation", metric: MetricLike, at_least: Floors, at_most: Floors, confidence: float | None
-) -> Cut:
-    objective = resolve_counted(metric)
-    floors = (*_read_floors(at_least, "at_least", 1), *_read_floors(at_most, "at_most", -1))
-    tally, spent = priced(evaluation, [objective, *(floor.metric for floor in floors)])
-    zero = type(tally.positives)(0)
-    nobody = Counts._of(zero, zero, tally.positives, tally.negatives, spent=spent)
-    conditions: tuple[Condition, ...] = floors
-    if confidence is None:
-        best = search_or_refuse(tally, objective, floors, nobody)
-    else:
-        from cutline.results.guaranteed import search_guaranteed
-
-        best, conditions = search_guaranteed(evaluation, tally, objective, floors, confidence, nobody)
-    asked = {"objective": objective, "floors": floors, "confidence": confidence, "_conditions": conditions}
-    counts = best.counts if spent is None else evaluation.at(best.threshold)  # as its own tally added the weights
-    return Cut._on(evaluation, best.threshold, counts.tp, counts.fp, ties=best.ties, tie_count=best.tie_count, **asked)
-
-
-def _read_floors(given: Floors, name: str, sign: int) -> list[Floor]:
-    if given is None:
-        return []
-    if not isinstance(given, Mapping):
-        raise InputError(f"{name} must map metrics to numbers, as in {option(name, {'recall': 0.9})}.")
-    floors = [Floor(resolve_counted(metric), bound, sign) for metric, bound in given.items()]
-    for metric, bound, _ in floors:
-        if not (isinstance(bound, Real) and bound == bound):
-            raise InputError(f"the bound on {metric.name} is {bound!r}, but must be a number.")
-        least, most = metric.bounds
-        if not least <= bound <= most:
-            hint = f" For {float(bound):g}%, write {float(bound) / 100:g}." if most == 1 < bound <= 100 else ""
-            raise InputError(f"the bound on {metric.name} is {bound}, but it runs from {least:g} to {most:g}.{hint}")
-    return [floor._replace(bound=float(floor.bound)) for floor in floors]
-
-
-def priced(evaluation: "Evaluation", metrics: list[CountMetric]) -> tuple[Tally, float | None]:
-    """The tally to search, and the cost of flagging nobody. A cost with one value a row is summed into the tally."""
-    tally = evaluation.tally
-    cost = row_cost_among(metrics)
-    if cost is None:
-        return tally, None
-    rows = tally.rows("a cost with one value a row")
-    prices = cost.of_rows(rows, evaluation._kept, evaluation._index)
-    ordered = Ordered(rows, tally.direction, tally.score_type)
-    ranks, whole = ordered.ranks(), from_steps(*ordered.by_score())
-    whole.spent = total_at_each_cut(*(np.bincount(ranks, price, len(whole)) for price in prices))
-    return Whole(whole, tally.direction, tally.score_type), float(whole.spent[0])
+def _told_apart(low: float, high: float) -> str:
+    """Two thresholds, in the fewest digits from three that show how far apart they are."""
+    for digits in range(3, 16):
+        first, second = (float(f"{end:.{digits}g}") for end in (low, high))
+        if abs(first - low) + abs(second - high) < (high - low) / 10:
+            return f"{first:.15g} and {second:.15g}"
+    return f"{low} and {high}"

@@ -8,9 +8,10 @@ import numpy as np
 from cutline.arrays import to_host
 from cutline.counting.coarse import coarsen
 from cutline.counting.tally import Slice
+from cutline.formatting import count, number, percent
 from cutline.stats.arithmetic import ratio
-from cutline.stats.costs import Cost
-from cutline.stats.counts import Counts
+from cutline.stats.costs import Cost, CostByRow
+from cutline.stats.counts import TwoByTwo
 
 if TYPE_CHECKING:
     from cutline.results.cut import Cut
@@ -29,10 +30,10 @@ def _what_it_flags(cut: "Cut") -> str:
     positives = _counted(cut.positives, "positive", "positives")
     if cut.threshold is None:
         return f"Flagging nobody misses the {positives} and raises no false alarm."
-    found = f"finds {_count(cut.tp)} of {positives}{_share(cut.recall)} and misses {_count(cut.fn)}"
-    alarms = f"flags {_count(cut.fp)} of {_counted(cut.negatives, 'negative', 'negatives')}{_share(cut.fallout)}"
+    found = f"finds {count(cut.tp)} of {positives}{_share(cut.recall)} and misses {count(cut.fn)}"
+    alarms = f"flags {count(cut.fp)} of {_counted(cut.negatives, 'negative', 'negatives')}{_share(cut.fallout)}"
     return (
-        f"Flagging {_scores(cut)} {found}. It {alarms}, so {_percent(cut.precision)} of the flagged rows are positive."
+        f"Flagging {_scores(cut)} {found}. It {alarms}, so {percent(cut.precision)} of the flagged rows are positive."
     )
 
 
@@ -42,11 +43,14 @@ def _why_it_was_chosen(cut: "Cut") -> str:
     if cut.confidence:
         among += " with the margin that the guarantee needs"
     title = (
-        objective.title if objective is Counts.youden or not objective.title[1:].islower() else objective.title.lower()
+        objective.title
+        if objective is TwoByTwo.youden or not objective.title[1:].islower()
+        else objective.title.lower()
     )
-    best = f"{among}, it has the {objective.best}est {title}, {_number(cut.value(objective))}"
+    write = count if objective.is_total else number
+    best = f"{among}, it has the {objective.best}est {title}, {write(cut.value(objective))}"
     if isinstance(objective, Cost) and cut.threshold is not None:
-        best += f", against {_number(cut.evaluation.at(None).value(objective))} for flagging nobody"
+        best += f", against {write(cut.evaluation.at(None).value(objective))} for flagging nobody"
     if cut.tie_count:
         best += f"; it ties with {_counted(cut.tie_count, 'cut that flags', 'cuts that flag')} more"
     return best + "."
@@ -54,7 +58,7 @@ def _why_it_was_chosen(cut: "Cut") -> str:
 
 def _price_of_a_miss(cut: "Cut") -> str:
     """The prices of a miss, in false alarms, at which no other cut has a lower total."""
-    if isinstance(cut.objective, Cost) and cut.objective.by_row:
+    if isinstance(cut.objective, CostByRow):
         return ""  # each miss has its own price
     least, most = price_range(cut)
     if least > most * (1 + 1e-9) or least == math.inf or most == 0:
@@ -68,9 +72,7 @@ def _price_of_a_miss(cut: "Cut") -> str:
         price = f"at most {_alarms(most)}" if least == 0 else f"at least {_alarms(least)}"
     else:
         price = (
-            f"about {_alarms(most)}"
-            if _number(least) == _number(most)
-            else f"between {_number(least)} and {_alarms(most)}"
+            f"about {_alarms(most)}" if count(least) == count(most) else f"between {count(least)} and {_alarms(most)}"
         )
     return f"On these rows it is the cheapest cut if a miss costs {price}."
 
@@ -105,7 +107,7 @@ def _nearest_price(cut: "Cut") -> float:
 
 def _beside_another_rule(cut: "Cut") -> str:
     """The best F1 cut; or Youden's, beside that one."""
-    rule, name = (Counts.youden, "Youden") if cut.objective is Counts.f1 and not cut.floors else (Counts.f1, "F1")
+    rule, name = (TwoByTwo.youden, "Youden") if cut.objective is TwoByTwo.f1 and not cut.floors else (TwoByTwo.f1, "F1")
     other = cut.evaluation.best_threshold(rule)
     caught, alarms = other.tp - cut.tp, other.fp - cut.fp
     if other.threshold == cut.threshold:
@@ -128,27 +130,12 @@ def _change(difference: float, noun: str, nouns: str) -> str:
 
 
 def _alarms(price: float) -> str:
-    return f"{_number(price)} false alarm{'' if _number(price) == '1' else 's'}"
+    return _counted(price, "false alarm", "false alarms")
 
 
-def _counted(count: float, noun: str, nouns: str) -> str:
-    return f"{_count(count)} {noun if _count(count) == '1' else nouns}"
-
-
-def _count(count: float) -> str:
-    return f"{count:,}" if isinstance(count, int) else _number(count)
-
-
-def _number(value: float) -> str:
-    return f"{value:,.0f}" if 100 <= abs(value) < 1e15 else f"{value + 0:.3g}"
+def _counted(amount: float, noun: str, nouns: str) -> str:
+    return f"{count(amount)} {noun if count(amount) == '1' else nouns}"
 
 
 def _share(rate: float) -> str:
-    return f" ({_percent(rate)})" if rate == rate else ""
-
-
-def _percent(rate: float) -> str:
-    """With as many decimals as keep it from reading as 0% or 100% when it is neither."""
-    margin = round(100 * min(rate, 1 - rate), 10)
-    decimals = 0 if margin <= 0 or margin >= 5 else 1 - min(math.floor(math.log10(margin)) + 1, 0)
-    return f"{100 * rate:.{decimals}f}%"
+    return f" ({percent(rate)})" if rate == rate else ""

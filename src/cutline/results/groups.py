@@ -1,22 +1,31 @@
 """One binary problem, evaluated within each group of rows."""
 
-from operator import call
 from typing import Any
 
 import numpy as np
 
-from cutline.arrays import Array, beside, owned, running_sum, to_host
+from cutline.arrays import owned, to_host
+from cutline.counting.samples import GroupSamples, Samples
 from cutline.counting.tally import Rows
+from cutline.errors import InputError
 from cutline.inputs.columns import read_numbers
-from cutline.inputs.design import Design, row_weights
 from cutline.inputs.gate import Direction, Missing, admit, check_direction
 from cutline.inputs.labels import distinct, read_labels
 from cutline.inputs.slips import MOST_GROUPS, review_groups
 from cutline.inputs.two_classes import TwoClasses, split_classes
-from cutline.objects import lazy
-from cutline.results.evaluation import Evaluation
+from cutline.intervals.differences import Unpaired
+from cutline.intervals.interval import check_level
+from cutline.render.model import Headline, Report, View, unique
+from cutline.results.collection import GROUPS, MEANS
+from cutline.results.comparing import for_each, measure_at, model_notes
+from cutline.results.comparison import Comparison, check_count
+from cutline.results.counts import metric_of
 from cutline.results.evaluations import Evaluations
-from cutline.threads import map_threads
+from cutline.results.result import Fields
+from cutline.stats.count_metric import CountMetric
+from cutline.stats.counts import TwoByTwo
+from cutline.stats.keys import MetricLike
+from cutline.stats.ranking import RankingMetric
 
 
 def evaluate_groups(
@@ -41,13 +50,14 @@ def evaluate_groups(
     check_direction(direction)
     if data is not None:
         from cutline.sources.large.choosing import Engine, columns_or_engine
+        from cutline.sources.large.results import CountedGroups, count_large
 
         parts = {"label": y_true, "score": y_score, "group": by}
         found = columns_or_engine(data, memory_limit, sample_weight, counts, cluster, **parts)
         if isinstance(found, Engine):
-            from cutline.results.large import evaluate_large_groups
-
-            return evaluate_large_groups(found, pos_label, direction, missing)
+            counted = count_large(found, pos_label, direction, missing)
+            large = CountedGroups(counted)
+            return Groups(large.labels, large, counted.classes)
         y_true, y_score, by, sample_weight, counts, cluster = found
     labels, scores, groups = read_labels(y_true, "y_true"), read_numbers(y_score, "y_score"), read_labels(by, "by")
     design = admit([labels, scores, groups], sample_weight, counts, cluster, missing)
@@ -56,74 +66,63 @@ def evaluate_groups(
     design = design.own()
     design.remarks += review_groups(groups.name, names, design.rows)
     rows = Rows(positive, owned(scores.values), design.counts, design.sample_weight)
-    return Groups(names, to_host(codes), rows, classes, design, direction, scores.type_name)
+    return Groups(names, GroupSamples(to_host(codes), rows, design, direction, scores.type_name), classes)
 
 
 class Groups(Evaluations):
     """An evaluation for each group. `pooled` is that of all rows, and a group's `support` is its size."""
 
-    noun = "group"
+    members, shown_averages, judged_by = GROUPS, ("macro", "micro"), ("micro", "all rows")
+    at_a_cut = (TwoByTwo.recall, TwoByTwo.specificity, TwoByTwo.precision)
     pos_label: Any
-    _classes: TwoClasses
-    _given: Rows
-    _order: Array  # the rows' places, group after group
-    _edges: Array  # where each group starts in `_order`
+    _two_classes: TwoClasses
 
-    def __init__(
-        self,
-        labels: list[Any],
-        codes: Array,
-        rows: Rows,
-        classes: TwoClasses,
-        design: Design,
-        direction: Direction,
-        score_type: str,
-    ) -> None:
-        codes = codes.astype(np.min_scalar_type(len(labels)))
-        order, sizes = map_threads(call, [lambda: codes.argsort(kind="stable"), lambda: np.bincount(codes)])
-        held = {"_given": rows, "_order": order, "_edges": running_sum(sizes), "_classes": classes}
-        super().__init__(labels, design, direction, score_type, pos_label=classes.positive, **held)
+    def __init__(self, labels: list[Any], samples: Samples, classes: TwoClasses) -> None:
+        super().__init__(labels, samples, pos_label=classes.positive, _two_classes=classes)
 
-    def _member_rows(self) -> int:
-        return int(self._edges[-1]) // len(self)
+    def _classes(self, index: int | None) -> TwoClasses:
+        return self._two_classes
 
-    def _rows_of(self, index: int) -> tuple[Rows, TwoClasses, Design]:
-        span = slice(*self._edges[index : index + 2].tolist())
-        rows = _taken(self._given, self._order[span])
-        design = Design(span.stop - span.start if rows.counts is None else int(to_host(rows.counts).sum()))
-        if self._design.cluster is not None:
-            design.cluster = np.unique(self._design.cluster[self._order[span]], return_inverse=True)[1]
-        return rows, self._classes, design
+    def compare(
+        self, metric: MetricLike = "auc", *, method: str | None = None, at: object = None, level: float = 0.95
+    ) -> Comparison:
+        """Test whether the groups differ. They are independent, unless a cluster has rows in several."""
+        check_level(level)
+        check_count(len(self), "groups")
+        found, members = metric_of(metric, CountMetric, RankingMetric), dict(self.items())
+        if isinstance(found, CountMetric) and found.is_total:
+            raise InputError(
+                f"{found.name} is a total, so it grows with the size of a group. Compare a rate, such as 'error_rate' "
+                "or 'flagged_share'."
+            )
+        each = zip(members.values(), for_each(at, members, "at"))
+        measures = [measure_at(member, found, cut, by_row=False) for member, cut in each]
+        notes = self.design.notes + model_notes(members, found)
+        return Comparison(members, found, Unpaired(measures, self.samples, method, level), notes, "group", {})
+
+    # What it reports
 
     @property
-    def _on_host(self) -> bool:  # type: ignore[override]
-        return isinstance(self._given.scores, np.ndarray)
+    def _intervals_are_quick(self) -> bool:
+        return True
 
-    def _sizes(self) -> Array:
-        return np.diff(self._edges)
+    def size_columns(self, view: View, listed: list[int]) -> dict[str, list[Any]]:
+        positives = {"Positives": [self.member(index).positives for index in listed]} if view.page else {}
+        return super().size_columns(view, listed) | positives
 
-    def _stack(self, members: Array) -> Rows:
-        first, last = self._edges[members, None], self._edges[members + 1, None] - 1
-        return _taken(self._given, self._order[np.minimum(first + np.arange((last - first).max() + 1), last)])
+    def fields(self, view: View) -> Fields:
+        """The report on all the rows, and then each group."""
+        found = self.pooled.fields(view)
+        found["notes"] = unique(found["notes"] + self.notes)
+        return found | self.average_fields(["macro"]) | {"groups": self.member_fields(view)}
 
-    @lazy
-    def support(self) -> Array:
-        weights = row_weights(self._given.counts, self._given.sample_weight)
-        if weights is None:
-            return np.diff(self._edges)
-        return np.add.reduceat(to_host(weights)[self._order], self._edges[:-1])
-
-    @lazy
-    def pooled(self) -> Evaluation:
-        """All the rows, whatever their group."""
-        return self._evaluate(self._given, self._classes, self._design)
-
-    def compare(self, metric: Any = "auc", **options: Any) -> Any:
-        """Test whether the groups differ. See `cutline.compare`."""
-        from cutline.results.comparison.groups import compare_groups
-
-        return compare_groups(self, metric, **options)
-
-
-def _taken(rows: Rows, order: Array) -> Rows:
-    return rows.take(beside(rows.scores, order))
+    def report(self, view: View) -> Report:
+        facts, notes = [self.pooled.fact, ("Groups", f"{len(self):,}")], self.notes + self.pooled.notes
+        headlines, remarks = self.pooled.areas(", all rows") if view.page else ([], [])
+        if view.page and not np.isnan(areas := self.values("auc")).all():
+            index = int(np.nanargmin(areas))
+            headlines.append(
+                Headline("Lowest AUC of a group", self.member(index).estimate(), f"Group {self.labels[index]}")
+            )
+        metrics = [*self.shown, *(() if view.at is None else self.at_a_cut)]
+        return Report("Report by group", facts, notes + remarks, self.sections(view), headlines, "", metrics, MEANS[:2])

@@ -1,27 +1,43 @@
 """Rows that have one class of several, with a score for each class."""
 
-from collections.abc import Callable
-from numbers import Integral
+from collections.abc import Callable, Sequence
 from typing import Any
 
-import numpy as np
-
-from cutline.arrays import Array, as_float, beside, count_true, first_true, namespace, to_host
+from cutline.arrays import Floats, count_true, first_true, namespace, to_host
+from cutline.counting.samples import ColumnSamples, by_member
 from cutline.errors import InputError, listing, option
-from cutline.inputs.classes import class_order, refuse_infinite_logits
+from cutline.formatting import number
+from cutline.inputs.classes import class_order, is_ordinal, refuse_infinite_logits
 from cutline.inputs.columns import Column
 from cutline.inputs.design import Design
 from cutline.inputs.gate import Missing, admit
 from cutline.inputs.labels import coded_as, read_labels
 from cutline.inputs.tables import in_named_order, read_table
+from cutline.intervals.averages import measure_class_scores
+from cutline.intervals.measure import Measure
 from cutline.objects import lazy
-from cutline.results.collection import Average
-from cutline.results.confusion import Confusion, count_confusion
-from cutline.results.evaluations import ScoreColumns, by_member
-from cutline.stats import classes as formulas
-from cutline.stats.agreement import mean_of_defined
-from cutline.stats.metric import CountMetric, MetricLike, resolve
-from cutline.threads import map_threads
+from cutline.render.model import Headline, Report, Section, View
+from cutline.render.series import Heatmap
+from cutline.results.collection import CLASSES, MEANS, Collection
+from cutline.results.confusion import OF_MATRIX, Confused, Confusion, count_confusion
+from cutline.results.counts_collection import CountsCollection
+from cutline.results.evaluation import AREAS
+from cutline.results.evaluations import Evaluations
+from cutline.results.result import Fields, estimates_of
+from cutline.stats.agreement import MatrixMetric, MatrixMetrics
+from cutline.stats.class_scores import (
+    ClassScoreMetric,
+    ClassScoreMetrics,
+    not_probabilities,
+    one_vs_one,
+    softmax,
+    top_class,
+    top_k,
+)
+from cutline.stats.count_metric import CountMetric
+from cutline.stats.keys import MemberMetric
+from cutline.stats.metric import Metric
+from cutline.stats.ranking import RankingMetric
 
 Place = Callable[[int], str]
 
@@ -64,108 +80,72 @@ def multiclass_of(
     codes = coded_as(truth, order, option("labels") if labels is not None else f"the columns of {scores.name}")
     columns = by_member(in_named_order(scores, order))
     if logits:
-        columns = formulas.softmax(columns)
+        columns = softmax(columns)
         refuse_infinite_logits(scores, namespace(columns).isnan(columns[0, :]))
-    held = {"_codes": codes, "_scores": columns, "_assumed": assumed, "_place": place}
-    return Multiclass(order, design.own(), "higher", "float64" if logits else scores.type_name, **held)
+    samples = ColumnSamples(codes, columns, design.own(), "higher", "float64" if logits else scores.type_name)
+    return Multiclass(order, samples, _assumed=assumed, _ordinal=is_ordinal(truth, order, labels), _place=place)
 
 
-class Multiclass(ScoreColumns):
+class Multiclass(Evaluations, MatrixMetrics, ClassScoreMetrics):
     """Each class against the rest, and the metrics that need a whole row of scores.
 
     Metrics at a threshold, such as F1, are those of `confusion`: each row is given its highest-scoring class.
     """
 
-    shown = ("auc", "average_precision", "precision", "recall", "f1")
-    _codes: Array  # each row's true class
+    members, page_averages = CLASSES, ("macro", "weighted")
+    member_kinds, whole_kinds = (RankingMetric, CountMetric), (MatrixMetric, ClassScoreMetric)
+    shown = (*AREAS, *CountsCollection.shown)
+    samples: ColumnSamples
     _assumed = False  # whether the order of the columns was assumed
+    _ordinal = False  # whether that order means something
     _place: Place | None = None
 
     def __getstate__(self) -> dict[str, Any]:
         return super().__getstate__() | {"_place": None}  # it may refer to an open file
 
-    def _positive(self, index: int) -> Array:
-        return self._codes == index
-
-    def _positives(self, members: slice) -> Array:
-        return self._codes == beside(self._codes, np.arange(members.start, members.stop)[:, None])
-
-    @lazy
-    def support(self) -> Array:
-        if not isinstance(self._codes, np.ndarray):
-            return super().support
-        totals = np.bincount(self._codes, self._design.weights, len(self))
-        return totals if self._design.sample_weight is not None else totals.astype(np.int64)
-
     @lazy
     def confusion(self) -> Confusion:
         """Each row is given its highest-scoring class; among equals, the first in `labels`."""
-        truth, predicted = Column(self._codes, "y_true"), Column(formulas.top_class(self._scores), "y_score")
+        truth, predicted = Column(self.samples.truth, "y_true"), Column(top_class(self.samples.scores), "y_score")
         truth.classes = predicted.classes = self.labels
-        return count_confusion(truth, predicted, self.labels, self._design)
+        counted = count_confusion(truth, predicted, self.labels, self.design)
+        return Confusion(self.labels, counted.sampled, self._ordinal)
 
-    def values(self, metric: MetricLike) -> Array:
-        found = resolve(metric)
-        return self.confusion.values(found) if isinstance(found, CountMetric) else super().values(found)
+    def holder(self, metric: MemberMetric) -> Collection[Any]:
+        return self.confusion if isinstance(metric, CountMetric) else self
 
-    def average(self, metric: MetricLike, average: Average = "macro") -> float:
-        found = resolve(metric)
-        return (
-            self.confusion.average(found, average)
-            if isinstance(found, CountMetric)
-            else super().average(found, average)
-        )
+    @lazy
+    def _of_whole_rows(self) -> dict[str, float]:
+        return {}
 
-    @property
-    def accuracy(self) -> float:
-        return self.confusion.accuracy
+    def read(self, metric: Metric) -> float:
+        if not isinstance(metric, ClassScoreMetric):
+            return self.confusion.read(metric) if isinstance(metric, MatrixMetric) else super().read(metric)
+        if metric.name not in self._of_whole_rows:
+            self._of_whole_rows[metric.name] = self._checked(metric).value(self.samples)
+        return self._of_whole_rows[metric.name]
 
-    def most_confused(self, most: int = 10) -> list[Any]:
+    def measure(self, metric: Metric, by_row: bool = False) -> Measure:
+        if isinstance(metric, ClassScoreMetric):
+            return measure_class_scores(self.samples, self._checked(metric))
+        return self.confusion.measure(metric) if isinstance(metric, MatrixMetric) else super().measure(metric, by_row)
+
+    def most_confused(self, most: int = 10) -> list[Confused]:
         """The largest cells of `confusion` off its diagonal."""
         return self.confusion.most_confused(most)
 
     @lazy
-    def one_vs_one(self) -> Array:
+    def one_vs_one(self) -> Floats:
         """Entry [i, j] is the AUC of class i's scores among the rows of classes i and j."""
-        codes = to_host(self._codes)
-
-        def against_each(index: int) -> Array:
-            return formulas.auc_against_each(self._rows_of(index)[0], codes, self.support, index)
-
-        return np.array(map_threads(against_each, range(len(self))))
-
-    @lazy
-    def auc_one_vs_one(self) -> float:
-        """Hand and Till's (2001) AUC: the mean over all pairs of classes that occur."""
-        return mean_of_defined(self.one_vs_one.ravel())
+        return one_vs_one(self.samples)
 
     def top_k(self, k: int) -> float:
         """The share of rows whose class is among their `k` highest scores. A tie for the last place is shared out."""
-        if not (isinstance(k, Integral) and k >= 1):
-            raise InputError(f"k is {k!r}, but must be a whole number from 1.")
-        return self._mean(formulas.top_k_credit(self._scores, self._codes, int(k)))
-
-    @lazy
-    def log_loss(self) -> float:
-        """Mean surprise at the true class, in nats. Nothing is clipped."""
-        self._require_probabilities("log loss")
-        return self._mean(formulas.surprise(self._scores, self._codes))
-
-    @lazy
-    def brier(self) -> float:
-        """Mean over rows of the squared errors summed over classes, from 0 to 2."""
-        self._require_probabilities("the Brier score")
-        return self._mean(formulas.squared_error(self._scores, self._codes))
-
-    def _mean(self, of_rows: Array) -> float:
-        xp, weights = namespace(of_rows), self._design.weights
-        if weights is None:
-            return float(xp.sum(of_rows)) / of_rows.shape[0]
-        return float(xp.sum(of_rows * as_float(weights))) / float(xp.sum(weights))
+        return self.read(top_k(k))
 
     @lazy
     def _first_improper(self) -> int | None:
-        improper = formulas.not_probabilities(self._scores, self.score_type)
+        improper = not_probabilities(self.samples.scores, self.samples.score_type)
         return first_true(improper) if count_true(improper) else None
 
     @property
@@ -173,24 +153,67 @@ class Multiclass(ScoreColumns):
         """Whether each row's scores are from 0 and sum to 1."""
         return self._first_improper is None
 
-    def _require_probabilities(self, what: str) -> None:
-        if (row := self._first_improper) is not None:
+    def _checked(self, metric: ClassScoreMetric) -> ClassScoreMetric:
+        if metric.needs_probabilities and (row := self._first_improper) is not None:
             scores, which = (
-                to_host(self._scores[:, row]),
+                to_host(self.samples.scores[:, row]),
                 f"the row at {self._place(row)}" if self._place else "one row",
             )
             raise InputError(
-                f"{what} needs rows of probabilities that sum to 1, but {which} sums to "
-                f"{scores.sum():.6g} and its least is {scores.min():.6g}. For a softmax, pass {option('logits', True)}."
+                f"{metric.name} needs rows of probabilities that sum to 1, but {which} sums to {scores.sum():.6g} "
+                f"and its least is {scores.min():.6g}. For a softmax, pass {option('logits', True)}."
             )
+        return metric
 
-    @lazy
-    def notes(self) -> list[str]:
-        notes = self._design.notes
+    # What it reports
+
+    def _own_notes(self) -> list[str]:
+        notes = []
         if self._assumed:
             notes.append(
                 f"Assumed that the columns are in the order {listing(self.labels)}; labels= can say otherwise."
             )
         if not self.has_probabilities:
             notes.append("The rows are not probabilities that sum to 1. Each column is ranked as given.")
-        return notes + self._left_out_notes()
+        return notes
+
+    def _heatmap(self) -> Callable[[], Heatmap]:
+        return lambda: self.confusion.heatmap()
+
+    @property
+    def _tops(self) -> list[int]:
+        """The k of top-k accuracy that says something with this many classes."""
+        return [5] if len(self) >= 10 else [2] if len(self) > 2 else []
+
+    @property
+    def _losses(self) -> list[ClassScoreMetric]:
+        return [ClassScoreMetrics.log_loss, ClassScoreMetrics.brier] if self.has_probabilities else []
+
+    @property
+    def _shown_of_whole(self) -> Sequence[Metric]:
+        return [*OF_MATRIX, *map(top_k, self._tops), *self._losses]
+
+    def fields(self, view: View) -> Fields:
+        found: Fields = self.confusion.fields(view) | {"notes": self.notes} | self.average_fields(self.shown_averages)
+        for index, _ in self._each():
+            found["classes"][index] |= estimates_of(self.member(index), AREAS)
+        found["top_k"] = {k: self.top_k(k) for k in self._tops}
+        return found | {metric.name: self.read(metric) for metric in self._losses}
+
+    def report(self, view: View) -> Report:
+        of_scores = [*map(top_k, self._tops), *self._losses]
+        said = ", ".join(f"{metric.spoken} {number(self.read(metric))}" for metric in of_scores)
+        facts, grid = (
+            self.confusion.facts(view, "; the highest score is the prediction"),
+            self.grid(view, self.shown, 1, AREAS[0]),
+        )
+        each = Section("Each class against the rest", [grid, self.curves(view)] if view.page else [grid])
+        if not view.page:
+            facts += [("Scores", said)] if said else []
+            return Report("Classification report", facts, self.notes, [each, self.confusion.mistakes(view)])
+        headlines = [
+            *self.confusion.headlines(),
+            Headline("AUC, macro mean", self.estimate("macro_auc"), said[:1].upper() + said[1:]),
+        ]
+        sections, metrics = [self.confusion.mistakes(view), each], [*OF_MATRIX, *self.shown, *of_scores]
+        return Report("Classification report", facts, self.notes, sections, headlines, "", metrics, MEANS[:2])

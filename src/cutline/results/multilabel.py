@@ -2,12 +2,16 @@
 
 from typing import Any
 
-from cutline.arrays import Array, count_true, namespace
+from cutline.arrays import count_true, namespace
+from cutline.counting.samples import ColumnSamples, by_member
 from cutline.errors import InputError, option
 from cutline.inputs.gate import Direction, Missing, admit, check_direction
 from cutline.inputs.labels import read_order
 from cutline.inputs.tables import in_named_order, read_indicator, read_table
-from cutline.results.evaluations import ScoreColumns, by_member
+from cutline.render.model import Headline, Report, View
+from cutline.results.collection import LABELS, MEANS
+from cutline.results.evaluations import Evaluations
+from cutline.results.result import Fields, attributes
 
 
 def evaluate_multilabel(
@@ -53,17 +57,22 @@ def evaluate_multilabel(
     if truth.headers and scores.headers:
         scores.values, scores.headers = in_named_order(scores, truth.headers), truth.headers
     truth_columns, score_columns = (by_member(in_named_order(table, names)) for table in (truth, scores))
-    return Multilabel(names, design.own(), direction, scores.type_name, _truth=truth_columns, _scores=score_columns)
+    return Multilabel(names, ColumnSamples(truth_columns, score_columns, design.own(), direction, scores.type_name))
 
 
-class Multilabel(ScoreColumns):
+class Multilabel(Evaluations):
     """An evaluation for each label. `at(threshold)` gives the metrics of hard decisions."""
 
-    noun = "label"
-    _truth: Array
+    members = LABELS
 
-    def _positive(self, index: int) -> Array:
-        return self._truth[index, :]
+    def fields(self, view: View) -> Fields:
+        found = attributes(self, "rows", "dropped", "direction", "notes", "labels")
+        return found | self.average_fields(self.shown_averages) | {"classes": self.member_fields(view)}
 
-    def _positives(self, members: slice) -> Array:
-        return self._truth[members, :]
+    def report(self, view: View) -> Report:
+        facts = [("Rows", f"{self.rows:,}, with {self.counted}; {self.direction} scores mean positive")]
+        headlines = [
+            Headline(f"{metric.title}, macro mean", self.estimate(metric)) for metric in self.shown if view.page
+        ]
+        metrics = [*self.shown, *(() if view.at is None else self.at_a_cut)]
+        return Report("Multilabel report", facts, self.notes, self.sections(view), headlines, "", metrics, MEANS)

@@ -1,39 +1,42 @@
 """The counts at one threshold of an evaluation."""
 
 import os
-from typing import TYPE_CHECKING, Any, Self
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from cutline.arrays import Array, Values, to_host
-from cutline.counting.units import Units
+from cutline.formatting import count, percent
+from cutline.intervals.costs import RowCostMeasure
+from cutline.intervals.measure import Measure
+from cutline.intervals.table_samples import AtThreshold
 from cutline.objects import lazy
-from cutline.stats.costs import Cost
-from cutline.stats.counts import Counts, cell_codes
-from cutline.stats.metric import CountMetric
-from cutline.stats.thresholds import Threshold, flags, squares_at
+from cutline.render.model import Fact, Grid, Report, Statistic, View, brief
+from cutline.render.series import Mark
+from cutline.results.counts import SHOWN, Counts, keyed
+from cutline.results.result import Fields, statistics_of
+from cutline.results.rule import Rule
+from cutline.stats.costs import PricedRows
+from cutline.stats.count_metric import CountMetric
+from cutline.stats.counts import TwoByTwo
+from cutline.stats.keys import MetricLike
 
 if TYPE_CHECKING:
+    from numpy.typing import NDArray
+
     from cutline.results.evaluation import Evaluation
-    from cutline.results.rule import Rule
+    from cutline.results.result import Drawn
 
 
-class Point(Counts):
+class Point(Counts[float]):
     """Every metric of `Counts` at `threshold`. A threshold of None flags nobody."""
 
     evaluation: "Evaluation"
-    threshold: Threshold
-
-    @classmethod
-    def _on(cls, evaluation: "Evaluation", threshold: Threshold, tp: Values, fp: Values, **more: Any) -> Self:
-        totals = evaluation.positives, evaluation.negatives
-        return cls._of(tp, fp, *totals, evaluation=evaluation, threshold=threshold, **more)
+    threshold: float | None
 
     @property
-    def rule(self) -> "Rule":
+    def rule(self) -> Rule:
         """The threshold, the direction and the positive class, without the sample."""
-        from cutline.results.rule import Rule
-
         return Rule(self.threshold, self.evaluation.direction, self.evaluation.pos_label)
 
     @lazy
@@ -41,7 +44,7 @@ class Point(Counts):
         """The threshold as printed. Typed back in, it flags the same rows."""
         return "nobody" if self.threshold is None else str(self.threshold).removesuffix(".0")
 
-    def predict(self, scores: Any) -> Array:
+    def predict(self, scores: object) -> "NDArray[np.bool_]":
         """Whether each score is flagged, as booleans."""
         return self.rule.predict(scores)
 
@@ -49,44 +52,70 @@ class Point(Counts):
         """Write the cut as a small JSON file, for `load_cut`."""
         self.rule.save(path)
 
-    def plot(self, kind: str = "confusion", **options: Any) -> Any:
+    def plot(self, kind: str | None = "confusion", **options: Any) -> "Drawn":
         """Draw the confusion matrix; or another plot of the evaluation, such as `"roc"`, with this point marked."""
-        from cutline.render.plots import plot_point
-
-        return plot_point(self, kind, **options)
+        return self.evaluation.plot(kind, cut=self, **options)
 
     @lazy
-    def squares(self) -> Counts:
-        tally = self.evaluation.tally
-        return squares_at(tally, self.threshold) if tally.weighted else self
+    def sampled(self) -> AtThreshold:
+        return AtThreshold(TwoByTwo(*self.parts), self.evaluation.sample, self.threshold)
 
-    def _flags(self, scores: Array) -> Array:
-        """Which of the evaluation's own scores are flagged."""
-        tally = self.evaluation.tally
-        return flags(to_host(scores), self.threshold, tally.score_type, tally.direction)
+    @lazy
+    def _on_sample(self) -> dict[CountMetric, CountMetric]:
+        return {}
+
+    def _here(self, metric: CountMetric) -> CountMetric:
+        """A cost by row is lined up with the rows once."""
+        if (found := self._on_sample.get(metric) or metric.on(self.evaluation.sample)) is not metric:
+            self._on_sample[metric] = found
+        return found
+
+    def read(self, metric: CountMetric) -> float:
+        return self._here(metric)(self)
+
+    def measure(self, metric: CountMetric, by_row: bool = False) -> Measure:
+        here = self._here(metric)
+        return RowCostMeasure(self.sampled, here) if isinstance(here, PricedRows) else super().measure(here, by_row)
+
+    # What it reports
 
     @property
-    def _clustered(self) -> bool:  # type: ignore[override]
-        return self.evaluation._cluster is not None
+    def origin(self) -> str:
+        """The key of the metric that chose it, or `fixed`."""
+        return "fixed"
 
-    def _cell_rows(self) -> tuple[Units, Array]:
-        return self._kept_cell_rows
+    @property
+    def condition(self) -> str:
+        """`>= 0.5`, `<= 23.1` or `nobody`."""
+        sign = ">=" if self.evaluation.direction == "higher" else "<="
+        return "nobody" if self.threshold is None else f"{sign} {self.threshold_text}"
 
-    @lazy
-    def _kept_cell_rows(self) -> tuple[Units, Array]:
-        rows = self.evaluation.tally.rows("this interval")
-        cells = cell_codes(to_host(rows.positive), self._flags(rows.scores))
-        return Units.of(len(cells), rows, self.evaluation._cluster), cells
+    @property
+    def mark(self) -> Mark:
+        return Mark(self, self.threshold, self.threshold_text, self.evaluation.direction)
 
-    def _prices(self, cost: Cost) -> tuple[Array, Array]:
-        evaluation = self.evaluation
-        return cost.of_rows(evaluation.tally.rows("a cost with one value a row"), evaluation._kept, evaluation._index)
+    @property
+    def fact(self) -> Fact:
+        if self.threshold is None:
+            return "Cut", "flag nobody"
+        return "Cut", f"score {self.condition}, which flags {count(self.flagged)} ({percent(self.flagged_share)})"
 
-    def _row_costs(self, cost: Cost) -> Array:
-        prices = self._prices(cost)
-        return np.where(self._cell_rows()[1] < 2, *prices)
+    def confusion_grid(self) -> Grid:
+        classes = self.evaluation.pos_label, "other" if self.evaluation.neg_label is None else self.evaluation.neg_label
+        return self.cells_grid(classes, "Flagging nobody" if self.threshold is None else f"At {self.condition}")
 
-    def _read(self, metric: CountMetric) -> Values:
-        if isinstance(metric, Cost) and metric.by_row:
-            return float(self._row_costs(metric).sum())
-        return metric(self)
+    def statistics(self, metrics: Sequence[MetricLike] | None, view: View) -> Iterator[Statistic]:
+        if not metrics and self.threshold is not None:
+            yield Statistic({}, "threshold", "Threshold", lambda: self.mark.shown)
+        yield from statistics_of(self, keyed(metrics or self._usual, CountMetric))
+
+    @property
+    def _usual(self) -> list[CountMetric]:
+        return SHOWN
+
+    def fields(self, view: View, metrics: Iterable[CountMetric] | None = None) -> Fields:
+        threshold = {"rule": self.origin, "threshold": self.threshold, "threshold_text": self.threshold_text}
+        return threshold | super().fields(view, metrics)
+
+    def report(self, view: View) -> Report:
+        return brief("Threshold", self.confusion_grid(), *self.metrics_grid(), facts=[self.evaluation.fact, self.fact])

@@ -5,7 +5,8 @@ import os
 from dataclasses import dataclass
 from typing import Any
 
-from cutline.arrays import Array
+import numpy as np
+
 from cutline.errors import InputError
 from cutline.inputs.columns import read_numbers
 from cutline.inputs.gate import Direction, check_direction
@@ -19,7 +20,7 @@ LARGEST_FILE = 1 << 20
 class Rule:
     """Flag a row as `pos_label` when its score is at or beyond `threshold`. A threshold of None flags nobody."""
 
-    threshold: Threshold
+    threshold: float | None
     direction: Direction
     pos_label: Any
 
@@ -27,7 +28,7 @@ class Rule:
         check_direction(self.direction)
         vars(self)["threshold"] = read_threshold(self.threshold)
 
-    def predict(self, scores: Any) -> Array:
+    def predict(self, scores: object) -> np.ndarray[Any, np.dtype[np.bool_]]:
         """Whether each score is flagged, as booleans."""
         column = read_numbers(scores, "scores")
         if column.missing is not None:
@@ -38,9 +39,9 @@ class Rule:
         """Write the rule for `load_cut`, whole or not at all."""
         import json
 
-        from cutline.sources.output import write_whole
+        from cutline.sources.output import write_text
 
-        threshold = self.threshold
+        threshold: Threshold = self.threshold
         if threshold is not None and not isinstance(threshold, int):
             if float(threshold) != threshold:
                 raise InputError(f"the threshold {threshold!r} has more digits than a cut file holds.")
@@ -48,7 +49,7 @@ class Rule:
         label = self.pos_label if isinstance(self.pos_label, str | int | float) else str(self.pos_label)
         fields = {"format": FORMAT, "threshold": threshold, "direction": self.direction, "pos_label": label}
         text = json.dumps(fields, indent=2, ensure_ascii=False) + "\n"
-        write_whole(path, lambda draft: draft.write_text(text, encoding="utf-8"))
+        write_text(path, text)
 
 
 def load_cut(path: str | os.PathLike[str]) -> Rule:

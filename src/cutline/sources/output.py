@@ -59,6 +59,10 @@ def write_whole(path: PathLike, write: Callable[[Path], object], inputs: Iterabl
         raise InputError(f"Cannot write {path}: {cause}.") from error
 
 
+def write_text(path: PathLike, text: str) -> None:
+    write_whole(path, lambda draft: draft.write_text(text, encoding="utf-8"))
+
+
 def write_table(frame: "pl.DataFrame", path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
     """Write CSV or Parquet, by the extension. In CSV, text that a spreadsheet would run gets a leading apostrophe."""
     suffix = Path(path).suffix.lower()

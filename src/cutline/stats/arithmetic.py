@@ -1,11 +1,11 @@
 """Arithmetic that serves numbers, arrays and exact fractions alike, and sums that do not depend on their order."""
 
 import math
-from typing import Any
+from collections.abc import Callable
 
 import numpy as np
 
-from cutline.arrays import Array, Values, beside, namespace, on_device, running_sum
+from cutline.arrays import Array, Values, beside, namespace, on_device, on_host_as_numbers, running_sum
 
 
 def ratio(top: Values, bottom: Values) -> Values:
@@ -34,31 +34,47 @@ def root(value: Values) -> Values:
     return -size if value < 0 else size
 
 
-def in_units(terms: Array, scale: Values) -> Array:
-    xp = namespace(terms)
-    return xp.astype(xp.round(terms * scale), xp.int64)
+def total(values: Array) -> Values:
+    """The sum along the last axis: a Python number, or one for each line."""
+    summed = values.sum(axis=-1)
+    return summed.item() if isinstance(summed, np.generic) else summed
+
+
+def mean_of_defined(values: Array, weights: Array | None = None) -> Values:
+    """The mean along the last axis of the values that are not NaN."""
+    counted = ~np.isnan(values) * (1.0 if weights is None else weights)
+    return ratio(total(np.where(counted > 0, values, 0.0) * counted), total(counted))
+
+
+def by_line(function: Callable[..., float], *values: Values) -> Values:
+    """`function` of some numbers, or of each line of a stack in Python's own numbers, whose integers are exact."""
+    if not isinstance(values[0], np.ndarray):
+        return function(*values)
+    return np.array([*map(function, *(column.tolist() for column in values))])
 
 
 class FixedPoint:
     """Adds floats as 62-bit integers, so that a sum is the same however its terms are sliced or ordered.
 
-    `bound` is at least the sum of the sizes of all terms. Each is rounded by less than `bound / 2**62`.
+    `bound` is at least the sum of the sizes of all terms, in each line if they are a stack. Each term is rounded by
+    less than `bound / 2**62`.
     """
 
-    def __init__(self, bound: float) -> None:
-        self.scale = math.ldexp(1.0, 62 - math.frexp(bound)[1])
+    def __init__(self, bound: Values) -> None:
+        self.scale = by_line(lambda most: math.ldexp(1.0, 62 - math.frexp(most)[1]), bound)
 
     def units(self, terms: Array) -> Array:
-        if isinstance(terms, np.ndarray):  # the same, without the Array API's wrappers and a second temporary
-            return np.rint(scaled := terms * self.scale, out=scaled).astype(np.int64)
-        return in_units(terms, self.scale)
+        scaled = terms * (beside(terms, self.scale[:, None]) if terms.ndim > 1 else self.scale)
+        if isinstance(terms, np.ndarray):  # without a second temporary array
+            return np.rint(scaled, out=scaled).astype(np.int64)
+        xp = namespace(terms)
+        return xp.astype(xp.round(scaled), xp.int64)
 
-    def sum(self, terms: Array) -> int:
-        units = self.units(terms)
-        return int(np.add.reduce(units) if isinstance(units, np.ndarray) else namespace(units).sum(units))
+    def sum(self, terms: Array) -> Values:
+        return on_host_as_numbers(namespace(terms).sum(self.units(terms), axis=-1))
 
     def running(self, terms: Array) -> Array:
         return running_sum(self.units(terms))
 
-    def value(self, units: Any) -> Any:
+    def value(self, units: Values) -> Values:
         return units / self.scale

@@ -1,68 +1,85 @@
 """Metrics that put a price on each kind of decision."""
 
 import math
-from collections.abc import Iterable
 from functools import partial
 from numbers import Real
 from typing import Any
 
 import numpy as np
 
-from cutline.arrays import Array, Values, running_sum, to_host
-from cutline.counting.tally import Rows
+from cutline.arrays import Array, Values, beside, on_device, running_sum, to_host
+from cutline.counting.ordered import Ordered
+from cutline.counting.samples import Sample
 from cutline.errors import InputError, plural
 from cutline.inputs.columns import Column, read_numbers
-from cutline.inputs.design import row_weights
 from cutline.inputs.gate import reordered
+from cutline.objects import lazy
 from cutline.stats.arithmetic import ratio
-from cutline.stats.counts import CELLS, NEEDS_ROWS, Counts
-from cutline.stats.metric import UNBOUNDED, CountMetric
+from cutline.stats.count_metric import CountMetric
+from cutline.stats.counts import CELLS, TwoByTwo
+from cutline.stats.metric import UNBOUNDED, key_with
 
 LARGEST_PRICE = 1e50  # an interval takes the cubes of weighted prices
 
 
 class Cost(CountMetric):
-    """The total cost of a cut. `prices` maps each cell to a number, or to a column of one value a row."""
+    """The total cost of a cut, where `prices` maps each cell to a number."""
+
+    has_key = False
 
     def __init__(self, prices: dict[str, Any]) -> None:
-        super().__init__(self._total, "Cost", best="low", bounds=UNBOUNDED, name="cost")
+        traits: dict[str, Any] = {"best": "low", "bounds": UNBOUNDED, "is_total": True}
+        super().__init__(self._total, "Cost", name="cost", description="Total cost of the decisions made.", **traits)
         self.prices = prices
-        self.by_row = any(isinstance(price, Column) for price in prices.values())
-        self.exact = not self.by_row
 
-    def _total(self, counts: Counts) -> Values:
-        """Total cost of the decisions made."""
-        if not self.by_row:
-            return sum(counts.constant(price) * getattr(counts, cell) for cell, price in self.prices.items() if price)
-        if counts.spent is None:
-            raise InputError(NEEDS_ROWS)
-        return counts.spent
+    def _total(self, counts: TwoByTwo[Any]) -> Values:
+        return sum(counts.constant(price) * getattr(counts, cell) for cell, price in self.prices.items() if price)
 
-    def turnover(self, counts: Counts) -> Values:
-        """The total with every gain counted as a cost."""
-        return sum(abs(price) * getattr(counts.real, cell) for cell, price in self.prices.items() if price)
+    def magnitude(self, counts: TwoByTwo[Any]) -> Values | None:
+        return sum(abs(price) * getattr(counts.in_floats, cell) for cell, price in self.prices.items() if price)
 
-    def of_rows(self, rows: Rows, kept: Array | None, index: Any = None) -> tuple[Array, Array]:
-        """What each row costs if it is flagged, and if not, times its weight.
 
-        `kept` are the rows that were used, and `index` is that of the labels if they came from pandas.
-        """
-        for column in self.prices.values():
-            if index is not None and getattr(column, "index", None) is not None and reordered(index, column.index):
-                raise InputError(
-                    f"the indexes of the labels and of {column.name} hold the same keys in another order. To pair "
-                    "them by index, pass prices.reindex(y_true.index); by position, pass prices.to_numpy()."
-                )
-        positive, weights = to_host(rows.positive), row_weights(rows.counts, rows.sample_weight)
-        tp, fp, fn, tn = (self._prices(cell, positive, None if kept is None else to_host(kept)) for cell in CELLS)
-        prices = np.where(positive, tp, fp), np.where(positive, fn, tn)
-        return prices if weights is None else (prices[0] * to_host(weights), prices[1] * to_host(weights))
+class CostByRow(Cost):
+    """Some prices are columns, so it has a value only once it is `on` a sample."""
 
-    def _prices(self, cell: str, positive: Array, kept: Array | None) -> Values:
-        column = self.prices[cell]
+    exact = False
+
+    def _total(self, counts: TwoByTwo[Any]) -> Values:
+        raise InputError("a cost with one value a row needs the rows: use it on a cut of the same evaluation.")
+
+    def magnitude(self, counts: TwoByTwo[Any]) -> None:
+        return None
+
+    def on(self, sample: Sample) -> CountMetric:
+        return PricedRows(self.prices, sample)
+
+
+class PricedRows(CostByRow):
+    """A cost by row on one sample. The counts at a cut tell which cut it is, and so what it costs."""
+
+    def __init__(self, prices: dict[str, Any], sample: Sample) -> None:
+        super().__init__(prices)
+        self.sample = sample
+        self._rows, self.design = sample.with_rows("a cost with one value a row")
+        tp, fp, fn, tn = (self._of_rows(cell) for cell in CELLS)
+        # What each row costs if it is flagged, and if not, times its weight.
+        self.if_flagged = self.design.weigh(np.where(self._rows.positive, tp, fp))
+        self.if_not = self.design.weigh(np.where(self._rows.positive, fn, tn))
+
+    def on(self, sample: Sample) -> CountMetric:
+        return self if sample is self.sample else super().on(sample)
+
+    def _of_rows(self, cell: str) -> Values:
+        column, positive, index = self.prices[cell], self._rows.positive, self.design.index
         if not isinstance(column, Column):
             return column
-        given, used = len(positive if kept is None else kept), slice(None) if kept is None else kept
+        if index is not None and column.index is not None and reordered(index, column.index):
+            raise InputError(
+                f"the indexes of the labels and of {column.name} hold the same keys in another order. To pair "
+                "them by index, pass prices.reindex(y_true.index); by position, pass prices.to_numpy()."
+            )
+        kept = self.design.kept
+        given, used = (len(positive), slice(None)) if kept is None else (kept.shape[0], to_host(kept))
         if len(column.values) != given:
             raise InputError(f"{column.name} has {plural(len(column.values), 'row')}, but the labels {given:,}.")
         prices, unpriced = column.values[used], np.zeros(given, bool)
@@ -71,8 +88,23 @@ class Cost(CountMetric):
             raise InputError(f"{column.name} has {column.where(unpriced, 'missing or infinite value')}; fill it in.")
         return prices
 
+    @lazy
+    def _curve(self) -> tuple[Array, Array, Array]:
+        """The true and false positives and the total at each cut, flagging nobody first."""
+        tally = self.sample.tally
+        ranks = Ordered.of(tally, self._rows).ranks()
+        tp, fp = (np.append(0, n) for n in tally.gather(lambda part: (part.tp[1:], part.fp[1:])))
+        return tp, fp, total_at_each_cut(np.bincount(ranks, self.if_flagged), np.bincount(ranks, self.if_not))
 
-def cost(*, tp: Any = 0, fp: Any = 0, fn: Any = 0, tn: Any = 0) -> Cost:
+    def __call__(self, counts: TwoByTwo[Any]) -> Values:
+        if on_device(counts.tp):
+            return beside(counts.tp, self(counts.on_host()))
+        tp, fp, totals = self._curve
+        found = totals[np.maximum(tp.searchsorted(counts.tp), fp.searchsorted(counts.fp))]
+        return found if found.ndim else found.item()
+
+
+def cost(*, tp: Any = 0, fp: Any = 0, fn: Any = 0, tn: Any = 0) -> CountMetric:
     """The metric: the total cost of a cut, to be minimized. Each price is a number, or one value a row.
 
     A gain is a negative cost. With `sample_weight` or `counts`, a row's cost is multiplied by its weight.
@@ -80,7 +112,7 @@ def cost(*, tp: Any = 0, fp: Any = 0, fn: Any = 0, tn: Any = 0) -> Cost:
     prices = {cell: _read_price(cell, price) for cell, price in zip(CELLS, (tp, fp, fn, tn))}
     if not any(prices.values()):
         raise InputError("every cost is 0; give at least one, as in cost(fp=1, fn=20).")
-    return Cost(prices)
+    return (CostByRow if any(isinstance(price, Column) for price in prices.values()) else Cost)(prices)
 
 
 def _read_price(cell: str, price: Any) -> Any:
@@ -99,14 +131,6 @@ def _read_price(cell: str, price: Any) -> Any:
     return column
 
 
-def row_cost_among(metrics: Iterable[CountMetric]) -> Cost | None:
-    """The cost with one value a row, if there is one."""
-    costs = {metric for metric in metrics if isinstance(metric, Cost) and metric.by_row}
-    if len(costs) > 1:
-        raise InputError("a search can hold only one cost with a value a row; add the two up.")
-    return costs.pop() if costs else None
-
-
 def total_at_each_cut(if_flagged: Array, if_not: Array) -> Array:
     """From the costs at each score, the total at each cut, flagging nobody first. Nothing is subtracted."""
     return running_sum(if_flagged) + running_sum(if_not[..., ::-1])[..., ::-1]
@@ -116,12 +140,15 @@ def net_benefit(risk: float) -> CountMetric:
     """The metric of decision curves (Vickers and Elkin, 2006), for someone who would act from a probability `risk`."""
     if not (isinstance(risk, Real) and 0 <= risk < 1):
         raise InputError(f"risk is {risk!r}, but must be a probability below 1.")
-    title = f"Net benefit at {risk:g}"
-    declared = CountMetric(partial(benefit_at, float(risk)), title, bounds=(-math.inf, 1), name="net_benefit")
-    declared.description = "True positives a row, less false positives priced at the odds of the risk."
-    return declared
+    return CountMetric(
+        partial(benefit_at, float(risk)),
+        f"Net benefit at {risk:g}",
+        name=key_with("net_benefit", risk),
+        description="True positives a row, less false positives priced at the odds of the risk.",
+        bounds=(-math.inf, 1),
+    )
 
 
-def benefit_at(risk: Values, counts: Counts) -> Values:
+def benefit_at(risk: Values, counts: TwoByTwo[Any]) -> Values:
     risk = counts.constant(risk)
     return ratio(counts.tp * (1 - risk) - counts.fp * risk, counts.total * (1 - risk))

@@ -5,59 +5,44 @@ A formula divides last, and serves one threshold, a whole curve, a stack of resa
 
 import math
 from functools import partial
-from numbers import Integral, Real
-from typing import TYPE_CHECKING, Any, Self
+from numbers import Real
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from cutline.arrays import Values, all_on_host, as_float, to_number
+from cutline.arrays import Array, Values, all_on_host, as_float, to_number
+from cutline.counting.tally import Slice
 from cutline.errors import InputError
-from cutline.objects import Result, lazy
+from cutline.objects import lazy
 from cutline.stats.arithmetic import ratio, root
-from cutline.stats.metric import CountMetric, MetricLike, Share, metric, resolve_counted
+from cutline.stats.count_metric import CountMetric, Share, Through, metric
+from cutline.stats.metric import shortest_number
 
-if TYPE_CHECKING:
-    from cutline.counting.tally import Slice
-    from cutline.stats.estimate import Estimate
-
+V = TypeVar("V")  # a number for one table, and an array for many
 CELLS = ("tp", "fp", "fn", "tn")
-NEEDS_ROWS = "a cost with one value a row needs the rows: use it on a cut of the same evaluation."
 _RATIO = (0, math.inf)
 _SIGNED = (-1, 1)
 
 
-class Counts(Result):
-    """A 2x2 table. Each metric is an attribute, under its name and its aliases.
+class TwoByTwo(Generic[V]):
+    """Trusted counts and their class totals. Each metric is an attribute, under its name and its aliases."""
 
-    >>> Counts(tp=3, fp=1, fn=1, tn=5).recall
-    0.75
-    """
+    tp: V
+    fp: V
+    positives: Values
+    negatives: Values
 
-    tp: Values
-    fp: Values
-    spent: Values | None = None  # the total of a cost that was given row by row
-    _clustered = False
-    _cell_rows: Any = None  # where rows were kept, a function: their units, and each one's position in `CELLS`
-
-    def __init__(self, *, tp: Values, fp: Values, fn: Values, tn: Values) -> None:
-        cells = {name: _checked(name, value) for name, value in zip(CELLS, (tp, fp, fn, tn))}
-        if len({np.shape(value) for value in cells.values()}) > 1:
-            raise InputError("tp, fp, fn and tn must be four numbers, or four arrays of one shape.")
-        vars(self).update(cells, positives=cells["tp"] + cells["fn"], negatives=cells["fp"] + cells["tn"])
-
-    @classmethod
-    def _of(cls, tp: Values, fp: Values, positives: Values, negatives: Values, **more: Any) -> Self:
-        """From trusted counts and the class totals; the other cells follow when they are read."""
-        counts = object.__new__(cls)
-        vars(counts).update(more, tp=tp, fp=fp, positives=positives, negatives=negatives)
-        return counts
+    def __init__(self, tp: V, fp: V, positives: Values, negatives: Values, fn: V | None = None, tn: V | None = None):
+        """`fn` and `tn` follow from the rest, but may be given where subtracting would lose a light cell."""
+        known = {name: cell for name, cell in (("fn", fn), ("tn", tn)) if cell is not None}
+        vars(self).update(known, tp=tp, fp=fp, positives=positives, negatives=negatives)
 
     @lazy
-    def fn(self) -> Values:
+    def fn(self) -> V:
         return self.positives - self.tp
 
     @lazy
-    def tn(self) -> Values:
+    def tn(self) -> V:
         return self.negatives - self.fp
 
     @lazy
@@ -66,163 +51,202 @@ class Counts(Result):
 
     # Rates within a class
 
-    @metric("Recall", aliases=("sensitivity", "tpr"))
-    def recall(self) -> Share:
+    @metric("Recall", clinical_title="sensitivity", within_classes=True)
+    def recall(self: "TwoByTwo[Any]") -> Share:
         """Share of the actual positives that were flagged."""
         return Share(self.tp, self.positives)
 
-    @metric("Specificity", aliases=("tnr",))
-    def specificity(self) -> Share:
+    sensitivity = tpr = recall
+
+    @metric("Specificity", within_classes=True)
+    def specificity(self: "TwoByTwo[Any]") -> Share:
         """Share of the actual negatives that were left alone."""
         return Share(self.tn, self.negatives)
 
-    @metric("Fall-out", best="low", aliases=("fpr", "fall_out"))
-    def fallout(self) -> Share:
+    tnr = specificity
+
+    @metric("Fall-out", best="low", within_classes=True)
+    def fallout(self: "TwoByTwo[Any]") -> Share:
         """Share of the actual negatives that were flagged."""
         return Share(self.fp, self.negatives)
 
-    @metric("Miss rate", best="low", aliases=("fnr",))
-    def miss_rate(self) -> Share:
+    fpr = fall_out = fallout
+
+    @metric("Miss rate", best="low", within_classes=True)
+    def miss_rate(self: "TwoByTwo[Any]") -> Share:
         """Share of the actual positives that were missed."""
         return Share(self.fn, self.positives)
 
+    fnr = miss_rate
+
     # Rates within a prediction
 
-    @metric("Precision", aliases=("ppv",))
-    def precision(self) -> Share:
+    @metric("Precision", clinical_title="PPV")
+    def precision(self: "TwoByTwo[Any]") -> Share:
         """Share of the flagged rows that are positive."""
         return Share(self.tp, self.tp + self.fp)
 
-    @metric("NPV", aliases=("negative_predictive_value",))
-    def npv(self) -> Share:
+    ppv = precision
+
+    @metric("NPV")
+    def npv(self: "TwoByTwo[Any]") -> Share:
         """Share of the rows left alone that are negative."""
         return Share(self.tn, self.tn + self.fn)
 
-    @metric("False discovery rate", best="low", aliases=("fdr",))
-    def false_discovery_rate(self) -> Share:
+    negative_predictive_value = npv
+
+    @metric("False discovery rate", best="low")
+    def false_discovery_rate(self: "TwoByTwo[Any]") -> Share:
         """Share of the flagged rows that are false alarms."""
         return Share(self.fp, self.tp + self.fp)
 
-    @metric("False omission rate", best="low", aliases=("omission_rate",))
-    def false_omission_rate(self) -> Share:
+    fdr = false_discovery_rate
+
+    @metric("False omission rate", best="low")
+    def false_omission_rate(self: "TwoByTwo[Any]") -> Share:
         """Share of the rows left alone that are positive."""
         return Share(self.fn, self.tn + self.fn)
+
+    omission_rate = false_omission_rate
 
     # Summaries
 
     @metric("Accuracy")
-    def accuracy(self) -> Share:
+    def accuracy(self: "TwoByTwo[Any]") -> Share:
         """Share of all rows that were called right."""
         return Share(self.tp + self.tn, self.total)
 
-    @metric("Error rate", best="low", aliases=("error",))
-    def error_rate(self) -> Share:
+    @metric("Error rate", best="low")
+    def error_rate(self: "TwoByTwo[Any]") -> Share:
         """Share of all rows that were called wrong."""
         return Share(self.fp + self.fn, self.total)
 
-    @metric("F1", aliases=("f1_score",))
-    def f1(self) -> Values:
+    error = error_rate
+
+    @metric("F1", through=Through("jaccard", lambda jaccard, rows: 2 * jaccard / (1 + jaccard), "jaccard-wilson"))
+    def f1(self: "TwoByTwo[Any]") -> Values:
         """Harmonic mean of precision and recall."""
         return _f_score(1, self)
 
-    @metric("Jaccard", aliases=("iou",))
-    def jaccard(self) -> Share:
+    f1_score = f1
+
+    @metric("Jaccard")
+    def jaccard(self: "TwoByTwo[Any]") -> Share:
         """Share of the rows that are positive or flagged that are both."""
         return Share(self.tp, self.positives + self.fp)
 
-    @metric("Balanced accuracy")
-    def balanced_accuracy(self) -> Values:
+    iou = jaccard
+
+    @metric(
+        "Balanced accuracy",
+        chance=0.5,
+        within_classes=True,
+        through=Through("youden", lambda j, rows: (1 + j) / 2, "newcombe"),
+    )
+    def balanced_accuracy(self: "TwoByTwo[Any]") -> Values:
         """Mean of recall and specificity."""
         return ratio(self.tp * self.negatives + self.tn * self.positives, 2 * self.positives * self.negatives)
 
-    @metric("Youden's J", bounds=_SIGNED, aliases=("j", "youden_j", "informedness"))
-    def youden(self) -> Values:
+    @metric("Youden's J", bounds=_SIGNED, chance=0, within_classes=True, difference_of=("recall", "fallout"))
+    def youden(self: "TwoByTwo[Any]") -> Values:
         """Recall minus fall-out: the height above the diagonal of the ROC plot."""
         return ratio(self.tp * self.negatives - self.fp * self.positives, self.positives * self.negatives)
 
-    @metric("Distance to corner", best="low", bounds=(0, math.sqrt(2)), aliases=("closest_topleft", "topleft"))
-    def distance(self) -> Values:
+    j = youden_j = informedness = youden
+
+    @metric("Distance to corner", best="low", bounds=(0, math.sqrt(2)))
+    def distance(self: "TwoByTwo[Any]") -> Values:
         """Distance from the top-left corner of the ROC plot."""
         return root(self.miss_rate**2 + self.fallout**2)
 
-    @metric("G-mean", aliases=("g_mean",))
-    def gmean(self) -> Values:
+    closest_topleft = topleft = distance
+
+    @metric("G-mean")
+    def gmean(self: "TwoByTwo[Any]") -> Values:
         """Geometric mean of recall and specificity."""
         return root(ratio(self.tp * self.tn, self.positives * self.negatives))
 
-    @metric("MCC", bounds=_SIGNED, aliases=("matthews", "phi"))
-    def mcc(self) -> Values:
+    g_mean = gmean
+
+    @metric("MCC", bounds=_SIGNED, chance=0)
+    def mcc(self: "TwoByTwo[Any]") -> Values:
         """Matthews' correlation between the prediction and the truth."""
         agreement = self.tp * self.tn - self.fp * self.fn
         margins = self.positives * self.negatives * (self.tp + self.fp) * (self.fn + self.tn)
         return root(ratio(agreement * abs(agreement), margins))
 
-    @metric("Kappa", bounds=_SIGNED, aliases=("cohen_kappa",))
-    def kappa(self) -> Values:
+    matthews = phi = mcc
+
+    @metric("Kappa", bounds=_SIGNED, chance=0)
+    def kappa(self: "TwoByTwo[Any]") -> Values:
         """Cohen's agreement between the prediction and the truth, beyond what chance gives."""
         by_chance = (self.tp + self.fp) * self.negatives + (self.fn + self.tn) * self.positives
         return ratio(2 * (self.tp * self.tn - self.fp * self.fn), by_chance)
 
+    cohen_kappa = kappa
+
     # Ratios
 
-    @metric("LR+", bounds=_RATIO, aliases=("lr_plus", "lr_positive", "plr", "lr+"))
-    def positive_likelihood_ratio(self) -> Values:
+    @metric("LR+", bounds=_RATIO, aliases=("lr+",))
+    def positive_likelihood_ratio(self: "TwoByTwo[Any]") -> Values:
         """How much a flag multiplies the odds that a row is positive."""
         return ratio(self.tp * self.negatives, self.fp * self.positives)
 
-    @metric("LR-", best="low", bounds=_RATIO, aliases=("lr_minus", "lr_negative", "nlr", "lr-"))
-    def negative_likelihood_ratio(self) -> Values:
+    lr_plus = lr_positive = plr = positive_likelihood_ratio
+
+    @metric("LR-", best="low", bounds=_RATIO, aliases=("lr-",))
+    def negative_likelihood_ratio(self: "TwoByTwo[Any]") -> Values:
         """How much the absence of a flag multiplies the odds that a row is positive."""
         return ratio(self.fn * self.negatives, self.tn * self.positives)
 
-    @metric("Odds ratio", bounds=_RATIO, aliases=("dor", "odds_ratio"))
-    def diagnostic_odds_ratio(self) -> Values:
+    lr_minus = lr_negative = nlr = negative_likelihood_ratio
+
+    @metric("Odds ratio", bounds=_RATIO)
+    def diagnostic_odds_ratio(self: "TwoByTwo[Any]") -> Values:
         """The odds of a flag among positives, over those among negatives."""
         return ratio(self.tp * self.tn, self.fp * self.fn)
 
+    dor = odds_ratio = diagnostic_odds_ratio
+
     @metric("Lift", bounds=_RATIO)
-    def lift(self) -> Values:
+    def lift(self: "TwoByTwo[Any]") -> Values:
         """Precision over prevalence: how much richer in positives the flagged rows are."""
         return ratio(self.tp * self.total, (self.tp + self.fp) * self.positives)
 
     # Volumes
 
     @metric("Prevalence", best=None)
-    def prevalence(self) -> Share:
+    def prevalence(self: "TwoByTwo[Any]") -> Share:
         """Share of all rows that are positive."""
         return Share(self.tp + self.fn, self.total)
 
-    @metric("Flagged", best="low", bounds=_RATIO)
-    def flagged(self) -> Values:
+    @metric(
+        "Flagged",
+        best="low",
+        bounds=_RATIO,
+        is_total=True,
+        through=Through("flagged_share", lambda share, rows: share * rows, "wilson"),
+    )
+    def flagged(self: "TwoByTwo[Any]") -> Values:
         """Number of rows flagged."""
         return self.tp + self.fp
 
-    @metric("Share flagged", best="low", aliases=("share_flagged", "flag_rate"))
-    def flagged_share(self) -> Share:
+    @metric("Share flagged", best="low")
+    def flagged_share(self: "TwoByTwo[Any]") -> Share:
         """Share of all rows that were flagged."""
         return Share(self.tp + self.fp, self.total)
 
-    def fbeta(self, beta: float) -> Values:
-        """F-beta. A beta above 1 favours recall, and one below 1 precision."""
-        return self.value(fbeta(beta))
+    share_flagged = flag_rate = flagged_share
 
-    def value(self, metric: MetricLike) -> Values:
-        """Any metric, by its name or as an object or a function."""
-        return self._read(resolve_counted(metric))
+    def read(self, metric: CountMetric) -> V:
+        return metric(self)
 
-    def estimate(self, metric: MetricLike, level: float = 0.95, method: str | None = None, **draws: Any) -> "Estimate":
-        """`metric` with its interval. `method="bootstrap"` takes `resamples` and `seed`."""
-        from cutline.stats.count_intervals import estimate_at_threshold
-
-        return estimate_at_threshold(self, resolve_counted(metric), level, method, **draws)
-
-    def at_prevalence(self, prevalence: float) -> "Counts":
+    def rescaled(self: "TwoByTwo[Any]", prevalence: float) -> "TwoByTwo[V]":
         """The table that the same recall and specificity give where this share of the rows is positive."""
-        if not (isinstance(prevalence, Real) and 0 < prevalence < 1):
-            raise InputError(f"prevalence is {prevalence!r}, but must lie between 0 and 1, such as 0.05 for 5%.")
-        return AtPrevalence.rescale(self, float(prevalence))
+        positives, negatives = prevalence * self.total, (1 - prevalence) * self.total
+        return TwoByTwo(self.recall * positives, self.fallout * negatives, positives, negatives)
 
-    def why_undefined(self) -> str:
+    def why_undefined(self: "TwoByTwo[Any]") -> str:
         """The empty margins of one table. A metric is NaN only where it divides by one of them."""
         empty = {
             "no positives": self.positives,
@@ -232,78 +256,56 @@ class Counts(Result):
         }
         return " and ".join(reason for reason, count in empty.items() if not count > 0) or "its formula gives no number"
 
-    @lazy
-    def squares(self) -> "Counts":
-        """The sums of squared sampling weights in each cell. Without such weights, the counts themselves."""
-        return self
-
     @property
-    def real(self) -> "Counts":
+    def in_floats(self) -> "TwoByTwo[Any]":
         """What formulas run on. Integer arrays become floats, whose products cannot overflow."""
-        return self._floats or self
+        return self if self._floats is None else self._floats
 
     @lazy
-    def _floats(self) -> "Counts | None":
+    def _floats(self) -> "TwoByTwo[Any] | None":
         if not hasattr(self.tp, "shape") or (tp := as_float(self.tp)) is self.tp:
             return None
         totals = [as_float(n) if hasattr(n, "shape") else float(n) for n in (self.positives, self.negatives)]
-        return Counts._of(tp, as_float(self.fp), *totals, spent=self.spent)
+        return TwoByTwo(tp, as_float(self.fp), *totals)
 
-    def _read(self, metric: CountMetric) -> Values:
-        return metric(self)
+    @property
+    def parts(self) -> list[Values]:
+        """What it was made from, in the order of the constructor."""
+        return [vars(self).get(name) for name in ("tp", "fp", "positives", "negatives", "fn", "tn")]
 
-    def _prices(self, cost: Any) -> tuple[Values, Values]:
-        """What each row costs if it is flagged, and if not. Only a point of an evaluation has the rows."""
-        raise InputError(NEEDS_ROWS)
+    def on_host(self) -> "TwoByTwo[Any]":
+        return TwoByTwo(*all_on_host(self.parts))
 
-    def on_host(self) -> "Counts":
-        return Counts._of(
-            *all_on_host((self.tp, self.fp, self.positives, self.negatives)), spent=all_on_host(self.spent)
-        )
-
-    def _entry(self, index: Any) -> "Counts":
+    def entry(self, index: Any) -> "TwoByTwo[Any]":
         """One table of an array of them, in Python numbers."""
-        given = {name: vars(self).get(name) for name in (*CELLS, "positives", "negatives", "spent")}
-        picked = {name: to_number(n[index]) if hasattr(n, "shape") else n for name, n in given.items() if n is not None}
-        return Counts._of(**picked)
+        return TwoByTwo(*(to_number(n[index]) if hasattr(n, "shape") else n for n in self.parts))
+
+    def summed(self) -> "TwoByTwo[Any]":
+        """An array of tables as one."""
+        return TwoByTwo(*(np.sum(n).item() for n in self.parts[:4]))
+
+    def as_cells(self) -> Array:
+        """tp, fp, fn and tn, as floats along the last axis."""
+        return np.moveaxis(np.array([self.tp, self.fp, self.fn, self.tn], np.float64), 0, -1)
 
     def constant(self, number: float) -> Any:
         """A number that the user typed, for use in a formula: beside fractions, the decimal that was typed."""
-        return type(self.tp)(repr(number)) if type(self.tp).__name__ == "Fraction" else number
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Counts) and all(np.array_equal(getattr(self, c), getattr(other, c)) for c in CELLS)
-
-    def __hash__(self) -> int:
-        return hash((self.tp, self.fp, self.fn, self.tn))
-
-    if TYPE_CHECKING:
-        positives: Values
-        negatives: Values
-
-        def __getattr__(self, alias: str) -> Values: ...
+        kind: Any = type(self.tp)
+        return kind(repr(number)) if kind.__name__ == "Fraction" else number
 
 
-class AtPrevalence(Counts):
-    """Counts rescaled to a prevalence that is taken as known. Intervals come from the `observed` table."""
-
-    observed: Counts
-    assumed: float
-
-    @classmethod
-    def rescale(cls, observed: Counts, prevalence: float) -> "AtPrevalence":
-        positives, negatives = prevalence * observed.total, (1 - prevalence) * observed.total
-        tp, fp = observed.recall * positives, observed.fallout * negatives
-        return cls._of(tp, fp, positives, negatives, observed=observed, assumed=prevalence)
+def of_cells(cells: Array) -> TwoByTwo[Any]:
+    """The tables of tp, fp, fn and tn along the last axis. A single one is in Python numbers."""
+    tp, fp, fn, tn = cells.tolist() if cells.ndim == 1 else np.moveaxis(as_float(cells), -1, 0)
+    return TwoByTwo(tp, fp, tp + fn, fp + tn, fn, tn)
 
 
-def counts_of(part: "Slice") -> Counts:
+def counts_of(part: Slice) -> TwoByTwo[Array]:
     """The counts at each threshold of a slice."""
-    spent = None if part.spent is None else part.spent[..., 1:]
-    return Counts._of(part.tp[..., 1:], part.fp[..., 1:], part.positives, part.negatives, spent=spent)
+    return TwoByTwo(part.tp[..., 1:], part.fp[..., 1:], part.positives, part.negatives)
 
 
-def cell_codes(positive: Values, flagged: Values) -> Values:
+def cell_codes(positive: Array, flagged: Array) -> Array:
     """Each row's position in `CELLS`."""
     return 3 - 2 * flagged.astype(np.int8) - positive
 
@@ -312,22 +314,11 @@ def fbeta(beta: float) -> CountMetric:
     """The metric F-beta, which weighs recall `beta` times as much as precision."""
     if not (isinstance(beta, Real) and 0 <= beta < 1e100):
         raise InputError(f"beta is {beta!r}, but must be a finite number from 0.")
-    declared = CountMetric(partial(_f_score, float(beta)), f"F{beta:g}", name=f"f{beta:g}")
-    declared.description = f"Harmonic mean of precision and recall that weighs recall {beta:g} times as much."
-    return declared
+    description = f"Harmonic mean of precision and recall that weighs recall {beta:g} times as much."
+    name = f"f{shortest_number(beta)}"
+    return CountMetric(partial(_f_score, float(beta)), f"F{beta:g}", name=name, description=description)
 
 
-def _f_score(beta: float, counts: Counts) -> Values:
+def _f_score(beta: float, counts: TwoByTwo[Any]) -> Values:
     weight = counts.constant(beta) ** 2
     return ratio((1 + weight) * counts.tp, weight * counts.positives + counts.tp + counts.fp)
-
-
-def _checked(name: str, value: Any) -> Values:
-    if isinstance(value, Real):
-        if 0 <= float(value) < math.inf:
-            return int(value) if isinstance(value, Integral) else float(value)
-    else:
-        array = np.asarray(all_on_host(value))
-        if array.dtype.kind in "fiu" and (array >= 0).all() and np.isfinite(array).all():
-            return array.astype(float if array.dtype.kind == "f" else np.int64) if array.ndim else array.item()
-    raise InputError(f"{name} is {value!r}, but a count must be a finite number from 0.")

@@ -7,26 +7,26 @@ import math
 from bisect import bisect_left
 from collections.abc import Sequence
 from copy import copy
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from cutline.arrays import Array, Values, beside, running_sum, to_host
+from cutline.counting.samples import Sample
 from cutline.counting.tally import Tally
-from cutline.inputs.design import row_weights
-from cutline.stats.counts import Counts, counts_of
-from cutline.stats.estimate import effective_rows
-from cutline.stats.metric import CountMetric
+from cutline.stats.count_metric import CountMetric
+from cutline.stats.counts import TwoByTwo, counts_of
+from cutline.stats.ranking import class_sizes
 from cutline.stats.search import Condition, Floor
 
 ROUNDING = 1e-6  # of a number of rows that was worked out from weights
 _RATES = {
-    (Counts.recall, 1): Counts.recall,
-    (Counts.miss_rate, -1): Counts.recall,
-    (Counts.specificity, 1): Counts.specificity,
-    (Counts.fallout, -1): Counts.specificity,
-    (Counts.precision, 1): Counts.precision,
-    (Counts.false_discovery_rate, -1): Counts.precision,
+    (TwoByTwo.recall, 1): TwoByTwo.recall,
+    (TwoByTwo.miss_rate, -1): TwoByTwo.recall,
+    (TwoByTwo.specificity, 1): TwoByTwo.specificity,
+    (TwoByTwo.fallout, -1): TwoByTwo.specificity,
+    (TwoByTwo.precision, 1): TwoByTwo.precision,
+    (TwoByTwo.false_discovery_rate, -1): TwoByTwo.precision,
 }
 
 
@@ -46,13 +46,13 @@ class Claim(NamedTuple):
     @property
     def side(self) -> int:
         """The class whose rows are counted as hits."""
-        return int(self.rate is Counts.specificity)
+        return int(self.rate is TwoByTwo.specificity)
 
     @property
     def tested_bound(self) -> float:
         """The bound on the share of hits among trials. It differs for precision where the classes weigh differently."""
         hits, misses = self.bound * self.trial[1], (1 - self.bound) * self.trial[0]
-        return hits / (hits + misses) if self.rate is Counts.precision and len(set(self.trial)) > 1 else self.bound
+        return hits / (hits + misses) if self.rate is TwoByTwo.precision and len(set(self.trial)) > 1 else self.bound
 
     def trials(self, totals: Sequence[float]) -> int:
         return math.floor(totals[self.side] / self.trial[self.side] + ROUNDING)
@@ -67,31 +67,32 @@ class Claim(NamedTuple):
     def condition(self, totals: Sequence[float]) -> Condition:
         """What a threshold must meet on a sample with these class totals."""
         trials = self.trials(totals)
-        if self.rate is Counts.precision:
+        if self.rate is TwoByTwo.precision:
             return PrecisionWalk(self, trials)
         # The order statistic: the fewest hits that a rate of `bound` would reach with probability `risk` at most.
         hits = bisect_left(range(trials + 1), True, 1, key=lambda k: _tail(k, trials - k, self.bound) <= self.risk)
         return Floor(self.rate, hits / trials if trials else math.inf)
 
 
-def claims(floors: Sequence[Floor], confidence: float, tally: Tally, rows: int, cluster: Array | None) -> list[Claim]:
+def claims(floors: Sequence[Floor], confidence: float, sample: Sample) -> list[Claim]:
     """The floors that need a test. They share the risk equally, so that all hold together (Bonferroni)."""
     bounds = [(floor, floor.bound if floor.sign > 0 else 1 - floor.bound) for floor in floors if can_guarantee(floor)]
     tested = [(floor, _RATES[floor.metric, floor.sign], bound) for floor, bound in bounds if bound > 0]
     risk = (1 - confidence) / max(len(tested), 1)
+    tally = sample.tally
     totals = tally.positives, tally.negatives
-    if cluster is None and math.isclose(sum(map(effective_rows, totals, tally.squares)), rows, rel_tol=1e-10):
+    if not sample.clustered and math.isclose(sum(class_sizes(tally)), sample.design.rows, rel_tol=1e-10):
         even = tally.squares[0] / totals[0], tally.squares[1] / totals[1]  # one weight a class: the tests are exact
         return [Claim(*each, risk, even) for each in tested]
-    positives, negatives = _units(tally, cluster)
+    positives, negatives = _units(sample)
     found = []
     for floor, rate, bound in tested:
-        rare = 0 if rate is Counts.precision else min(bound, 1 - bound)  # the flagged may be any sliver of a class
+        rare = 0 if rate is TwoByTwo.precision else min(bound, 1 - bound)  # the flagged may be any sliver of a class
         found.append(Claim(floor, rate, bound, risk, (positives.worst_weight(rare), negatives.worst_weight(rare))))
     return found
 
 
-class _Units(NamedTuple):
+class _ClassUnits(NamedTuple):
     """The independent units of a class, rows or clusters, the heaviest first: what one weighs, and all its repeats."""
 
     weight: Array
@@ -106,19 +107,18 @@ class _Units(NamedTuple):
         return float(((1 - rare) ** 2 * heavy + rare**2 * (squares[-1] - heavy)) / (rare * (1 - rare) * mass[-1]))
 
 
-def _units(tally: Tally, cluster: Array | None) -> list[_Units]:
-    rows = tally.rows("a guarantee with clusters, or with weights that differ within a class,")
-    positive, weights = to_host(rows.positive), row_weights(rows.counts, rows.sample_weight)
-    weights = np.ones(len(positive)) if weights is None else to_host(weights).astype(float, copy=False)
+def _units(sample: Sample) -> list[_ClassUnits]:
+    rows, design = sample.with_rows("a guarantee with clusters, or with weights that differ within a class,")
+    positive, weights, cluster = rows.positive, design.weigh(np.ones(len(design))), design.cluster
     units = []
     for side in (positive, ~positive):
         mass = weights[side] if cluster is None else np.bincount(cluster[side], weights[side])
         if cluster is None and rows.counts is not None:
-            weight = mass / to_host(rows.counts)[side]
+            weight = mass / rows.counts[side]
             order = np.argsort(-weight)
-            units.append(_Units(weight[order], mass[order]))
+            units.append(_ClassUnits(weight[order], mass[order]))
         else:
-            units.append(_Units(*[np.sort(mass)[::-1]] * 2))
+            units.append(_ClassUnits(*[np.sort(mass)[::-1]] * 2))
     return units
 
 
@@ -137,7 +137,7 @@ class PrecisionWalk:
     stretch from each start is accepted up to its first failure, its stop.
     """
 
-    metric = Counts.precision
+    metric = TwoByTwo.precision
     stops: Array | None = None  # without them, `holds` takes a stack of whole curves and walks along each
 
     def __init__(self, claim: Claim, positives: int) -> None:
@@ -153,20 +153,20 @@ class PrecisionWalk:
         walked.stops = _stops(np.min(tally.map(lambda part: self._first_failures(counts_of(part))), axis=0))
         return walked
 
-    def holds(self, counts: Counts) -> Values:
+    def holds(self, counts: TwoByTwo[Any]) -> Values:
         stops = _stops(self._first_failures(counts)) if self.stops is None else self.stops
         _, flagged, stretch = self._place(counts)
         accepted = flagged < np.take_along_axis(stops, stretch, axis=1)
         return beside(counts.tp, accepted.reshape(counts.tp.shape)) if hasattr(counts.tp, "shape") else accepted.item()
 
-    def _place(self, counts: Counts) -> tuple[Array, Array, Array]:
+    def _place(self, counts: TwoByTwo[Any]) -> tuple[Array, Array, Array]:
         """The hits, the trials, and how many starts have been reached, one curve a row."""
         tp, fp = (np.atleast_2d(to_host(n) if hasattr(n, "shape") else n) for n in (counts.tp, counts.fp))
         hits = tp / self.trial[0]
         flagged = hits + fp / self.trial[1]
         return hits, flagged, np.searchsorted(self.starts, flagged)
 
-    def _first_failures(self, counts: Counts) -> Array:
+    def _first_failures(self, counts: TwoByTwo[Any]) -> Array:
         """For each curve, stretch and level in steps, the fewest flagged at which the test fails."""
         hits, flagged, stretch = self._place(counts)
         size = len(self.starts) + 1

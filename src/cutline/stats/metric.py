@@ -1,194 +1,101 @@
-"""What a metric is, and how a name, an alias or a user's function becomes one."""
+"""What a metric is, and how assigning it to names in a class declares it."""
 
-import inspect
 import math
-import re
-from collections.abc import Callable
-from contextlib import suppress
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias, TypeVar
-
-import numpy as np
-
-from cutline.arrays import Values, beside, on_device
-from cutline.errors import InputError, suggestion
-from cutline.stats.arithmetic import ratio
-
-if TYPE_CHECKING:
-    from cutline.counting.tally import Tally
-    from cutline.stats.counts import Counts
+from typing import Any, ClassVar, Generic, Literal, Protocol, TypeVar, overload
 
 Kind = TypeVar("Kind", bound="Metric")
+Value_co = TypeVar("Value_co", covariant=True)
 Best = Literal["high", "low"] | None
+Bounds = tuple[float, float]
 UNBOUNDED = (-math.inf, math.inf)
-METRICS: dict[str, "Metric"] = {}  # every declared metric, in the order declared
-_NAMES: dict[str, "Metric"] = {}
+
+# By name and alias. One name may have a metric of each kind: accuracy is defined for a 2x2 table and for a matrix.
+NAMED: dict[str, list["Metric"]] = {}
 
 
 class Metric:
-    """A formula with its name, the end of its range that is best, and a line that explains it."""
+    """A formula with its key, its range and the end of it that is best. Each kind is a function of something else."""
 
-    def __init__(
-        self,
-        formula: Callable[[Any], Any],
-        title: str,
-        best: Best = "high",
-        bounds: tuple[float, float] = (0, 1),
-        aliases: tuple[str, ...] = (),
-        name: str | None = None,
-    ) -> None:
-        self.formula = formula
-        self.name: str = name or formula.__name__
-        self.title, self.best, self.bounds, self.aliases = title, best, bounds, aliases
-        self.description = self.__doc__ = (formula.__doc__ or "").strip().partition("\n")[0]
+    needs: ClassVar[str]  # what a user is told who asks a result for a kind of metric that it cannot give
+    name = ""  # the key, with any parameters: `auc`, `partial_auc:0.1`
+    has_key = True  # if not, as for a user's function, `name` does not tell it from others of its kind
+    title: str
+    aliases: tuple[str, ...] = ()
+    best: Best = "high"  # None if no model changes it
+    bounds: Bounds = (0, 1)
 
-    def declare(self) -> None:
-        METRICS[self.name] = self
-        _NAMES.update(dict.fromkeys((self.name, *self.aliases), self))
+    @property
+    def description(self) -> str:
+        """A line that explains it to a reader."""
+        return (self.__doc__ or "").strip().partition("\n")[0]
+
+    @property
+    def sign(self) -> int:
+        """What to multiply values by, so that higher is better."""
+        return -1 if self.best == "low" else 1
+
+    @property
+    def is_declared(self) -> bool:
+        return self in NAMED.get(self.name, ())
+
+    @property
+    def short_title(self) -> str:
+        """For a column on a screen."""
+        return self.title
+
+    def is_same(self, other: "Metric") -> bool:
+        return self is other or (self.has_key and self.name == other.name)
 
     def __repr__(self) -> str:
         return f"<metric {self.name}>"
 
     def __reduce_ex__(self, protocol: Any) -> Any:
-        return (resolve, (self.name,)) if METRICS.get(self.name) is self else super().__reduce_ex__(protocol)
+        return (_declared_as, (self.name, type(self))) if self.is_declared else super().__reduce_ex__(protocol)
 
 
-class Share(NamedTuple):
-    """What the formula of a proportion returns. That alone gives the metric Wilson's and the exact interval."""
-
-    part: Values
-    whole: Values
-
-
-class CountMetric(Metric):
-    """A function of the four counts at a threshold."""
-
-    exact = True  # whether the formula also runs on fractions
-
-    def __call__(self, counts: "Counts") -> Values:
-        value = self.formula(counts.real)
-        return ratio(*value) if isinstance(value, Share) else value
-
-
-class MetricAttribute:
-    """On a table, the value of a metric; on the class `Counts`, the metric itself."""
-
-    def __init__(self, metric: CountMetric) -> None:
-        self.metric, self.__doc__ = metric, metric.description
-
-    def __get__(self, counts: "Counts | None", owner: type | None = None) -> Values:
-        return self.metric if counts is None else counts._read(self.metric)
-
-    def __set_name__(self, owner: type, name: str) -> None:
-        self.metric.declare()
-        for alias in filter(str.isidentifier, self.metric.aliases):
-            setattr(owner, alias, self)
-
-
-class UserMetric(CountMetric):
-    """A user's function of counts. Higher is taken to be better."""
-
-    exact = False
-
-    def __init__(self, function: Callable[[Any], Any]) -> None:
-        name = getattr(function, "__name__", "<lambda>").replace("<lambda>", "custom")
-        try:
-            with suppress(ValueError):  # a built-in may have no signature to check
-                inspect.signature(function).bind(None)
-        except TypeError:
-            raise InputError(
-                f"a metric of your own takes one argument, the counts, as in lambda c: c.tp - c.fp, but {name} does "
-                "not. For a usual metric pass its name, such as 'f1'."
-            ) from None
-        super().__init__(function, name, bounds=UNBOUNDED, name=name)
-
-    def __call__(self, counts: "Counts") -> Values:
-        shape = getattr(counts.tp, "shape", ())
-        with np.errstate(all="ignore"):
-            if not shape:
-                return self._of_numbers(counts)
-            try:
-                return self.formula(counts.real) + 0.0 * counts.real.tp
-            except (TypeError, ValueError, RuntimeError):  # written for numbers, with `if` or `math`
-                if on_device(counts.tp):  # or for NumPy. One copy spares a wait for the device at every threshold.
-                    return beside(counts.tp, self(counts.on_host()))
-                return np.reshape([self._of_numbers(counts._entry(index)) for index in np.ndindex(*shape)], shape)
-
-    def _of_numbers(self, counts: "Counts") -> float:
-        try:
-            return float(self.formula(counts))
-        except ZeroDivisionError:
-            return math.nan
-        except ValueError as error:  # such as math.log(0), which is worded anew from Python 3.14
-            if not str(error).startswith(("math domain error", "expected a ")):
-                raise
-            return math.nan
-
-
-class ScoreMetric(Metric):
-    """A function of the whole tally, such as an area."""
-
-    def __call__(self, tally: "Tally") -> float:
-        return self.formula(tally)
-
-
-MetricLike: TypeAlias = str | Metric | Callable[["Counts"], Values]
-
-
-def metric(title: str, **traits: Any) -> Callable[[Callable[[Any], Any]], MetricAttribute]:
-    """Declare a metric of counts, inside the class `Counts`."""
-    return lambda formula: MetricAttribute(CountMetric(formula, title, **traits))
-
-
-def score_metric(title: str, **traits: Any) -> Callable[[Callable[["Tally"], float]], ScoreMetric]:
-    """Declare a metric of the whole tally."""
-
-    def declare(formula: Callable[["Tally"], float]) -> ScoreMetric:
-        made = ScoreMetric(formula, title, **traits)
-        made.declare()
-        return made
-
-    return declare
+def _declared_as(name: str, kind: type[Metric]) -> Metric:
+    return next(metric for metric in NAMED[name] if type(metric) is kind)
 
 
 def declared(kind: type[Kind]) -> list[Kind]:
-    """Every metric of this kind that has a name."""
-    from cutline.stats import areas, counts, probabilities  # noqa: F401 (importing them declares their metrics)
-
-    return [found for found in METRICS.values() if isinstance(found, kind)]
+    """Every metric of this kind that has a name, in the order declared."""
+    return list({metric: None for metrics in NAMED.values() for metric in metrics if isinstance(metric, kind)})
 
 
-def resolve(given: MetricLike) -> Metric:
-    """The metric that a name, an alias or a function stands for."""
-    if isinstance(given, Metric):
-        return given
-    if callable(given):
-        return UserMetric(given)
-    if not isinstance(given, str):
-        raise InputError(f"a metric is a name such as 'recall', or a function of counts, not {given!r}.")
-    if given in _NAMES:
-        return _NAMES[given]
-    from cutline.stats.counts import fbeta
-
-    declared(Metric)
-    name = re.sub(r"[\s-]+", "_", given.strip().lower())
-    if found := _NAMES.get(given.strip().lower()) or _NAMES.get(name):
-        return found
-    if beta := re.fullmatch(r"f(\d*\.?\d+)", name):
-        return fbeta(float(beta[1]))
-    raise InputError(f"there is no metric {given!r}. {suggestion(given, _NAMES)}")
+class Measured(Protocol[Value_co]):
+    def read(self, metric: Any) -> Value_co: ...
 
 
-def resolve_counted(given: MetricLike) -> CountMetric:
-    """As `resolve`, where only a metric at a threshold will do."""
-    found = resolve(given)
-    if not isinstance(found, CountMetric):
-        raise InputError(f"{found.name} describes all thresholds at once; choose a metric at one, such as 'f1'.")
-    return found
+class Declared(Generic[Kind]):
+    """A metric as an attribute. The first name that it is assigned to is its key, and the others are its aliases.
+
+    On an instance it gives the metric's value, and on the class the metric itself.
+    """
+
+    def __init__(self, metric: Kind) -> None:
+        self.metric, self.__doc__ = metric, metric.description
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        metric = self.metric
+        if metric.name:
+            metric.aliases += (name,)
+        metric.name = metric.name or name
+        for key in (metric.name, *metric.aliases):
+            if metric not in NAMED.setdefault(key, []):
+                NAMED[key].append(metric)
+
+    @overload
+    def __get__(self, instance: None, owner: type) -> Kind: ...
+    @overload
+    def __get__(self, instance: Measured[Value_co], owner: type) -> Value_co: ...
+    def __get__(self, instance: Any, owner: type) -> Any:
+        return self.metric if instance is None else instance.read(self.metric)
 
 
-def resolve_ranking(given: MetricLike) -> ScoreMetric:
-    """As `resolve`, where only a metric of all thresholds at once will do."""
-    found = resolve(given)
-    if not isinstance(found, ScoreMetric):
-        raise InputError(f"{found.name} needs a threshold: read it from a cut, such as .at(0.5).")
-    return found
+def key_with(name: str, parameter: float) -> str:
+    """`partial_auc:0.1`, with every digit that tells it from another."""
+    return f"{name}:{shortest_number(parameter)}"
+
+
+def shortest_number(number: float) -> str:
+    return repr(float(number)).removesuffix(".0")

@@ -8,16 +8,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cutline.arrays import Array, as_float, beside, count_true, namespace, steps, to_host
+from cutline.arrays import Array, Floats, as_float, beside, count_true, dot, namespace, steps, to_host
 from cutline.counting.tally import Slice, Tally
 from cutline.errors import InputError
-from cutline.objects import Shown
 from cutline.stats.arithmetic import FixedPoint, ratio
-from cutline.stats.metric import score_metric
+from cutline.stats.metric import Declared
+from cutline.stats.ranking import ByClass, Influence, RankingMetric, bessel, class_sizes
 from cutline.stats.thresholds import reach
 
-Loss = Callable[[Array], tuple[Array, Array]]  # probabilities -> the loss of a positive and of a negative at each
-LARGEST_LOG_LOSS = 745.0  # of the smallest float above zero
+ROWS_A_SURPRISE = 5.0  # a row that was not seen may lose several nats, so the rows count for that much less
 
 
 def are_probabilities(tally: Tally) -> bool:
@@ -34,65 +33,90 @@ def require_probabilities(tally: Tally, what: str) -> None:
         )
 
 
-def squared_errors(probability: Array) -> tuple[Array, Array]:
-    return (1 - probability) ** 2, probability**2
-
-
-def surprises(probability: Array) -> tuple[Array, Array]:
-    xp = namespace(probability)
-    with np.errstate(divide="ignore"):
-        return -xp.log(probability), -xp.log1p(-probability)
-
-
-def mean_loss(tally: Tally, loss: Loss, largest: float) -> float:
+class MeanLoss(RankingMetric):
     """The mean over rows of a loss that is at most `largest` wherever it is finite."""
-    rows = tally.positives + tally.negatives
-    fixed = FixedPoint(rows * largest)
 
-    def total(part: Slice) -> float:
-        xp, units, probability = namespace(part.tp), 0, as_float(part.threshold)
-        certain = not 0 < probability[-1] <= probability[0] < 1  # only at 0 or 1 can a loss be infinite
-        for counts, losses in zip((steps(part.tp), steps(part.fp)), loss(probability)):
-            if certain:
-                losses = xp.where(counts > 0, losses, xp.zeros_like(losses))
-                if count_true(xp.isinf(losses)):
-                    return math.inf
-            units += fixed.sum(as_float(counts) * losses)
-        return units
+    best, needs_both_classes = "low", False
+    largest: float
+    spoken: str  # its name in a sentence
 
-    return fixed.value(sum(tally.map(total))) / rows
+    def losses(self, probability: Array) -> tuple[Array, Array]:
+        """Of a positive and of a negative at each probability."""
+        raise NotImplementedError
+
+    def value(self, tally: Tally) -> float:
+        require_probabilities(tally, self.spoken)
+        rows = tally.positives + tally.negatives
+        fixed = FixedPoint(rows * self.largest)
+
+        def total(part: Slice) -> float:
+            xp, units, probability = namespace(part.tp), 0, as_float(part.threshold)
+            certain = not 0 < probability[-1] <= probability[0] < 1  # only at 0 or 1 can a loss be infinite
+            for counts, losses in zip((steps(part.tp), steps(part.fp)), self.losses(probability)):
+                if certain:
+                    losses = xp.where(counts > 0, losses, xp.zeros_like(losses))
+                    if count_true(xp.isinf(losses)):
+                        return math.inf
+                units += fixed.sum(as_float(counts) * losses)
+            return units
+
+        return fixed.value(sum(tally.map(total))) / rows
+
+    def _finite_losses(self, scores: Array) -> list[Array]:
+        """Where the mean is finite, an infinite loss belongs to a class that has no row at that score."""
+        return [namespace(scores).clip(losses, max=self.largest) for losses in self.losses(as_float(scores))]
+
+    def influence(self, tally: Tally, value: float) -> Influence:
+        total, rows_a_loss = float(tally.positives + tally.negatives), min(1 + self.largest, ROWS_A_SURPRISE)
+
+        def at(part: Slice) -> tuple[Array, Array]:
+            of_positives, of_negatives = self._finite_losses(part.threshold)
+            return ratio(of_positives - value, total), ratio(of_negatives - value, total)
+
+        largest, inflation = self.largest * max(value, 1e-100) / total, bessel(sum(class_sizes(tally)))
+        return Influence(at, (largest, largest), (inflation, inflation), lambda m, n: (m + n) / rows_a_loss)
+
+    def of_resamples(self, scores: Array, like: Tally) -> Callable[[Array, Array], Array]:
+        """A score's losses are the same in every resample, so they are worked out once."""
+        losses = self._finite_losses(scores)
+        return lambda *counts: ratio(sum(map(dot, map(as_float, counts), losses)), sum(n.sum(axis=1) for n in counts))
 
 
-@score_metric("Brier score", best="low", aliases=("brier_score",))
-def brier(tally: Tally) -> float:
+class Brier(MeanLoss):
     """Mean squared difference between the probability and the outcome."""
-    require_probabilities(tally, "the Brier score")
-    return mean_loss(tally, squared_errors, 1.0)
+
+    title, spoken, largest = "Brier score", "the Brier score", 1.0
+
+    def losses(self, probability: Array) -> tuple[Array, Array]:
+        return (1 - probability) ** 2, probability**2
 
 
-@score_metric("Log loss", best="low", bounds=(0, math.inf), aliases=("cross_entropy",))
-def log_loss(tally: Tally) -> float:
+class LogLoss(MeanLoss):
     """Mean surprise at the outcome, in nats. Nothing is clipped: a certain and wrong row makes it infinite."""
-    require_probabilities(tally, "log loss")
-    return mean_loss(tally, surprises, LARGEST_LOG_LOSS)
+
+    title, spoken, bounds, is_surprise = "Log loss", "log loss", (0, math.inf), True
+    largest = 745.0  # at the smallest float above zero
+
+    def losses(self, probability: Array) -> tuple[Array, Array]:
+        xp = namespace(probability)
+        with np.errstate(divide="ignore"):
+            return -xp.log(probability), -xp.log1p(-probability)
 
 
-class _Bins(NamedTuple):
-    low: Array
-    high: Array
-    rows: Array
-    predicted: Array
-    observed: Array
-
-
-class Calibration(Shown, _Bins):
+class Bins(NamedTuple):
     """For each bin `low <= probability < high`: its `rows`, their mean probability, and the share that is positive.
 
     The last bin includes 1. An empty bin has NaN for `predicted` and `observed`.
     """
 
+    low: Floats
+    high: Floats
+    rows: Floats
+    predicted: Floats
+    observed: Floats
 
-def calibration(tally: Tally, bins: int = 10) -> Calibration:
+
+def calibration(tally: Tally, bins: int = 10) -> Bins:
     require_probabilities(tally, "calibration")
     if not (isinstance(bins, Integral) and 1 <= bins <= 10_000):
         raise InputError(f"bins is {bins!r}, but must be a whole number from 1 to 10,000.")
@@ -109,11 +133,46 @@ def calibration(tally: Tally, bins: int = 10) -> Calibration:
 
     rows, positives, predicted = (np.sum(column, axis=0) for column in zip(*tally.map(sums)))
     low, high = np.array(list(pairwise(edges))).T
-    return Calibration(low, high, rows, ratio(fixed.value(predicted), rows), ratio(positives, rows))
+    return Bins(low, high, rows, ratio(fixed.value(predicted), rows), ratio(positives, rows))
 
 
-@score_metric("Calibration error", best="low")
-def ece(tally: Tally) -> float:
+class Ece(RankingMetric):
     """Mean gap between the predicted and the observed share of positives, over ten bins of equal width."""
-    table = calibration(tally)
-    return float(np.nansum(table.rows * abs(table.predicted - table.observed)) / table.rows.sum())
+
+    title, best, needs_both_classes = "Calibration error", "low", False
+    interval_limits = (-1, 1)  # a gap has a sign, so its variance does not shrink toward 0
+    sure_bias = 0.6  # noise adds to the gap of every bin
+
+    def value(self, tally: Tally) -> float:
+        bins = calibration(tally)
+        return float(np.nansum(bins.rows * abs(bins.predicted - bins.observed)) / bins.rows.sum())
+
+    def influence(self, tally: Tally, value: float) -> Influence:
+        """That of each bin's gap, in the direction that it has. A gap that is mostly noise still counts as error."""
+        bins = calibration(tally)
+        total, rows = float(tally.positives + tally.negatives), sum(class_sizes(tally))
+        gaps = np.nan_to_num(bins.predicted - bins.observed)
+        signs = np.where(gaps < 0, -1.0, 1.0)
+
+        def at(part: Slice) -> tuple[Array, Array]:
+            xp, probability = namespace(part.tp), as_float(part.threshold)
+            places = xp.astype(xp.clip(probability * len(signs), max=len(signs) - 1.0), xp.int64)
+            sign = xp.take(beside(probability, signs), places)
+            return ratio(sign * (probability - 1) - value, total), ratio(sign * probability - value, total)
+
+        def bias(variance: float, sizes: ByClass) -> float:
+            shares, rates = bins.rows / total, np.nan_to_num(bins.predicted + bins.observed) / 2
+            noise = shares * rates * (1 - rates)
+            if not noise.any():
+                return 0.0
+            spreads = np.sqrt(noise[noise > 0] * max(variance / noise.sum(), 1 / rows))
+            seen = (shares * gaps)[noise > 0] / spreads
+            return math.sqrt(2 / math.pi) * float((spreads * np.exp(-(seen**2) / 4)).sum())
+
+        return Influence(at, (4 / total,) * 2, (bessel(rows),) * 2, lambda m, n: m + n, bias)
+
+
+class ProbabilityMetrics:
+    brier = brier_score = Declared(Brier())
+    log_loss = cross_entropy = Declared(LogLoss())
+    ece = Declared(Ece())

@@ -13,9 +13,8 @@ import numpy as np
 from cutline.arrays import Array, Values, beside, count_true, first_true, namespace, to_host
 from cutline.counting.tally import Slice, Tally
 from cutline.errors import InputError
-from cutline.stats.costs import Cost
-from cutline.stats.counts import Counts, counts_of
-from cutline.stats.metric import CountMetric
+from cutline.stats.count_metric import CountMetric
+from cutline.stats.counts import TwoByTwo, counts_of
 from cutline.stats.thresholds import Threshold
 
 MOST_TIES = 1000  # listed; any more are only counted
@@ -29,7 +28,7 @@ class Condition(Protocol):
     @property
     def metric(self) -> CountMetric: ...
 
-    def holds(self, counts: Counts) -> Values: ...
+    def holds(self, counts: TwoByTwo[Any]) -> Values: ...
 
 
 class Floor(NamedTuple):
@@ -39,7 +38,7 @@ class Floor(NamedTuple):
     bound: float
     sign: int = 1
 
-    def holds(self, counts: Counts) -> Values:
+    def holds(self, counts: TwoByTwo[Any]) -> Values:
         """A floor met exactly passes, and an undefined value does not."""
         exact = self.metric.exact and isinstance(counts.positives, int)
         bound = self.bound - self.sign * _rounding(self.metric, counts, self.bound, exact)
@@ -49,14 +48,11 @@ class Floor(NamedTuple):
         return f"{self.metric.name} {'>=' if self.sign > 0 else '<='} {self.bound:.12g}"
 
 
-def _rounding(metric: CountMetric, counts: Counts, value: float, exact: bool) -> Values:
+def _rounding(metric: CountMetric, counts: TwoByTwo[Any], value: float, exact: bool) -> Values:
     """How far rounding can move `metric` where it is near `value`. Terms that cancel leave the error of their size."""
-    if isinstance(metric, Cost) and not metric.by_row:
-        size = metric.turnover(counts)
-    elif math.isfinite(metric.bounds[1]) and (metric.bounds[0] < 0 or not exact):
-        size = 1.0
-    else:
-        size = abs(value) if math.isfinite(value) else 0.0
+    if (size := metric.magnitude(counts)) is None:
+        cancels = math.isfinite(metric.bounds[1]) and (metric.bounds[0] < 0 or not exact)
+        size = 1.0 if cancels else abs(value) if math.isfinite(value) else 0.0
     return size * (FEW_ULPS if exact else CLOSE)
 
 
@@ -64,12 +60,12 @@ class Optimum(NamedTuple):
     """Of the best thresholds, the one that flags fewest; then the others, and how many there are."""
 
     threshold: Threshold
-    counts: Counts
+    counts: TwoByTwo[Any]
     ties: tuple[Threshold, ...] = ()
     tie_count: int = 0
 
 
-def gains(objective: CountMetric, floors: Sequence[Condition], counts: Counts, sign: int) -> Array:
+def gains(objective: CountMetric, floors: Sequence[Condition], counts: TwoByTwo[Any], sign: int) -> Array:
     """What to maximize at each threshold: NaN where the objective is undefined or a floor fails."""
     gain = objective(counts) if sign > 0 else -objective(counts)
     for floor in floors:
@@ -77,23 +73,28 @@ def gains(objective: CountMetric, floors: Sequence[Condition], counts: Counts, s
     return gain
 
 
-def search(tally: Tally, objective: CountMetric, floors: Sequence[Condition], nobody: Counts) -> Optimum | None:
-    """The best cut, if any. `nobody`, the counts when no row is flagged, wins only by beating every observed one."""
+def search(tally: Tally, objective: CountMetric, floors: Sequence[Condition]) -> Optimum | None:
+    """The best cut, if any. Flagging nobody wins only by beating every observed one."""
     if objective.best is None:
         raise InputError(f"{objective.name} does not depend on the threshold; choose another metric.")
-    goal = _Goal(objective, 1 if objective.best == "high" else -1, objective.exact and not tally.weighted)
-    best = _best_observed(tally, goal, floors)
+    goal = _Goal(objective, objective.sign, objective.exact and not tally.weighted)
+    best, nobody = _best_observed(tally, goal, floors), _nobody(tally)
     allowed = all(floor.holds(nobody) for floor in floors) and not math.isnan(objective(nobody))
     if allowed and (best is None or goal.beats(nobody, best.counts)):
         return Optimum(None, nobody)
     return best
 
 
-def search_or_refuse(tally: Tally, objective: CountMetric, floors: Sequence[Floor], nobody: Counts) -> Optimum:
-    best = search(tally, objective, floors, nobody)
+def search_or_refuse(tally: Tally, objective: CountMetric, floors: Sequence[Floor]) -> Optimum:
+    best = search(tally, objective, floors)
     if best is None:
-        raise InputError(_why_no_cut(tally, objective, floors, nobody))
+        raise InputError(_why_no_cut(tally, objective, floors))
     return best
+
+
+def _nobody(tally: Tally) -> TwoByTwo[Any]:
+    zero = type(tally.positives)(0)
+    return TwoByTwo(zero, zero, tally.positives, tally.negatives)
 
 
 class _Goal(NamedTuple):
@@ -103,18 +104,18 @@ class _Goal(NamedTuple):
     sign: int
     exact: bool
 
-    def gain(self, counts: Counts) -> Any:
+    def gain(self, counts: TwoByTwo[Any]) -> Any:
         if self.exact:
             from fractions import Fraction
 
-            counts = Counts._of(*map(Fraction, (counts.tp, counts.fp, counts.positives, counts.negatives)))
+            counts = TwoByTwo(*map(Fraction, (counts.tp, counts.fp, counts.positives, counts.negatives)))
         return self.sign * self.metric(counts)
 
-    def slack(self, counts: Counts, gain: float) -> float:
+    def slack(self, counts: TwoByTwo[Any], gain: float) -> float:
         """How far rounding can put an equal or better gain below this one."""
         return _rounding(self.metric, counts, gain, self.exact) * (4 if self.exact else 1)
 
-    def beats(self, counts: Counts, rival: Counts) -> bool:
+    def beats(self, counts: TwoByTwo[Any], rival: TwoByTwo[Any]) -> bool:
         gain, other = (self.sign * self.metric(each) for each in (counts, rival))
         if abs(gain - other) > self.slack(rival, other):
             return gain > other
@@ -128,7 +129,7 @@ class _Leaders(NamedTuple):
     slack: float
     gain: Array
     threshold: Array
-    counts: Counts
+    counts: TwoByTwo[Any]
     unlisted: int
 
 
@@ -141,7 +142,7 @@ def _best_observed(tally: Tally, goal: _Goal, floors: Sequence[Condition]) -> Op
     near = [(lead, np.flatnonzero(lead.gain >= cutoff)) for lead in found if lead.top >= cutoff]
     if goal.exact and sum(len(entries) for _, entries in near) > 1:
         exact = [
-            [goal.gain(lead.counts._entry(i)) for i in (entries[:1] if lead.unlisted else entries)]
+            [goal.gain(lead.counts.entry(i)) for i in (entries[:1] if lead.unlisted else entries)]
             for lead, entries in near
         ]
         top = max(map(max, exact))
@@ -150,7 +151,7 @@ def _best_observed(tally: Tally, goal: _Goal, floors: Sequence[Condition]) -> Op
     chosen, *ties = np.concatenate([lead.threshold[entries] for lead, entries in near])[: MOST_TIES + 1].tolist()
     first, entries = near[0]
     tie_count = sum(len(entries) + lead.unlisted for lead, entries in near) - 1
-    return Optimum(chosen, first.counts._entry(entries[0]), tuple(ties), tie_count)
+    return Optimum(chosen, first.counts.entry(entries[0]), tuple(ties), tie_count)
 
 
 def _leaders(part: Slice, goal: _Goal, floors: Sequence[Condition]) -> _Leaders | None:
@@ -159,30 +160,29 @@ def _leaders(part: Slice, goal: _Goal, floors: Sequence[Condition]) -> _Leaders 
     top = float(np.fmax.reduce(gain) if xp is np else xp.max(xp.where(xp.isnan(gain), -math.inf, gain)))
     if not count_true(at_top := gain == top):
         return None
-    slack = goal.slack(counts._entry(first_true(at_top)), top)
+    slack = goal.slack(counts.entry(first_true(at_top)), top)
     near = to_host(xp.nonzero(gain >= top - slack)[0])
     if goal.exact and len(near) > MOST_TIES + 1:
         # A crowd is nearly always one flat stretch of the curve. Only if a few of it differ are all worked out.
         probes = [first_true(at_top), *near[[0, len(near) // 2, -1]].tolist()]
-        if len({goal.gain(counts._entry(entry)) for entry in probes}) > 1:
-            exact = np.array([goal.gain(counts._entry(entry)) for entry in near.tolist()], object)
+        if len({goal.gain(counts.entry(entry)) for entry in probes}) > 1:
+            exact = np.array([goal.gain(counts.entry(entry)) for entry in near.tolist()], object)
             near = near[exact == exact.max()]
     listed = beside(gain, near[: MOST_TIES + 1])
 
     def pick(column: Array) -> Array:
         return to_host(xp.take(column, listed))
 
-    spent = None if counts.spent is None else pick(counts.spent)
-    leading = Counts._of(pick(counts.tp), pick(counts.fp), part.positives, part.negatives, spent=spent)
+    leading = TwoByTwo(pick(counts.tp), pick(counts.fp), part.positives, part.negatives)
     return _Leaders(top, slack, pick(gain), pick(part.threshold), leading, max(len(near) - MOST_TIES - 1, 0))
 
 
-def _why_no_cut(tally: Tally, objective: CountMetric, floors: Sequence[Floor], nobody: Counts) -> str:
+def _why_no_cut(tally: Tally, objective: CountMetric, floors: Sequence[Floor]) -> str:
     """Name the first floor that cannot be met, alone or else beside the others, and the best that can be had."""
     alone: list[tuple[Floor, list[Floor]]] = [(floor, []) for floor in floors]
     together = [(floor, [other for other in floors if other is not floor]) for floor in floors]
     for floor, others in alone + together:
-        if not others and floor.holds(nobody):
+        if not others and floor.holds(_nobody(tally)):
             continue
         nearest = _best_observed(tally, _Goal(floor.metric, floor.sign, exact=False), others)
         if nearest and not floor.holds(nearest.counts):

@@ -15,9 +15,8 @@ from cutline.counting.tally import Slice, Tally
 from cutline.errors import InputError
 from cutline.inputs.gate import Direction
 from cutline.inputs.labels import plain
-from cutline.stats.counts import Counts
 
-Threshold: TypeAlias = Any  # an int or a float; None flags nobody
+Threshold: TypeAlias = Any  # an int, a float or None, which flags nobody
 
 
 def read_threshold(given: Any) -> Threshold:
@@ -92,7 +91,7 @@ def counts_at(tally: Tally, thresholds: Sequence[Threshold]) -> tuple[Array, Arr
     return tp, fp
 
 
-def squares_at(tally: Tally, threshold: Threshold) -> Counts:
+def squares_at(tally: Tally, threshold: Threshold) -> Array:
     """The sums of squared sampling weights in the four cells at a threshold."""
     entries = reach([threshold], tally)
 
@@ -100,8 +99,7 @@ def squares_at(tally: Tally, threshold: Threshold) -> Counts:
         xp, end, columns = namespace(part.tp), int(entries(part)[0]), part.squared_weights()
         return [to_number(xp.sum(column[side])) for side in (slice(end), slice(end, None)) for column in columns]
 
-    tp, fp, fn, tn = np.sum(tally.map(sums), axis=0).tolist()
-    return Counts(tp=tp, fp=fp, fn=fn, tn=tn)
+    return np.sum(tally.map(sums), axis=0)
 
 
 class Gap(NamedTuple):

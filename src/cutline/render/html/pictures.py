@@ -5,14 +5,14 @@ import io
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib import style
 from matplotlib.axes import Axes
 
 from cutline.arrays import Array
-from cutline.render.html.parts import Picture
+from cutline.render.model import Pictures
 from cutline.render.plots.canvas import PANEL, axes_for, drawing_for
 
 CAPTIONS = {
@@ -28,6 +28,13 @@ CAPTIONS = {
     "differences": "Where a line crosses zero, these rows do not show which is better.",
 }
 _SAME_EACH_TIME = {"Date": None, "Creator": None, "Format": None, "Type": None}
+_OWN_SIZE = ("confusion", "differences")
+
+
+class Picture(NamedTuple):
+    name: str
+    address: str  # the SVG itself, as a data address
+    caption: str
 
 
 @contextmanager
@@ -49,8 +56,12 @@ def picture(name: str, ax: Any) -> Picture:
     return Picture(name, "data:image/svg+xml;base64," + base64.b64encode(svg.getvalue()).decode(), CAPTIONS[name])
 
 
-def pictures(result: Any, *kinds: str, **options: Any) -> list[Picture]:
-    return [picture(kind, result.plot(kind, ax=panel(), **options)) for kind in kinds]
+def drawn(pictures: Pictures) -> list[Picture]:
+    """Intervals stand beside two plots that have their legends below, and are as tall as those."""
+    return [
+        picture(name, draw(ax=None if name in _OWN_SIZE else panel(taller=0.8 * (name == "intervals"))))
+        for name, draw in pictures.drawings.items()
+    ]
 
 
 def in_picture(ax: Axes, x: Array, y: Array) -> Array:

@@ -1,33 +1,25 @@
-"""What `.plot()` draws for each result: one plot by its name, or an overview."""
+"""What `.plot()` draws: one plot by its name, or an overview."""
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.cbook import normalize_kwargs
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
-from cutline.errors import InputError, plural, suggestion
+from cutline.errors import InputError, suggestion
 from cutline.render.plots.canvas import TARGET, TEXT, axes_for, panels
-from cutline.render.plots.intervals import MOST_ROWS, draw_intervals
+from cutline.render.plots.intervals import draw_forest
 from cutline.render.plots.lettering import legends_below, literal, short, short_names
-from cutline.render.plots.matrix import draw_counts, plot_confusion
+from cutline.render.plots.matrix import draw_counts
 from cutline.render.plots.probabilities import draw_calibration, draw_decision
 from cutline.render.plots.rates import RATE_PLOTS
-from cutline.render.plots.scores import class_names, draw_scores, draw_tradeoff
-from cutline.render.plots.series import MOST_NAMED, Series, cut_name, find_cut, spread
-from cutline.render.summary.members import counted
-from cutline.results.evaluation import Evaluation
-from cutline.results.evaluations import Evaluations
-from cutline.results.groups import Groups
-from cutline.results.multiclass import Multiclass
-from cutline.results.point import Point
-from cutline.stats.metric import resolve
+from cutline.render.plots.scores import draw_scores, draw_tradeoff
+from cutline.render.series import MOST_LINES, MOST_NAMED, Forest, Heatmap, Lineup, Series, spread
+from cutline.stats.probabilities import are_probabilities
 
-if TYPE_CHECKING:
-    from cutline.results.comparison import Comparison
-
-MOST_LINES = 100
 MOST_IN_A_CORNER = 2  # lines whose legend stays inside the plot
 SHARED: dict[str, Callable[[Axes, Sequence[Series]], None]] = {
     **RATE_PLOTS,
@@ -39,80 +31,62 @@ KINDS = (*SHARED, *ALONE, "confusion", "intervals")
 _ALIASES = {"precision_recall": "pr", "trade_off": "tradeoff", "histogram": "scores", "matrix": "confusion"}
 
 
-def plot_evaluation(
-    evaluation: Evaluation,
-    kind: str | None = None,
-    *,
-    ax: Axes | None = None,
-    cut: Any = "youden",
-    label: Any = None,
-    **style: Any,
+def plot_one(
+    one: Series, kind: str | None, *, ax: Axes | None = None, label: Any = None, **style: Any
 ) -> Axes | Figure:
-    """`cut` is marked: a threshold, a cut, a metric whose best threshold is taken, or None. `label` names the line."""
+    """`label` names the line."""
     kind = _read_kind(kind, ax, KINDS[:-1])
-    one = Series(evaluation, None if label is None else short(label, 40), find_cut(evaluation, cut), style=style)
     if kind == "confusion":
-        if one.cut is None:
-            raise InputError("a confusion matrix needs a threshold: pass one, as in cut=0.5.")
-        return plot_point(one.cut, ax=ax, **style)
+        return draw_counts(_at_cut(one), ax=ax, **style)
+    one.name, one.style = None if label is None else short(label, 40), normalize_kwargs(style, Line2D)
     if kind is not None:
         return draw(kind, [one], ax)
-    last = "calibration" if evaluation.has_probabilities else "gain"
     figure, axes = panels(6, 3) if one.cut is not None else panels(4, 2)
     if one.cut is not None:
-        draw(last, [one], axes.pop())
-        plot_point(one.cut, ax=axes.pop(2))
+        draw("calibration" if are_probabilities(one.tally) else "gain", [one], axes.pop())
+        draw_counts(_at_cut(one), ax=axes.pop(2))
     for name, panel in zip(("roc", "pr", "tradeoff", "scores"), axes):
         draw(name, [one], panel)
     return figure
 
 
-def plot_point(point: Point, kind: str = "confusion", **options: Any) -> Axes | Figure:
-    """The confusion matrix, positives first; or another plot of the evaluation, with this point marked."""
-    if kind != "confusion":
-        return plot_evaluation(point.evaluation, kind, cut=point, **options)
-    matrix = np.array([[point.tp, point.fn], [point.fp, point.tn]])
-    return draw_counts(matrix, class_names(point.evaluation), cut_name(point), **options)
+def _at_cut(one: Series) -> Heatmap:
+    """The confusion matrix, positives first."""
+    if one.cut is None:
+        raise InputError("a confusion matrix needs a threshold: pass one, as in cut=0.5.")
+    counts = one.cut.counts
+    return Heatmap(one.cut.name, np.array([[counts.tp, counts.fn], [counts.fp, counts.tn]]), one.classes)
 
 
-def plot_evaluations(
-    collection: Evaluations, kind: str | None = None, *, ax: Axes | None = None, cut: Any = None, **style: Any
+def plot_several(
+    kind: str | None,
+    lineup: Callable[[], Lineup] | None = None,
+    forest: Callable[..., Forest] | None = None,
+    heatmap: Callable[[], Heatmap] | None = None,
+    *,
+    ax: Axes | None = None,
+    **style: Any,
 ) -> Axes | Figure:
-    """The members in one plot. Of many, the best, the median and the worst by AUC are named, and the others grey."""
-    has_matrix = isinstance(collection, Multiclass)
-    kind = _read_kind(kind, ax, [name for name in KINDS if has_matrix or name != "confusion"])
-    if kind == "confusion":
-        return plot_confusion(collection.confusion, ax=ax, **style)  # type: ignore[attr-defined]
-    if kind == "intervals":
-        return _member_intervals(collection, ax, **style)
-    series = _members(collection, cut, style)
+    """Offers the plots of what it is given. Without rankings, there is one plot and no overview."""
+    offered = [*[*SHARED, *ALONE] * bool(lineup), *["confusion"] * bool(heatmap), *["intervals"] * bool(forest)]
+    kind = _read_kind(offered[0] if kind is None and not lineup else kind, ax, offered)
+    if heatmap and kind == "confusion":
+        return draw_counts(heatmap(), ax=ax, **style)
+    if forest and kind == "intervals":
+        return draw_forest(forest(**style), ax)
+    assert lineup and forest
+    series = _lines(lineup(), normalize_kwargs(style, Line2D))
     if kind is not None:
         return draw(kind, series, ax)
-    figure, axes = panels(4, 2, scale=1.25) if has_matrix else panels(3, 3)
-    _both_curves(series, axes)
-    _member_intervals(collection, axes[2])
-    if isinstance(collection, Multiclass):
-        plot_confusion(collection.confusion, ax=axes[3], colorbar=False, include_values=len(collection) <= 12)
-    return figure
-
-
-def plot_comparison(
-    comparison: "Comparison", kind: str | None = None, *, ax: Axes | None = None, cut: Any = None, **style: Any
-) -> Axes | Figure:
-    """The models in one plot, or with `"intervals"` their differences."""
-    models = {name: comparison.models[name] for name in comparison.ranking}
-    scored = all(isinstance(model, Evaluation) for model in models.values())
-    kind = _read_kind(kind, ax if scored else None, [*SHARED, *ALONE, "intervals"] if scored else ["intervals"])
-    if kind == "intervals" or not scored:
-        return _differences(comparison, ax)
-    series = _ranked(
-        list(models), lambda index: models[comparison.ranking[index]], plural(len(models), comparison.noun), cut, style
-    )
-    if kind is not None:
-        return draw(kind, series, ax)
-    figure, axes = panels(3, 3)
-    _both_curves(series, axes)
-    _differences(comparison, axes[2])
+    figure, axes = panels(4, 2, scale=1.25) if heatmap else panels(3, 3)
+    for name, panel in zip(("roc", "pr"), axes):
+        SHARED[name](panel, series)
+    if len(series) > MOST_IN_A_CORNER:
+        legends_below(axes[:2])
+    draw_forest(forest(), axes[2])
+    if heatmap:
+        matrix = heatmap()
+        draw_counts(matrix, ax=axes[3], colorbar=False, include_values=len(matrix.labels) <= 12)
     return figure
 
 
@@ -121,10 +95,13 @@ def _read_kind(kind: str | None, ax: Axes | None, offered: Sequence[str]) -> str
         if ax is not None:
             raise InputError("the overview is a figure of several plots; to draw on ax, name one, as in plot('roc').")
         return None
-    name = str(kind).lower().replace("-", "_")
-    if _ALIASES.get(name, name) not in offered:
+    typed = str(kind).lower().replace("-", "_")
+    name = _ALIASES.get(typed, typed)
+    if name in (*SHARED, *ALONE) and name not in offered:
+        raise InputError(f"the plot {kind!r} needs scores; predicted classes have only the plot {offered[0]!r}.")
+    if name not in offered:
         raise InputError(f"there is no plot {kind!r} of this result. {suggestion(name, offered)}")
-    return _ALIASES.get(name, name)
+    return name
 
 
 def draw(kind: str, series: Sequence[Series], ax: Axes | None) -> Axes | Figure:
@@ -148,63 +125,18 @@ def draw(kind: str, series: Sequence[Series], ax: Axes | None) -> Axes | Figure:
     return figure
 
 
-def _both_curves(series: Sequence[Series], axes: Sequence[Axes]) -> None:
-    for kind, ax in zip(("roc", "pr"), axes):
-        SHARED[kind](ax, series)
-    if len(series) > MOST_IN_A_CORNER:
-        legends_below(axes[:2])
+def _lines(lineup: Lineup, style: dict[str, Any]) -> list[Series]:
+    """Of many, the best, the median and the worst are named, and the others grey."""
 
+    def line(place: int, name: str | None) -> Series:
+        one = lineup.series(place)
+        one.name, one.crowd, one.style = name, name is None, style
+        return one
 
-def _best_first(collection: Evaluations, metric: Any = "auc") -> list[int]:
-    values = collection.values(metric) * (1 if resolve(metric).best == "low" else -1)
-    return [index for index in np.argsort(values, kind="stable").tolist() if not np.isnan(values[index])]
-
-
-def _members(collection: Evaluations, cut: Any, style: dict[str, Any]) -> list[Series]:
-    few = len(collection) <= MOST_NAMED
-    order = list(range(len(collection))) if few else _best_first(collection) or [0]
-    labels = [collection.labels[index] for index in order]
-    return _ranked(labels, lambda place: collection._passing_member(order[place]), counted(collection), cut, style)
-
-
-def _ranked(
-    labels: list[Any], member: Callable[[int], Any], everybody: str, cut: Any, style: dict[str, Any]
-) -> list[Series]:
-    """A series for each label. If there are too many to name, they come best first."""
-
-    def named(place: int, name: str) -> Series:
-        evaluation = member(place)
-        return Series(evaluation, name, find_cut(evaluation, cut), style=style)
-
-    places = range(len(labels))
+    labels = lineup.labels
     if len(labels) <= MOST_NAMED:
-        return [named(place, name) for place, name in enumerate(short_names(labels, 28))]
-    crowd = [Series(member(place), crowd=True) for place in spread(places, MOST_LINES)]
-    crowd[0].name = f"{len(crowd)} of {everybody}"
-    ranks = zip(spread(places, 3), ("best", "median", "worst"))
-    return crowd + [named(place, f"{short(labels[place], 16)} ({rank})") for place, rank in ranks]
-
-
-def _member_intervals(collection: Evaluations, ax: Axes | None, metric: Any = "auc") -> Axes:
-    found, order = resolve(metric), list(range(len(collection)))
-    title = f"{found.title} by {collection.noun}"
-    if len(order) > MOST_ROWS:
-        order = _best_first(collection, found)[-MOST_ROWS:] or order[:MOST_ROWS]
-        title = f"The worst {len(order)} of {counted(collection)}"
-    estimates = [collection._passing_member(index).estimate(found) for index in order]
-    names = short_names([collection.labels[index] for index in order], 22)
-    whole, average = ("all rows", "micro") if isinstance(collection, Groups) else ("the mean", "macro")
-    ax = draw_intervals(ax, names, estimates, title, found.title, collection.average(found, average))  # type: ignore[arg-type]
-    ax.set_xlabel(f"{ax.get_xlabel()}\n(dashed: {whole})")
-    return ax
-
-
-def _differences(comparison: "Comparison", ax: Axes | None) -> Axes:
-    """Every pair, or of many models the best against the next ones."""
-    best, *others = comparison.ranking
-    pairs = comparison.pairs
-    if len(pairs) > MOST_ROWS // 2:
-        pairs = [comparison.pair(best, other) for other in others[:MOST_ROWS]]
-    names = dict(zip(comparison.ranking, short_names(comparison.ranking, 16)))
-    rows = [f"{names[pair.a]} − {names[pair.b]}" for pair in pairs]
-    return draw_intervals(ax, rows, pairs, "Differences", f"Difference in {resolve(comparison.metric).title}", 0)  # type: ignore[arg-type]
+        return [line(place, name) for place, name in enumerate(short_names(labels, 28))]
+    crowd = [line(place, None) for place in spread(len(labels), MOST_LINES)]
+    crowd[0].name = f"{len(crowd)} of {lineup.everybody}"
+    ranks = zip(spread(len(labels), 3), ("best", "median", "worst"))
+    return crowd + [line(place, f"{short(labels[place], 16)} ({rank})") for place, rank in ranks]

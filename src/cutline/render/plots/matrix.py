@@ -11,15 +11,12 @@ from rich.cells import cell_len
 
 from cutline.arrays import Array
 from cutline.errors import InputError
-from cutline.render.numbers import count
+from cutline.formatting import count
 from cutline.render.plots.canvas import INK, SMALL, TEXT, axes_for, dress
 from cutline.render.plots.lettering import name_ticks, short_names, two_lines
-from cutline.render.plots.series import spread
-from cutline.results.confusion import Confusion
+from cutline.render.series import MOST_DRAWN, Heatmap, spread
 from cutline.stats.arithmetic import ratio
 
-MOST_CLASSES = 24  # past this, a native plot keeps the classes that are most confused
-MOST_CONFUSED = 15
 MOST_NAMED = 50  # past this, a plain matrix has no room for every name or for any number
 DIGIT = 0.64  # the width of a digit, as a share of the font size
 Normalize = Literal["true", "predicted", "all"] | None
@@ -33,45 +30,12 @@ class DrawnMatrix(NamedTuple):
     texts: Array | None
 
 
-def plot_confusion(
-    confusion: Confusion,
-    kind: str | None = None,
-    *,
-    normalize: Normalize = None,
-    ax: Axes | None = None,
-    **options: Any,
-) -> Axes:
-    """Counts, or their shares of each `"true"` class, each `"predicted"` class or `"all"` rows."""
-    if kind not in (None, "confusion", "matrix"):
-        raise InputError(f"the plot {kind!r} needs scores; predicted classes have only the plot 'confusion'.")
-    if len(confusion) <= MOST_CLASSES:
-        return draw_counts(confusion.matrix, confusion.labels, "Confusion matrix", normalize, ax, **options)
-    matrix, labels = most_confused_part(confusion)
-    title = f"The {len(labels) - 1} most confused of {len(confusion):,} classes"
-    return draw_counts(matrix, labels, title, normalize, ax, **options)
+def draw_counts(heatmap: Heatmap, *, normalize: Normalize = None, ax: Axes | None = None, **options: Any) -> Axes:
+    """Counts, or their shares of each `"true"` class, each `"predicted"` class or `"all"` rows.
 
-
-def most_confused_part(confusion: Confusion, most: int = MOST_CONFUSED) -> tuple[Array, list[Any]]:
-    """The matrix of the classes in the largest confusions, with all the others as one last class."""
-    worst = [label for cell in confusion.most_confused(most * most) for label in (cell.true, cell.predicted)]
-    labels = list(dict.fromkeys([*worst, *confusion.labels[:most]]))[:most]
-    places = np.full(len(confusion), most)
-    places[[confusion._index[label] for label in labels]] = np.arange(most)
-    true, predicted, counts = confusion.cells
-    matrix = np.zeros((most + 1, most + 1), counts.dtype)
-    np.add.at(matrix, (places[true], places[predicted]), counts)
-    return matrix, [*labels, "(all others)"]
-
-
-def draw_counts(
-    matrix: Array,
-    labels: Sequence[Any],
-    title: str,
-    normalize: Normalize = None,
-    ax: Axes | None = None,
-    **options: Any,
-) -> Axes:
-    """Counts are shaded by their share of the true class: shaded by size, a rare class would be all white."""
+    Counts are shaded by their share of the true class: shaded by size, a rare class would be all white.
+    """
+    title, matrix, labels = heatmap
     by = _ALIASES.get(normalize or "", normalize)
     if by not in (None, "all", *_SHARES):
         raise InputError(f"normalize is {normalize!r}; choose 'true', 'predicted' or 'all'.")
@@ -111,7 +75,7 @@ def draw_matrix(
     )
     upright = size == 2 and letters > 8  # two long names take less room when they run along their rows
     margin = 0.6 + (0.25 if upright else 0.065 * letters)  # inches
-    side = min(max(2.6, size * max(0.3, 0.075 * (digits + 1))), 6 if size <= MOST_CLASSES else 9)
+    side = min(max(2.6, size * max(0.3, 0.075 * (digits + 1))), 6 if size <= MOST_DRAWN else 9)
     ax = axes_for(ax, (side + margin + 0.8 * colorbar, side + 0.8 + (0.6 * (margin - 0.6) if size > 2 else 0)))
     dress(ax, "", "Predicted class", "True class")
     ax.grid(False)
@@ -125,7 +89,7 @@ def draw_matrix(
         bar.ax.spines[:].set_visible(False)
 
     cell = _cell_points(ax, margin + 0.8 * colorbar) / size
-    places = spread(range(size), MOST_NAMED if size <= MOST_NAMED else 20)
+    places = spread(size, MOST_NAMED if size <= MOST_NAMED else 20)
     font = min(SMALL + 0.5, 0.9 * cell * size / len(places))
     if xticks_rotation is None:
         xticks_rotation = 0 if letters * font * 0.54 < cell * size / len(places) else 40 if size <= 12 else 90

@@ -9,11 +9,14 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.ticker import NullLocator
 
-from cutline.render.numbers import number
+from cutline.formatting import number
 from cutline.render.plots.canvas import axes_for, dress, reference, say
 from cutline.render.plots.lettering import legend
-from cutline.render.plots.series import Series, draw_line
-from cutline.stats.counts import Counts
+from cutline.render.plots.lines import draw_line, draw_series, mark_cut
+from cutline.render.series import Series
+from cutline.stats.counts import TwoByTwo
+from cutline.stats.keys import resolve
+from cutline.stats.ranking import RankingMetric
 
 UNIT = (-0.02, 1.02)  # so that a line along an edge is not hidden by the frame
 DET_TICKS = (0.001, 0.01, 0.05, 0.2, 0.5, 0.8, 0.95, 0.99)
@@ -34,8 +37,8 @@ class RatePlot:
     summary: tuple[str, str] | None = None  # the legend's word, and the metric
     drawstyle: str = "default"
 
-    def place(self, counts: Counts) -> tuple[Any, Any]:
-        return counts.value(self.x), counts.value(self.y)
+    def place(self, counts: TwoByTwo[Any]) -> tuple[Any, Any]:
+        return getattr(counts, self.x), getattr(counts, self.y)
 
     def frame(self, ax: Axes) -> None:
         dress(ax, self.title, self.x_label, self.y_label)
@@ -44,7 +47,7 @@ class RatePlot:
     def __call__(self, ax: Axes, series: Sequence[Series]) -> None:
         self.frame(ax)
         drawn = [(one, line) for one in series if (line := self._draw(ax, one))]
-        levels = [self.chance(one.evaluation.prevalence) for one, _ in drawn]
+        levels = [self.chance(one.tally.prevalence) for one, _ in drawn]
         if not drawn:
             say(ax, "Undefined:\nevery row is of one class")
         elif np.ptp(levels, axis=0).max() < 0.005:
@@ -57,17 +60,21 @@ class RatePlot:
         legend(ax, self.corner)
 
     def _draw(self, ax: Axes, one: Series) -> Line2D | None:
-        x, y = self.place(one.curve)
+        x, y = self.place(one.curve[1])
         if not np.isfinite(x + y).any():
             if one.name and not one.crowd:
-                one.draw(ax, [], [], "undefined")
+                draw_series(ax, one, [], [], "undefined")
             return None
-        nobody = self.place(Counts._of(0, 0, one.evaluation.positives, one.evaluation.negatives))
+        nobody = self.place(TwoByTwo(0, 0, one.tally.positives, one.tally.negatives))
         x, y = np.append(nobody[0], x), np.append(nobody[1] if np.isfinite(nobody[1]) else y[0], y)
-        summary = f"{self.summary[0]} {number(one.evaluation.value(self.summary[1]))}" if self.summary else ""
-        line = one.draw(ax, x, y, summary, drawstyle=self.drawstyle)
+        summary = (
+            f"{self.summary[0]} {number(resolve(self.summary[1], RankingMetric).value(one.tally))}"
+            if self.summary and not one.crowd
+            else ""
+        )
+        line = draw_series(ax, one, x, y, summary, drawstyle=self.drawstyle)
         if one.cut is not None:
-            one.mark(ax, *self.place(one.cut), line)
+            mark_cut(ax, one, *self.place(one.cut.counts), line)
         return line
 
 
@@ -90,7 +97,7 @@ class DetPlot(RatePlot):
             axis.set_minor_locator(NullLocator())
         ax.set(xlim=DET_RANGE, ylim=DET_RANGE)
 
-    def place(self, counts: Counts) -> tuple[Any, Any]:
+    def place(self, counts: TwoByTwo[Any]) -> tuple[Any, Any]:
         """A rate of 0 or 1 is infinitely far on this scale, and is drawn on the edge."""
         x, y = super().place(counts)
         return np.clip(x, *DET_RANGE), np.clip(y, *DET_RANGE)

@@ -1,30 +1,25 @@
-"""A result's figure as a file that a journal accepts."""
+"""A figure as a file that a journal accepts."""
 
-from collections.abc import Iterable
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from cutline.errors import InputError
 from cutline.render.plots.canvas import drawing_for
-from cutline.results.point import Point
-from cutline.sources.output import PathLike, check_output, write_whole
+from cutline.sources.output import PathLike, write_whole
 
 SUFFIXES = (".png", ".svg", ".pdf")
 DOTS_AN_INCH = 300
 
 
-def check_figure(path: PathLike, inputs: Iterable[PathLike] = ()) -> None:
+def check_figure(path: PathLike) -> None:
     """Refuse a path that no figure can be written to. Call it before long work."""
     if Path(path).suffix.lower() not in SUFFIXES:
         raise InputError(f"Cannot tell what to draw to {path}. End its name in .png, .svg or .pdf.")
-    check_output(path, inputs)
 
 
-def save_figure(result: Any, path: PathLike, inputs: Iterable[PathLike] = (), at: Any = None, **options: Any) -> None:
-    """Write the result's overview, whole or not at all, with the threshold or saved cut `at` marked."""
-    check_figure(path, inputs)
-    if isinstance(result, Point):
-        result, at = result.evaluation, result
+def save_figure(draw: Callable[[], Any], path: PathLike) -> None:
+    """Write the figure that `draw` makes, or draws on, whole or not at all."""
     with drawing_for("file"):
-        figure = result.plot(**options, **({} if at is None else {"cut": at})).figure
+        figure = draw().figure
     write_whole(path, lambda draft: figure.savefig(draft, dpi=DOTS_AN_INCH))

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from cutline.arrays import Array
-from cutline.results.curve import Curve
+from cutline.stats.counts import TwoByTwo
 
 TAIL = 0.005  # of each class, which may lie beyond the ends of the axis
 
@@ -20,9 +20,9 @@ class ScoreAxis:
     Infinite scores, and outliers that would squeeze the rest into a sliver, are drawn at the ends.
     """
 
-    def __init__(self, curve: Curve) -> None:
-        finite = np.isfinite(curve.threshold)
-        scores = curve.threshold[finite].tolist() or [0]
+    def __init__(self, thresholds: Array, curve: TwoByTwo[Array]) -> None:
+        finite = np.isfinite(thresholds)
+        scores = thresholds[finite].tolist() or [0]
         least, most = min(scores), max(scores)
         self.offset, self.unit, self.logarithmic = 0, 1.0, False
         size = max(abs(least), abs(most))
@@ -39,7 +39,7 @@ class ScoreAxis:
         if self.low == self.high:
             self.low, self.high = (self.low + side * max(0.5, abs(self.low) / 1e6) for side in (-1, 1))
 
-    def _fit(self, curve: Curve, finite: Array, places: Array) -> None:
+    def _fit(self, curve: TwoByTwo[Array], finite: Array, places: Array) -> None:
         def central(share: Array, tail: float) -> Array:
             return places[np.minimum(np.searchsorted(share[finite], [tail, 1 - tail]), len(places) - 1)]
 

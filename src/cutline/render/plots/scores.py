@@ -12,9 +12,8 @@ from cutline.arrays import Array
 from cutline.render.plots.canvas import BLUE, GREEN, GREY, PURPLE, VERMILION, dress, ink, labelled
 from cutline.render.plots.lettering import legend, short_names
 from cutline.render.plots.score_axis import ScoreAxis
-from cutline.render.plots.series import Series, as_printed, cut_name
-from cutline.results.evaluation import Evaluation
-from cutline.stats.metric import METRICS
+from cutline.render.series import Series
+from cutline.stats.counts import TwoByTwo
 
 FILLED = 0.85  # of the height; the rest is for the legend, since these plots leave no corner free
 FEW_SCORES = 20
@@ -23,23 +22,23 @@ TRADED = {"recall": (BLUE, "-"), "fallout": (VERMILION, "--"), "precision": (GRE
 
 
 def draw_tradeoff(ax: Axes, one: Series) -> None:
-    axis = ScoreAxis(one.curve)
+    (thresholds, counts), axis = one.curve, ScoreAxis(*one.curve)
     dress(ax, "Trade-off", "", "Value at the threshold")
-    places = axis.place(one.curve.threshold.tolist())
+    places = axis.place(thresholds.tolist())
     dots = {"marker": "o" if len(places) <= FEW_SCORES else "", "markersize": 3.5}  # which end of a step counts
     for name, (colour, dashes) in TRADED.items():
         look: Any = {"color": colour, "linestyle": dashes, "linewidth": 1.1 if name == "f1" else 1.5} | dots | one.style
-        ax.plot(places, one.curve.value(name), drawstyle="steps-post", label=METRICS[name].title, **look)
+        ax.plot(places, getattr(counts, name), drawstyle="steps-post", label=getattr(TwoByTwo, name).title, **look)
     ax.set_yticks(np.linspace(0, 1, 6))
     _finish(ax, axis, one, "Threshold", (axis.low, axis.high), (0, 1))
 
 
 def draw_scores(ax: Axes, one: Series) -> None:
     """Positives above the line and negatives below, so that a cut divides the plot into the confusion matrix."""
-    evaluation, axis = one.evaluation, ScoreAxis(one.curve)
+    axis = ScoreAxis(*one.curve)
     dress(ax, "Scores by class", "", "Share of the class")
-    edges, *shares = histogram(evaluation, axis)
-    for name, share, colour, side in zip(short_names(class_names(evaluation), 18), shares, (BLUE, VERMILION), (1, -1)):
+    edges, *shares = histogram(one, axis)
+    for name, share, colour, side in zip(short_names(one.classes, 18), shares, (BLUE, VERMILION), (1, -1)):
         if np.isfinite(share).all():
             look: Any = {"color": colour, "alpha": 0.85, "zorder": 2} | one.style
             ax.stairs(side * share, edges, fill=True, label=name, **look)
@@ -49,25 +48,20 @@ def draw_scores(ax: Axes, one: Series) -> None:
     _finish(ax, axis, one, "Score", (edges[0], edges[-1]), (-down, up))
 
 
-def histogram(evaluation: Evaluation, axis: ScoreAxis) -> tuple[Array, Array, Array]:
+def histogram(one: Series, axis: ScoreAxis) -> tuple[Array, Array, Array]:
     """The bins' edges, and the exact share of the positives and of the negatives in each.
 
     A bin holds its edge on the side of the rows that a threshold there leaves alone, so it is flagged as a whole.
     """
-    edges = axis.edges(int(np.clip(2 * math.sqrt(evaluation.rows), 10, 60)))
-    step, higher = edges[1] - edges[0], evaluation.direction == "higher"
+    edges = axis.edges(int(np.clip(2 * math.sqrt(one.sample.design.rows), 10, 60)))
+    step, higher = edges[1] - edges[0], one.tally.direction == "higher"
     one_score_each = axis.whole and not axis.logarithmic and step == 1
     if one_score_each:
         edges = np.append(edges, edges[-1] + 1) if higher else np.append(edges[0] - 1, edges)
     inner = [axis.score(edge) for edge in edges[1:-1].tolist()]
-    curve = evaluation.curve([None, *(inner[::-1] if higher else inner), -math.inf if higher else math.inf])
+    curve = one.at([None, *(inner[::-1] if higher else inner), -math.inf if higher else math.inf])
     positives, negatives = (np.diff(rate)[:: -1 if higher else 1] for rate in (curve.recall, curve.fallout))
     return edges + one_score_each * (-0.5 if higher else 0.5), positives, negatives
-
-
-def class_names(evaluation: Evaluation) -> list[str]:
-    """The positive class, then the negative one."""
-    return [str(evaluation.pos_label), "the rest" if evaluation.neg_label is None else str(evaluation.neg_label)]
 
 
 def _finish(ax: Axes, axis: ScoreAxis, one: Series, noun: str, x: tuple[float, float], y: tuple[float, float]) -> None:
@@ -77,14 +71,7 @@ def _finish(ax: Axes, axis: ScoreAxis, one: Series, noun: str, x: tuple[float, f
     ax.set(xlim=(x[0] - across, x[1] + across), ylim=(bottom, bottom + (y[1] + up - bottom) / FILLED))
     axis.label(ax, noun)
     if one.cut is not None and one.cut.threshold is not None:
-        ax.axvline(
-            axis.place([as_printed(one.cut)])[0],
-            ymax=FILLED,
-            color=ink(),
-            linewidth=1,
-            zorder=3,
-            label=cut_name(one.cut),
-        )
+        ax.axvline(axis.place([one.cut.shown])[0], ymax=FILLED, color=ink(), linewidth=1, zorder=3, label=one.cut.name)
     names = [handle.get_label() for handle in labelled(ax)]
     columns = len(names) if cell_len("      ".join(names)) <= 44 else -(-len(names) // 2)
     legend(ax, "upper center", ncols=columns, borderaxespad=0, columnspacing=0.8, handletextpad=0.4, framealpha=1)

@@ -11,6 +11,7 @@ from cutline.arrays import Array, namespace, owned
 from cutline.counting.buffer import Batch, Buffer
 from cutline.counting.build import build_tally
 from cutline.counting.runs import from_steps, merge_steps
+from cutline.counting.samples import Sample
 from cutline.counting.tally import Answer, Rows, Slice, Tally, Whole
 from cutline.errors import InputError, listing, option
 from cutline.inputs.classes import MOST_CLASSES, class_order, refuse_infinite_logits
@@ -146,7 +147,7 @@ class BinaryState(State):
             columns = [sums * side for sums in (batch.sample_weight, batch.squares) for side in sides]
             threshold, columns = merge_steps(batch.values, columns, direction)
             tally = Whole(from_steps(threshold, *columns), direction, score_type)
-        return Evaluation(Accumulated(tally), classes, design)
+        return Evaluation(Sample(Accumulated(tally), design), classes)
 
     def _check_classes(self, fresh: list[Hashable]) -> None:
         earlier = list(self.coder.codes)

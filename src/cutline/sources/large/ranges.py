@@ -128,7 +128,7 @@ def _fold(
         part = Slice(_running(positives), _running(negatives), *totals)
         part.tp += tp_above
         part.fp += fp_above
-        part.threshold = threshold
+        part.threshold, part.key = threshold, (segment.range, segment.span.start)
         if squares:
             part.squares = squares[0], squares[1]
         answers.append(function(part))

@@ -1,0 +1,88 @@
+"""One metric of one sample, and its estimate. This is the only place that chooses an interval's method."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from typing import TypedDict, Unpack
+
+from cutline.arrays import Array
+from cutline.errors import InputError, listing
+from cutline.intervals.interval import Estimate, Interval, check_level
+from cutline.intervals.resampling import BOOTSTRAP, Draws, Resampled, percentile_estimate, resample
+from cutline.objects import lazy
+from cutline.stats.metric import Metric
+
+
+class DrawOptions(TypedDict, total=False):
+    resamples: int
+    seed: int
+
+
+class Measure(Resampled):
+    """A subclass gives `design`, `read` for resamples, and if it can a `closed_form` and the rows' `influence`."""
+
+    metric: Metric
+    value: float
+    left_out: Sequence[int] = ()  # the members that an average passes over
+    averaged: Metric  # the metric of each of those members
+    freedom = math.inf  # the degrees of freedom of its variance, where the interval does not allow for them
+    of_calls = False  # whether it counts decisions, so that one row moves it by a whole step
+
+    def closed_form(self) -> Interval | None:
+        """The default interval, or one whose note says why there can be none. With None, it is bootstrapped."""
+        return None
+
+    @lazy
+    def interval(self) -> Interval | None:
+        return self.closed_form()
+
+    @property
+    def refusal(self) -> str | None:
+        """Why no method can give an interval."""
+        return self.interval.note if self.interval else None
+
+    @property
+    def units(self) -> float:
+        """The independent rows or clusters."""
+        return self.design.units
+
+    def other_forms(self) -> Mapping[str, Callable[[Interval], Interval]]:
+        """Closed forms that can be asked for by name. Each is made from the default one."""
+        return {}
+
+    def influence(self) -> Array | None:
+        """What a unit of each row's weight adds to the value. It needs a measure that was made row by row."""
+        return None
+
+    def variance(self, influence: Array) -> float:
+        return self.design.variance(influence)
+
+    def outcomes(self) -> Array | None:
+        """A code for each row. Two models whose codes are equal cannot be told apart."""
+        return self.cells
+
+    def hits(self) -> Array | None:
+        """For a proportion of rows that no prediction changes: those that count toward it, for McNemar's test."""
+        return None
+
+
+def estimate(measure: Measure, level: float, method: str | None = None, **options: Unpack[DrawOptions]) -> Estimate:
+    """The value with its interval: by `method`, or else in closed form, or else by the bootstrap."""
+    check_level(level)
+    if unknown := [name for name in options if name not in DrawOptions.__annotations__]:
+        raise InputError(f"estimate() has no {unknown[0]}=; it takes level=, method=, resamples= and seed=.")
+    draws, default, others = Draws(**options), measure.interval, measure.other_forms()
+    method = choose_method(method, [*([default.method, *others] if default else []), BOOTSTRAP], measure.metric)
+    if options and method != BOOTSTRAP:
+        raise InputError("resamples= and seed= are for method='bootstrap'. The default is a closed form.")
+    if default and (default.note or method == default.method):
+        return default._replace(method=method).at(level)
+    if default and method in others:
+        return others[method](default).at(level)
+    return percentile_estimate(measure.value, resample([measure], draws)[0], level)
+
+
+def choose_method(method: str | None, offered: Sequence[str], metric: Metric) -> str:
+    """`method`, or by default the first of those offered."""
+    if method is not None and method not in offered:
+        raise InputError(f"{metric.name} has no method {method!r}; it has {listing(list(dict.fromkeys(offered)))}.")
+    return method or offered[0]

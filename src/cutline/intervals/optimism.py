@@ -1,0 +1,200 @@
+"""What a cut will give on new data, which is less than it gives on the rows that chose it.
+
+Each resample chooses the cut again, and finds it worse on the rows left out than on the whole sample. A multiple of
+that shortfall is taken off the cut's own counts. Reading the pooled counts themselves would describe the resamples'
+thresholds and not this one, which matters for every metric that is not level around the cut.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from cutline.arrays import Array, Values
+from cutline.counting.coarse import coarsen
+from cutline.intervals.costs import RowCostMeasure
+from cutline.intervals.interval import Estimate, Interval, has_two, undefined
+from cutline.intervals.out_of_bag import CellBags, RowBags, out_of_bag
+from cutline.intervals.resampling import Draws
+from cutline.intervals.table_samples import AtThreshold, TableSample
+from cutline.intervals.tables import TableMeasure, table_interval
+from cutline.objects import lazy
+from cutline.stats.costs import PricedRows
+from cutline.stats.count_metric import CountMetric
+from cutline.stats.counts import TwoByTwo
+from cutline.stats.ranking import class_sizes
+from cutline.stats.search import Condition, gains
+from cutline.stats.thresholds import Threshold
+
+METHOD = "out-of-bag"
+MOST_THRESHOLDS = 1024
+MOST_FOR_FUNCTIONS = 256  # a user's function may have to be called once for each table
+MOST_RESAMPLES = 20_000  # each keeps what it left out
+FEWEST_CUTS = 10  # with fewer resamples that had a cut, there is no estimate
+IN_BAG = 0.632  # the share of the rows that a resample draws
+SMALL_SAMPLE_ROWS = 2  # chosen by simulation: see `_Resamples._multiples`
+MULTIPLES = np.linspace(0, 3, 301)
+
+
+@dataclass(frozen=True, repr=False)
+class Expected(Estimate):
+    """An estimate for new data, and the range in which the cut fell when it was chosen again on resamples.
+
+    An end of the range is None where it is the cut that flags nobody, and NaN where there is no estimate.
+    """
+
+    threshold_low: Threshold = math.nan
+    threshold_high: Threshold = math.nan
+
+
+def _undefined(level: float, reason: str) -> Expected:
+    return Expected(math.nan, math.nan, math.nan, math.nan, level, METHOD, f"Undefined: {reason}.")
+
+
+class _Total(NamedTuple):
+    """A count or a cost: at the cut; and at the resamples' cuts, pooled over the rows left out and over all rows."""
+
+    apparent: float
+    unseen: float
+    seen: float
+
+    def corrected(self, multiple: Values) -> Values:
+        return self.apparent + multiple * (self.unseen - self.seen)
+
+
+class Optimism:
+    """How much better a cut looks than it is, from resamples that all its metrics share."""
+
+    def __init__(self, cut: AtThreshold, objective: CountMetric, conditions: Sequence[Condition], draws: Draws) -> None:
+        self._cut, self._objective, self._conditions, self._draws = cut, objective, conditions, draws
+        self._searched = [objective, *(each.metric for each in conditions)]
+        self._resamples: dict[bool, _Resamples] = {}
+
+    def expected(self, metric: CountMetric, level: float) -> Expected:
+        cut = self._cut
+        rows, name = min(zip(class_sizes(cut.sample.tally), ("positives", "negatives")))
+        if not has_two(rows):  # a class needs a row in the bag and another out of it
+            return _undefined(level, f"fewer than two {name}")
+        by_row = cut.clustered or any(isinstance(each, PricedRows) for each in (metric, *self._searched))
+        if by_row not in self._resamples:
+            most = MOST_THRESHOLDS if all(each.takes_arrays for each in self._searched) else MOST_FOR_FUNCTIONS
+            self._resamples[by_row] = _Resamples(cut, self._objective, self._conditions, self._draws, most, by_row)
+        return self._resamples[by_row].expected(metric, level)
+
+
+class _Resamples:
+    """Clusters and costs by row are resampled `by_row`, and all else from the tally."""
+
+    def __init__(
+        self,
+        cut: AtThreshold,
+        objective: CountMetric,
+        conditions: Sequence[Condition],
+        draws: Draws,
+        most: int,
+        by_row: bool,
+    ) -> None:
+        self.cut, self.objective, self.conditions, self.draws = cut, objective, conditions, draws
+        self.tally = cut.sample.tally
+        self.whole = coarsen(self.tally, most, near=(cut.counts.tp, cut.counts.fp))
+        self.bags = RowBags(cut.sample, self.whole.threshold, draws) if by_row else CellBags(self.whole)
+        self.out = out_of_bag(self.bags, len(self.whole), objective, conditions, draws)
+
+    def expected(self, metric: CountMetric, level: float) -> Expected:
+        """The interval spans the closed forms at the counts corrected in full, and at those corrected in part."""
+        if len(self.out.chosen) < FEWEST_CUTS:
+            unmet = self.out.without_cut >= FEWEST_CUTS
+            few = "too few clusters" if self.cut.clustered else "too few rows"
+            return _undefined(level, "almost no resample has a cut that meets the floors" if unmet else few)
+        intervals = self._of_row_cost(metric) if isinstance(metric, PricedRows) else self._of_counts(metric)
+        full, partial = (each.at(level) for each in intervals)
+        low, high = min(full.low, partial.low), max(full.high, partial.high)
+        note = " ".join(filter(None, [full.note, *self._notes()])) or None
+        return Expected(full.value, low, high, full.se, level, METHOD, note, *self._range(level))
+
+    @lazy
+    def _counts(self) -> list[_Total]:
+        """The true and the false positives."""
+        cut, whole, measured = self.cut.counts, self.whole, self.out.measured
+        return [
+            _Total(apparent, flagged.sum() / left.sum() * total, (running[self.out.chosen] * left).sum() / left.sum())
+            for apparent, running, total, flagged, left in zip(
+                (cut.tp, cut.fp), (whole.tp, whole.fp), (cut.positives, cut.negatives), measured[:2], measured[2:]
+            )
+        ]
+
+    def _spent(self, cost: PricedRows) -> _Total:
+        assert isinstance(self.bags, RowBags)
+        left_out, sizes = self.out.left_out, self.bags.sizes
+        spent, left = self.bags.costs(cost)[:, self.out.chosen].T, left_out @ sizes
+        unseen = (spent * left_out).sum() / left.sum() * sizes.sum()
+        return _Total(RowCostMeasure(self.cut, cost).value, unseen, (spent.sum(axis=1) * left).sum() / left.sum())
+
+    def _table(self, tp: Values, fp: Values) -> TwoByTwo[Any]:
+        positives, negatives = float(self.tally.positives), float(self.tally.negatives)
+        return TwoByTwo(np.clip(tp, 0, positives), np.clip(fp, 0, negatives), positives, negatives)
+
+    @lazy
+    def _multiples(self) -> tuple[float, float]:
+        """How many shortfalls to take off for the estimate, and for the optimistic end of its interval.
+
+        As many as bring the objective to its pooled out-of-bag value. A resample chooses on fewer distinct rows,
+        which tells in a small class, so that value is moved a little toward the apparent one. The optimistic end is
+        Efron's .632 blend. Where a floor holds the cut back, the objective is not level around it either.
+        """
+        objective = self.objective
+        if self.cut.threshold is None:
+            return 0.0, 0.0  # it flags nobody on any data
+        if self.conditions and self._held_back():
+            return 1.0, 0.0
+        totals = [self._spent(objective)] if isinstance(objective, PricedRows) else self._counts
+
+        def value(*found: Array) -> Array:
+            return found[0] if len(found) == 1 else objective(self._table(*found))
+
+        pull = min(SMALL_SAMPLE_ROWS / min(class_sizes(self.tally)), 1 - IN_BAG)
+        with np.errstate(invalid="ignore"):
+            pooled = value(*(np.array([(1 - pull) * total.unseen + pull * total.apparent]) for total in totals))
+            gaps = abs(value(*(total.corrected(MULTIPLES) for total in totals)) - pooled)
+        multiple = float(MULTIPLES[np.nanargmin(gaps)]) if np.isfinite(gaps).any() else 1.0
+        return multiple, IN_BAG * multiple
+
+    def _held_back(self) -> bool:
+        """Whether a threshold that fails the floors has a better objective than the cut."""
+        objective, whole = self.objective, self.whole
+        gain = gains(objective, (), TwoByTwo(whole.tp, whole.fp, whole.positives, whole.negatives), objective.sign)
+        own = objective.sign * objective(self.cut.counts)
+        return bool(((gain > own) & ~np.isclose(gain, own, rtol=1e-9, atol=0)).any())
+
+    def _of_counts(self, metric: CountMetric) -> list[Interval]:
+        cells, squares = self.cut.counts.as_cells(), self.cut.squares
+        of_class = np.tile((squares[:2] + squares[2:]) / (cells[:2] + cells[2:]), 2)
+        row_weight = np.divide(squares, cells, out=of_class, where=squares * cells > 0)
+        design_effect = TableMeasure(self.cut, metric, math.nan).design_effect
+
+        def interval(multiple: float) -> Interval:
+            counts = self._table(*(total.corrected(multiple) for total in self._counts)).entry(())
+            found = table_interval(TableSample(counts, counts.as_cells() * row_weight), metric, design_effect)
+            return found if found.value == found.value else undefined(found.value, METHOD, counts.why_undefined())
+
+        return [*map(interval, self._multiples)]
+
+    def _of_row_cost(self, cost: PricedRows) -> list[Interval]:
+        total, spent = RowCostMeasure(self.cut, cost).total, self._spent(cost)
+        least = np.minimum(cost.if_flagged, cost.if_not).sum()  # if every row were called the cheaper way
+        return [total.interval(max(float(spent.corrected(each)), least)) for each in self._multiples]
+
+    def _range(self, level: float) -> list[Threshold]:
+        ordered, beyond = np.sort(self.out.chosen), int((len(self.out.chosen) - 1) * (1 - level) / 2)
+        ends = [self.whole.threshold[entry - 1].item() if entry else None for entry in ordered[[beyond, -1 - beyond]]]
+        return ends[::-1] if self.tally.direction == "higher" else ends
+
+    def _notes(self) -> list[str]:
+        notes, distinct = [], self.tally.extent.distinct
+        if len(self.whole) < distinct:
+            notes.append(f"Resampled on a tally coarsened to {len(self.whole):,} of {distinct:,} thresholds.")
+        if self.out.without_cut:
+            notes.append(f"No cut met the floors in {self.out.without_cut:,} of {self.draws.resamples:,} resamples.")
+        return notes

@@ -1,0 +1,189 @@
+"""`compare`: models that scored the same rows, each entered as a measure of those rows."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from cutline.arrays import Array, to_host
+from cutline.counting.build import build_tally
+from cutline.counting.samples import Sample
+from cutline.counting.tally import Rows
+from cutline.errors import InputError, listing, option
+from cutline.inputs.columns import Column, read_numbers
+from cutline.inputs.design import Design
+from cutline.inputs.gate import Direction, Missing, admit, check_direction
+from cutline.inputs.labels import distinct, read_labels
+from cutline.inputs.two_classes import TwoClasses, name_classes, split_classes
+from cutline.intervals.differences import MCNEMAR, Paired
+from cutline.intervals.interval import check_level
+from cutline.intervals.measure import Measure
+from cutline.intervals.resampling import Draws
+from cutline.results.comparison import Comparison, check_count
+from cutline.results.confusion import Confusion, count_confusion
+from cutline.results.counts import metric_of
+from cutline.results.evaluation import Evaluation
+from cutline.results.result import attributes
+from cutline.stats.agreement import MatrixMetric
+from cutline.stats.count_metric import CountMetric
+from cutline.stats.keys import Average, Averaged, MetricLike
+from cutline.stats.metric import Metric
+from cutline.stats.ranking import RankingMetric
+from cutline.threads import map_threads
+
+
+def compare(
+    y_true: object,
+    models: object,
+    metric: MetricLike = "auc",
+    method: str | None = None,
+    *,
+    at: object = None,
+    average: Average | None = None,
+    level: float = 0.95,
+    pos_label: object = None,
+    direction: Direction | Mapping[Any, Direction] = "higher",
+    sample_weight: object = None,
+    counts: object = None,
+    cluster: object = None,
+    missing: Missing = "raise",
+    resamples: int = 1000,
+    seed: int = 0,
+    data: object = None,
+) -> Comparison:
+    """Compare models on the same rows. `models` maps each name to its scores, or to its hard predictions.
+
+    A metric at a threshold, such as F1, takes hard predictions, or scores and a threshold `at`. `at` and `direction`
+    may map each name to its own. With `data`, `models` may also be a list of column names.
+
+    >>> compare([0, 0, 1, 1], {"old": [1, 3, 2, 4], "new": [1, 2, 3, 4]}).pair("new", "old").value
+    0.25
+    """
+    check_level(level)
+    draws, given = Draws(resamples, seed), _named(models, data)
+    found = metric_of(
+        "accuracy" if method == MCNEMAR and metric == "auc" else metric, CountMetric, RankingMetric, Metric
+    )
+    hard = at is None and not isinstance(found.of if isinstance(found, Averaged) else found, RankingMetric)
+    if hard and direction != "higher":
+        raise InputError(f"{option('direction')} is for scores. Name a threshold, as in {option('at', 0.5)}.")
+    if not hard and (average is not None or isinstance(found, Averaged)):
+        raise InputError("an average is for hard predictions of several classes, not for scores.")
+    columns = list(given.values())
+    if data is not None:
+        from cutline.sources.frames import fetch_weighted
+
+        wanted: list[Any] = [(y_true, "label"), *((column, "label" if hard else "number") for column in columns)]
+        y_true, *columns, sample_weight, counts, cluster = fetch_weighted(data, wanted, sample_weight, counts, cluster)
+    truth, read = read_labels(y_true, "y_true"), read_labels if hard else read_numbers
+    columns = [read(column, f"model {name!r}") for name, column in zip(given, columns)]
+    design = admit([truth, *columns], sample_weight, counts, cluster, missing).own()
+    entered: list[tuple[Any, Measure]]
+    if hard:
+        entered = [_of_predictions(truth, column, design, found, average, pos_label) for column in columns]
+    else:
+        positive, classes = split_classes(truth, pos_label)
+        each = list(zip(columns, for_each(direction, given, "direction"), for_each(at, given, "at")))
+        entered = map_threads(lambda one: _of_scores(positive, classes, design, found, *one), each)
+    results, measures = dict(zip(given, (result for result, _ in entered))), [measure for _, measure in entered]
+    compared, first = measures[0].metric, entered[0][0]
+    shared = attributes(first, "rows", "dropped") if hard else first.sample_fields()
+    notes = design.notes + model_notes(results, compared)
+    if isinstance(compared, Averaged):
+        notes.append(f"{compared.of.title} is the {compared.average} average over the classes.")
+    return Comparison(
+        results, compared if hard else found, Paired(measures, method, level, draws), notes, "model", shared
+    )
+
+
+def _named(models: Any, data: object) -> dict[Any, Any]:
+    if data is not None and isinstance(models, list | tuple) and all(isinstance(name, str) for name in models):
+        models = {name: name for name in models}
+    elif hasattr(models, "columns"):
+        models = {name: models[name] for name in getattr(models, "column_names", models.columns)}
+    if not isinstance(models, Mapping):
+        raise InputError("models must map each name to a column, as in {'old': old_scores, 'new': new_scores}.")
+    check_count(len(models), "models")
+    return dict(models)
+
+
+def for_each(given: Any, names: Mapping[Any, Any], what: str) -> list[Any]:
+    if not isinstance(given, Mapping):
+        return [given] * len(names)
+    if unset := [name for name in names if name not in given]:
+        raise InputError(f"{option(what)} has no entry for {listing(unset)}.")
+    return [given[name] for name in names]
+
+
+def model_notes(models: Mapping[Any, Any], metric: Metric) -> list[str]:
+    """What each evaluation says of its own ranking, where that is what is compared."""
+    if not isinstance(metric, RankingMetric):
+        return []
+    return [
+        f"{name}: {note}"
+        for name, model in models.items()
+        for note in model.notes
+        if note not in model.sample.design.notes
+    ]
+
+
+def measure_at(evaluation: Evaluation, metric: Metric, at: object, by_row: bool) -> Measure:
+    """A metric of the ranking, or one at a threshold."""
+    if isinstance(metric, RankingMetric):
+        if at is not None:
+            raise InputError(
+                f"{metric.name} covers all thresholds; drop {option('at')}, or choose a metric such as 'f1'."
+            )
+        return evaluation.measure(metric, by_row)
+    if at is None:
+        raise InputError(f"{metric.name} needs a threshold: name one, as in {option('at', 0.5)}.")
+    return evaluation.at(at).measure(metric_of(metric, CountMetric), by_row)
+
+
+def _of_scores(
+    positive: Array,
+    classes: TwoClasses,
+    design: Design,
+    metric: Metric,
+    scores: Column,
+    direction: Direction,
+    at: object,
+) -> tuple[Evaluation, Measure]:
+    """One sort gives both the model's tally and each row's place in it."""
+    check_direction(direction)
+    rows = Rows(positive, np.array(to_host(scores.values)), design.counts, design.sample_weight)
+    evaluation = Evaluation(Sample(build_tally(rows, direction, scores.type_name, ordered=True), design), classes)
+    measure = measure_at(evaluation, metric, at, by_row=True)
+    measure.interval  # noqa: B018 (worked out here, on this model's own thread)
+    return evaluation, measure
+
+
+def _of_predictions(
+    truth: Column, predicted: Column, design: Design, metric: Metric, average: Average | None, pos_label: object
+) -> tuple[Confusion, Measure]:
+    """Of the whole matrix if the metric is; else of the positive class if there is one; and else an average."""
+    classes, averaged = distinct(truth)[0], average is not None or isinstance(metric, Averaged)
+    if _holds_scores(predicted, classes, averaged):
+        raise InputError(
+            f"{metric.name} needs hard predictions, but {predicted.name} holds scores. "
+            f"Name a threshold, as in {option('at', 0.5)}."
+        )
+    confusion = count_confusion(truth, predicted, None, design, keep_rows=True)
+    found = confusion.of_whole(metric, average)
+    if averaged or isinstance(found, MatrixMetric) or (pos_label is None and len(classes) > 2):
+        return confusion, confusion.measure(found, by_row=True)
+    positive = pos_label if len(classes) > 2 else name_classes(classes, pos_label, truth.name).positive
+    try:
+        return confusion, confusion[positive].measure(metric_of(metric, CountMetric), by_row=True)
+    except KeyError:
+        raise InputError(f"no row has the positive class {positive!r}, true or predicted.") from None
+
+
+def _holds_scores(predicted: Column, classes: list[Any], averaged: bool) -> bool:
+    """Fractions that are no class do. So do whole numbers, such as ratings, if several lie beside two true classes."""
+    given = to_host(predicted.values) if predicted.classes is None else np.array(predicted.classes)
+    if given.dtype.kind not in "fiu":
+        return False
+    strays = given[~np.isin(given, classes)]
+    rated = len(classes) <= 2 and not averaged and strays.size and strays.min() < strays.max()
+    return bool(rated or (strays != np.floor(strays)).any())

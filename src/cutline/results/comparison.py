@@ -1,0 +1,259 @@
+"""Which of several models, or groups, is best, and whether its lead is more than chance."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, replace
+from functools import partial
+from itertools import combinations
+from typing import TYPE_CHECKING, Any
+
+from cutline import formatting
+from cutline.errors import InputError, listing, plural
+from cutline.intervals.differences import Difference, Rivals
+from cutline.intervals.interval import Estimate
+from cutline.intervals.significance import holm
+from cutline.objects import lazy
+from cutline.render.model import (
+    Cell,
+    Fact,
+    Formatted,
+    Grid,
+    Headline,
+    Pictures,
+    Report,
+    Section,
+    Statistic,
+    View,
+    unique,
+    value_and_bounds,
+)
+from cutline.render.series import MOST_INTERVALS, Forest, Lineup
+from cutline.results.evaluation import AREAS, Evaluation
+from cutline.results.result import Fields, Metrics, Result, attributes
+from cutline.results.table import ResultTable
+from cutline.stats.keys import MetricLike
+from cutline.stats.metric import Metric
+
+if TYPE_CHECKING:
+    from cutline.results.result import Drawn
+
+MOST_COMPARED = 100  # the pairs grow with the square
+MOST_ON_A_SCREEN, MOST_PAIRS = 8, 7
+TERMS = [
+    ("p", "How often a difference this large would appear by chance, if there were none."),
+    ("Adjusted p", "The same, allowing for the number of pairs that were tested."),
+]
+
+
+@dataclass(frozen=True, repr=False)
+class Pair:
+    """`value` is `a` minus `b`. `p_adjusted` is Holm's over all the pairs; the interval is for this pair alone."""
+
+    a: Any
+    b: Any
+    value: float
+    low: float
+    high: float
+    se: float
+    z: float
+    p_value: float
+    p_adjusted: float
+    level: float
+    method: str
+    note: str | None = None
+
+    def reversed(self) -> "Pair":
+        """`b` minus `a`."""
+        value, low, high, z = (0 - number for number in (self.value, self.high, self.low, self.z))  # never -0.0
+        return replace(self, a=self.b, b=self.a, value=value, low=low, high=high, z=z)
+
+    @property
+    def estimate(self) -> Estimate:
+        """The difference without its test."""
+        return Estimate(self.value, self.low, self.high, self.se, self.level, self.method, self.note)
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+    def __format__(self, spec: str) -> str:
+        return formatting.in_format(self, spec) if spec else repr(self)
+
+    def __repr__(self) -> str:
+        p, adjusted = map(formatting.p_value, (self.p_value, self.p_adjusted))
+        test = f"{formatting.percent(self.level)} interval, {self.method}; p {p}" + f", adjusted {adjusted}" * (
+            adjusted != p
+        )
+        return f"{self.a} - {self.b}: {formatting.with_bounds(self)} ({test})" + (f". {self.note}" if self.note else "")
+
+
+def check_count(rivals: int, nouns: str) -> None:
+    if not 2 <= rivals <= MOST_COMPARED:
+        raise InputError(f"a comparison takes from 2 to {MOST_COMPARED} {nouns}, not {rivals:,}.")
+
+
+class Comparison(Result):
+    """Each model's estimate, the `ranking` from best to worst, and the test of each pair, the better one first."""
+
+    models: dict[Any, Any]  # the `Evaluation`, or the `Confusion`, of each
+    metric: Metric
+    estimates: dict[Any, Estimate]
+    ranking: list[Any]
+    pairs: list[Pair]
+    method: str
+    level: float
+    noun: str  # what is compared: "model" or "group"
+    notes: list[str]
+    _shared: Fields  # what all have in common
+
+    def __init__(
+        self, models: dict[Any, Any], metric: Metric, rivals: Rivals, notes: list[str], noun: str, shared: Fields
+    ) -> None:
+        names, values = list(models), [measure.value for measure in rivals.measures]
+        order = sorted(range(len(names)), key=lambda place: (math.isnan(values[place]), -metric.sign * values[place]))
+        untested = [
+            f"No test for {name!r}: {why}" if (why := rivals.why_untested(place)) else None
+            for place, name in enumerate(names)
+        ]
+        places = list(combinations(order, 2))
+        differences = [
+            Difference(values[a] - values[b], note=why)
+            if (why := untested[a] or untested[b])
+            else rivals.difference(a, b)
+            for a, b in places
+        ]
+        pairs = [
+            Pair(names[a], names[b], p_adjusted=p, level=rivals.level, method=rivals.method, **found._asdict())
+            for (a, b), found, p in zip(places, differences, holm([found.p_value for found in differences]))
+        ]
+        notes = notes + unique(
+            [pair.note if pair.note in untested else f"{pair.a} and {pair.b}: {pair.note}" for pair in pairs]
+        )
+        vars(self).update(models=models, metric=metric, ranking=[names[place] for place in order], pairs=pairs)
+        vars(self).update(estimates={name: rivals.estimate(place) for place, name in enumerate(names)})
+        vars(self).update(method=rivals.method, level=rivals.level, notes=notes, noun=noun, _shared=shared)
+
+    def pair(self, a: object, b: object) -> Pair:
+        """`a` minus `b`."""
+        for pair in self.pairs:
+            if (a, b) in ((pair.a, pair.b), (pair.b, pair.a)):
+                return pair if pair.a == a else pair.reversed()
+        raise InputError(f"name two different {self.noun}s of {listing(list(self.models))}, not {a!r} and {b!r}.")
+
+    @lazy
+    def verdict(self) -> str:
+        """Whether the leader's lead is more than chance, by the adjusted p-values at 1 - `level`."""
+        leader, title = self.ranking[0], self.metric.title
+        rivals = self.pairs[: len(self.ranking) - 1]
+        if not (tested := [pair for pair in rivals if pair.p_adjusted == pair.p_adjusted]):
+            return f"{title} cannot be compared on these rows."
+        beaten = [pair.b for pair in tested if pair.p_adjusted < 1 - self.level]
+        level_with = [pair.b for pair in tested if not pair.value]
+        close = [pair.b for pair in tested if pair.value and pair.b not in beaten]
+        untested = [pair.b for pair in rivals if pair.p_adjusted != pair.p_adjusted]
+        ahead = "is higher than" if self.metric.best is None else "is better than"
+        sentences = []
+        if level_with:
+            sentences.append(f"{listing([leader, *level_with])} are level on {title}.")
+        if beaten:
+            sentences.append(f"{leader!r} {ahead} {listing(beaten)} on {title}, by more than chance explains.")
+        if close:
+            lead = "Its lead" if beaten else f"{leader!r} ranks first on {title}, but its lead"
+            sentences.append(f"{lead} over {listing(close)} could be chance: these rows cannot tell them apart.")
+        if untested:
+            sentences.append(f"It could not be tested against {listing(untested)}.")
+        return " ".join(sentences)
+
+    # What it reports
+
+    @property
+    def _scored(self) -> bool:
+        return all(isinstance(model, Evaluation) for model in self.models.values())
+
+    def _shown_pairs(self, most: int, then: int) -> list[Pair]:
+        """Every pair, or if there are more than `most`, the best against the next ones."""
+        return self.pairs if len(self.pairs) <= most else self.pairs[: min(then, len(self.ranking) - 1)]
+
+    def plot(self, kind: str | None = None, *, cut: object = None, **options: Any) -> "Drawn":
+        """An overview, the curves together in one plot such as `"roc"`, or with `"intervals"` the differences."""
+        from cutline.render.plots.figures import plot_several
+
+        def lineup() -> Lineup:
+            everybody = plural(len(self.models), self.noun)
+            return Lineup(self.ranking, lambda place: self.models[self.ranking[place]].series(cut), everybody)
+
+        def forest() -> Forest:
+            pairs = self._shown_pairs(MOST_INTERVALS // 2, MOST_INTERVALS)
+            axis = f"Difference in {self.metric.title}, with {formatting.percent(self.level)} interval"
+            return Forest("Differences", [(pair.a, pair.b) for pair in pairs], pairs, axis, 0)
+
+        return plot_several(kind, lineup if self._scored else None, forest, **options)
+
+    def table(self, metrics: Metrics = None, level: float | None = None) -> ResultTable:
+        """Each model's estimate and each pair's test, at the comparison's level; or other `metrics` of each model."""
+        if metrics is None and level not in (None, self.level):
+            raise InputError(f"these models were compared at the level {self.level}. Pass level={level} to compare.")
+        return super().table(metrics, self.level if level is None else level)
+
+    def statistics(self, metrics: Sequence[MetricLike] | None, view: View) -> Iterator[Statistic]:
+        key, title = self.metric.name, self.metric.title
+        for name in self.ranking:
+            if metrics:
+                own = self.models[name].statistics(metrics, View())
+                yield from (one._replace(names={self.noun: name} | one.names) for one in own)
+            else:
+                yield Statistic.known({self.noun: name}, key, title, self.estimates[name])
+        for pair in () if metrics else self.pairs:
+            names = {self.noun: pair.a, "against": pair.b}
+            yield Statistic.known(names, f"{key}_difference", f"Difference in {title}", pair.estimate)
+            yield Statistic.known(names, "p_value", "p", pair.p_value)
+            yield Statistic.known(names, "p_adjusted", "Adjusted p", pair.p_adjusted)
+
+    def fields(self, view: View) -> Fields:
+        ranks = enumerate(self.ranking, 1)
+        models = [{"name": name, "rank": rank, **self.estimates[name].to_dict()} for rank, name in ranks]
+        found = {"metric": self.metric.name, "models": models, "pairs": self.pairs}
+        return self._shared | found | attributes(self, "ranking", "verdict", "notes")
+
+    def report(self, view: View) -> Report:
+        facts: list[Fact] = list(dict.fromkeys(model.fact for model in self.models.values()))
+        facts = facts if len(facts) == 1 else []  # groups have no rows in common
+        ranking, pairs = self._ranking_grid(view), self._pairs_grid()
+        if not view.page:
+            return Report("Comparison report", facts, self.notes, [Section("", [ranking, pairs])], finding=self.verdict)
+        lead, title = self.pairs[0], self.metric.title
+        test = f"p {formatting.p_value(lead.p_value)}"
+        test += f", adjusted {formatting.p_value(lead.p_adjusted)}" if len(self.pairs) > 1 else ""
+        headlines = [Headline(f"Difference in {title}: {lead.a} − {lead.b}", lead, test)]
+        headlines += [Headline(f"{title} of {name}", self.estimates[name]) for name in (lead.a, lead.b)]
+        curves = Pictures({kind: partial(self.plot, kind) for kind in ("roc", "pr") if self._scored})
+        sections = [
+            Section("Differences", [pairs, Pictures({"differences": partial(self.plot, "intervals")})]),
+            Section("Ranking", [ranking, curves]),
+        ]
+        metrics = [self.metric, *AREAS * self._scored]
+        return Report("Comparison report", facts, self.notes, sections, headlines, self.verdict, metrics, TERMS)
+
+    def _ranking_grid(self, view: View) -> Grid:
+        shown = self.ranking if view.page else self.ranking[:MOST_ON_A_SCREEN]
+        rows = [[f"{place}. {name}", *value_and_bounds(self.estimates[name])] for place, name in enumerate(shown, 1)]
+        more = f"And {len(self.ranking) - len(shown):,} more." if len(self.ranking) > len(shown) else ""
+        return Grid(["Ranking", self.metric.title, f"{formatting.percent(self.level)} interval"], rows, more)
+
+    def _pairs_grid(self) -> Grid:
+        tests = ["p_value", "p_adjusted"][: len(self.pairs)]
+        rows: list[list[Cell]] = [
+            [
+                f"{pair.a} - {pair.b}",
+                *value_and_bounds(pair),
+                *(Formatted(getattr(pair, test), formatting.p_value) for test in tests),
+            ]
+            for pair in self._shown_pairs(MOST_PAIRS, MOST_PAIRS)
+        ]
+        header = [
+            "Pair",
+            "Difference",
+            f"{formatting.percent(self.level)} interval",
+            *["p", "Adjusted p"][: len(tests)],
+        ]
+        adjusted = f" Holm's adjustment allows for testing {len(self.pairs):,} pairs." if len(tests) > 1 else ""
+        return Grid(header, rows, f"Method: {self.method}.{adjusted}")

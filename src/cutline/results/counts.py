@@ -1,0 +1,196 @@
+"""A 2x2 table that users hold, with its intervals."""
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from numbers import Integral, Real
+from typing import TYPE_CHECKING, Any, Self, Unpack, overload
+
+import numpy as np
+
+from cutline.arrays import Floats, Values, all_on_host
+from cutline.errors import InputError
+from cutline.formatting import percent
+from cutline.intervals.interval import Estimate
+from cutline.intervals.measure import DrawOptions, Measure, estimate
+from cutline.intervals.table_samples import TableSample
+from cutline.intervals.tables import TableMeasure
+from cutline.objects import lazy
+from cutline.render.model import (
+    Block,
+    Cell,
+    Grid,
+    Notes,
+    Paragraph,
+    Report,
+    Statistic,
+    View,
+    as_count,
+    brief,
+    value_and_bounds,
+)
+from cutline.results.result import Fields, Result, attributes, estimates_of, statistics_of
+from cutline.stats.count_metric import CountMetric
+from cutline.stats.counts import CELLS, TwoByTwo, V, fbeta
+from cutline.stats.keys import MetricLike, by_key, resolve
+from cutline.stats.metric import Kind, Metric, declared
+from cutline.stats.user_metric import UserMetric
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+SHOWN = [
+    resolve(key, CountMetric) for key in ("recall", "specificity", "precision", "npv", "f1", "youden", "lr+", "lr-")
+]
+ALONG = [resolve(key, CountMetric) for key in ("recall", "fallout", "precision", "f1")]
+ENDS = 5  # rows shown at each end of a long grid
+
+
+def metric_of(given: MetricLike, *kinds: type[Kind]) -> Kind:
+    """The metric that a key, a metric or a user's function stands for, of the first of these kinds that has one."""
+    own_function = callable(given) and not isinstance(given, Metric)
+    return resolve(UserMetric(given, Counts.of) if own_function else given, *kinds)  # type: ignore[arg-type]
+
+
+def keyed(given: Iterable[MetricLike], *kinds: type[Kind]) -> dict[str, Kind]:
+    return by_key(metric_of(metric, *kinds) for metric in given)
+
+
+class Counts(TwoByTwo[V], Result):
+    """A 2x2 table, or arrays of them. Each metric is an attribute, under its name and its aliases.
+
+    >>> Counts(tp=3, fp=1, fn=1, tn=5).recall
+    0.75
+    """
+
+    @overload
+    def __init__(self: "Counts[float]", *, tp: float, fp: float, fn: float, tn: float) -> None: ...
+    @overload
+    def __init__(
+        self: "Counts[Floats]", *, tp: "ArrayLike", fp: "ArrayLike", fn: "ArrayLike", tn: "ArrayLike"
+    ) -> None: ...
+    def __init__(self, *, tp: Any, fp: Any, fn: Any, tn: Any) -> None:
+        tp, fp, fn, tn = cells = [*map(_checked, CELLS, (tp, fp, fn, tn))]
+        if len({np.shape(cell) for cell in cells}) > 1:
+            raise InputError("tp, fp, fn and tn must be four numbers, or four arrays of one shape.")
+        super().__init__(tp, fp, tp + fn, fp + tn, fn, tn)
+
+    @classmethod
+    def of(cls, counts: TwoByTwo[Any], **more: Any) -> Self:
+        """From trusted counts, with `more` of its own fields."""
+        made = object.__new__(cls)
+        TwoByTwo.__init__(made, *counts.parts)
+        vars(made).update(more)
+        return made
+
+    def value(self, metric: MetricLike) -> V:
+        """Any metric, by its key or as an object or a function."""
+        return self.read(metric_of(metric, CountMetric))
+
+    def fbeta(self, beta: float) -> V:
+        """F-beta. A beta above 1 favours recall, and one below 1 precision."""
+        return self.read(fbeta(beta))
+
+    def estimate(
+        self, metric: MetricLike, level: float = 0.95, method: str | None = None, **draws: Unpack[DrawOptions]
+    ) -> Estimate:
+        """`metric` with its interval. `method="bootstrap"` takes `resamples` and `seed`."""
+        if np.ndim(self.tp):  # type: ignore[arg-type]
+            raise InputError("an interval is for one table, but these are many. Take one, such as .at(0.5), first.")
+        return estimate(self.measure(metric_of(metric, CountMetric)), level, method, **draws)
+
+    @lazy
+    def sampled(self) -> TableSample:
+        return TableSample(TwoByTwo(*self.parts))
+
+    def measure(self, metric: CountMetric, by_row: bool = False) -> Measure:
+        return TableMeasure(self.sampled, metric, metric(self), by_row)
+
+    def at_prevalence(self, prevalence: float) -> "Counts[V]":
+        """The table that the same recall and specificity give where this share of the rows is positive."""
+        if not (isinstance(prevalence, Real) and 0 < prevalence < 1):
+            raise InputError(f"prevalence is {prevalence!r}, but must lie between 0 and 1, such as 0.05 for 5%.")
+        return AtPrevalence.of(self.rescaled(float(prevalence)), sampled=self.sampled, assumed=float(prevalence))
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Counts) and all(np.array_equal(getattr(self, c), getattr(other, c)) for c in CELLS)
+
+    def __hash__(self) -> int:
+        return hash((self.tp, self.fp, self.fn, self.tn))
+
+    def statistics(self, metrics: Sequence[MetricLike] | None, view: View) -> Iterator[Statistic]:
+        chosen = keyed(metrics or SHOWN, CountMetric)
+        if not (shape := getattr(self.tp, "shape", ())):
+            return statistics_of(self, chosen)
+        entries = ((", ".join(map(str, index)), Counts[float].of(self.entry(index))) for index in np.ndindex(*shape))
+        return (statistic for name, entry in entries for statistic in statistics_of(entry, chosen, table=name))
+
+    def fields(self, view: View, metrics: Iterable[CountMetric] | None = None) -> Fields:
+        return attributes(self, *CELLS) | estimates_of(self, declared(CountMetric) if metrics is None else metrics)
+
+    def report(self, view: View) -> Report:
+        if shape := getattr(self.tp, "shape", ()):
+            grid = self.entries_grid("", lambda index: ", ".join(map(str, index)))
+            return brief("Counts", Paragraph(f"Counts of shape {tuple(shape)}"), grid)
+        return brief("Counts", self.cells_grid(), *self.metrics_grid())
+
+    def cells_grid(self: "Counts[Any]", classes: Sequence[Any] = ("positive", "negative"), corner: str = "") -> Grid:
+        rows = zip(classes, (self.tp, self.fp), (self.fn, self.tn))
+        lines: list[list[Cell]] = [[f"Truly {name}", as_count(yes), as_count(no)] for name, yes, no in rows]
+        return Grid([corner, "Flagged", "Not flagged"], lines)
+
+    def metrics_grid(self) -> list[Block]:
+        estimates = {metric: self.estimate(metric) for metric in SHOWN}
+        rows = [[metric.both_titles, *value_and_bounds(found)] for metric, found in estimates.items()]
+        return [Grid(["", "Value", "95% interval"], rows), reasons(estimates.items())]
+
+    def entries_grid(self: "Counts[Any]", corner: str, name: Callable[[tuple[int, ...]], str]) -> Grid:
+        def row(number: int) -> list[Cell]:
+            index = tuple(map(int, np.unravel_index(number, self.tp.shape)))
+            entry = self.entry(index)
+            return [name(index), *(as_count(getattr(entry, cell)) for cell in CELLS), *map(entry.read, ALONG)]
+
+        return Grid([corner, *map(str.upper, CELLS), *(one.title for one in ALONG)], ends(self.tp.size, row))
+
+
+class AtPrevalence(Counts[V]):
+    """Counts rescaled to a prevalence that is taken as known. Intervals come from the table that was `sampled`."""
+
+    assumed: float
+
+    def measure(self, metric: CountMetric, by_row: bool = False) -> Measure:
+        value = metric(self.sampled.counts if metric.within_classes else self)
+        return TableMeasure(self.sampled, metric, value, by_row, self.assumed)
+
+    def report(self, view: View) -> Report:
+        return super().report(view)._replace(facts=[("Prevalence", f"{percent(self.assumed)}, assumed")])
+
+
+def ends(size: int, row: Callable[[int], list[Cell]], whole: int = 2 * ENDS + 1) -> list[list[Cell]]:
+    """The rows of a grid, or where there are more than `whole` only the first and the last few."""
+    if size <= whole:
+        return [*map(row, range(size))]
+    first, last = [*map(row, range(ENDS))], [*map(row, range(size - ENDS, size))]
+    return [*first, ["...", *[""] * (len(first[0]) - 1)], *last]
+
+
+def reasons(estimates: Iterable[tuple[Metric, Estimate]]) -> Notes:
+    """Each note of some estimates once, with the metrics that it holds for, unless that is all of them."""
+    titles: dict[str | None, dict[str, None]] = {}
+    for metric, found in estimates:
+        titles.setdefault(found.note, {})[metric.title] = None
+    every = {title for some in titles.values() for title in some}
+    noted = [(note, some) for note, some in titles.items() if note]
+    return Notes(
+        [note if some.keys() == every else f"{note.removesuffix('.')} ({', '.join(some)})." for note, some in noted]
+    )
+
+
+def _checked(name: str, value: Any) -> Values:
+    if isinstance(value, Real):
+        if 0 <= float(value) < math.inf:
+            return int(value) if isinstance(value, Integral) else float(value)
+    else:
+        array = np.asarray(all_on_host(value))
+        if array.dtype.kind in "fiu" and (array >= 0).all() and np.isfinite(array).all():
+            return array.astype(float if array.dtype.kind == "f" else np.int64) if array.ndim else array.item()
+    raise InputError(f"{name} is {value!r}, but a count must be a finite number from 0.")

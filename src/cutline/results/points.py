@@ -1,0 +1,69 @@
+"""Classes, labels or groups, each at a threshold."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from cutline.arrays import Floats
+from cutline.intervals.measure import Measure
+from cutline.intervals.table_averages import CutTables, measure_tables
+from cutline.objects import lazy
+from cutline.render.model import Block, Facts, Notes, Report, View, brief
+from cutline.results.counts import Counts
+from cutline.results.counts_collection import CountsCollection
+from cutline.results.point import Point
+from cutline.stats.count_metric import CountMetric
+from cutline.stats.counts import TwoByTwo, of_cells
+from cutline.stats.keys import Averaged
+
+if TYPE_CHECKING:
+    from cutline.results.evaluations import Evaluations
+
+
+class Points(CountsCollection[Point]):
+    """The members of `evaluations`, each at its own threshold or at the same."""
+
+    evaluations: "Evaluations"
+    shown_averages = ("macro", "micro")
+    _points: list[Point]
+
+    def __init__(self, evaluations: "Evaluations", points: list[Point]) -> None:
+        like = {"members": evaluations.members, "evaluations": evaluations}
+        super().__init__(evaluations.labels, evaluations.design, _points=points, **like)
+
+    @lazy
+    def counts(self) -> Counts[Floats]:
+        return Counts.of(TwoByTwo(*map(np.array, zip(*(point.parts[:4] for point in self._points)))))
+
+    @property
+    def support(self) -> Floats:
+        return self.evaluations.support
+
+    def member(self, index: int) -> Point:
+        return self._points[index]
+
+    def _measure_average(self, metric: Averaged, by_row: bool) -> Measure:
+        cuts = [point.sampled for point in self._points]
+        return measure_tables(CutTables(self.evaluations.samples, cuts, self.counts, self.members.noun), metric)
+
+    def _of_rows(self, metric: CountMetric) -> Floats:
+        if self.evaluations.samples.disjoint:
+            return super()._of_rows(metric)
+        return metric(of_cells(sum(np.eye(4)[point.sampled.rows[1]] for point in self._points)))
+
+    def size_columns(self, view: View, listed: list[int]) -> dict[str, list[Any]]:
+        return self.evaluations.size_columns(view, listed)
+
+    @property
+    def _intervals_are_quick(self) -> bool:
+        return self.evaluations.samples.disjoint or super()._intervals_are_quick
+
+    def blocks(self, view: View) -> Sequence[Block]:
+        conditions = {point.condition for point in self._points}
+        cut = f"flag {conditions.pop()}" if len(conditions) == 1 else f"each {self.members.noun} has its own"
+        notes = [note for note in self.notes if note not in self.evaluations.notes]
+        return [Facts([("Cut", cut)]), Notes(notes), self.grid(view, self.evaluations.at_a_cut, 3, TwoByTwo.recall)]
+
+    def report(self, view: View) -> Report:
+        return brief("At a cut", *self.blocks(view), facts=[("Rows", f"{self.rows:,}, with {self.counted}")])

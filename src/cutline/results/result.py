@@ -1,0 +1,100 @@
+"""What every result shares: it is read-only, and it says what it reports as data, which the writers lay out."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any, NoReturn
+
+from cutline.arrays import PickledOnHost
+from cutline.intervals.interval import Estimate, check_level
+from cutline.render.model import Report, Statistic, View, brief
+from cutline.render.text import as_text
+from cutline.results.table import ResultTable
+from cutline.stats.keys import MetricLike, by_key
+from cutline.stats.metric import Metric
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+    Drawn = Axes | Figure | Any  # one plot, or an overview: which of the two depends on the arguments
+
+Fields = dict[str, Any]
+Metrics = MetricLike | Iterable[MetricLike] | None
+
+
+class Result(PickledOnHost):
+    """A subclass fills `vars(self)` and gives `statistics`. It has then a table, scalars, JSON and a plain report."""
+
+    def statistics(self, metrics: Sequence[MetricLike] | None, view: View) -> Iterator[Statistic]:
+        """The figures of its table: these metrics, or else its usual ones."""
+        raise NotImplementedError
+
+    def report(self, view: View) -> Report:
+        """What a person reads: on a screen, in a notebook, in Markdown, and with `view.page` in a browser."""
+        return brief(type(self).__name__, *ResultTable(self.statistics(None, view)).grids)
+
+    def fields(self, view: View) -> Fields:
+        """What a program reads as JSON."""
+        return {"table": list(ResultTable(self.statistics(None, view)))}
+
+    def table(self, metrics: Metrics = None, level: float = 0.95) -> ResultTable:
+        """A row for each figure, with its interval, after columns that name its model, class, group or cut."""
+        check_level(level)
+        return ResultTable(self.statistics(listed(metrics), View()), level)
+
+    def scalars(self, metrics: Metrics = None) -> dict[str, float]:
+        """The table's values under flat keys, such as `auc`, `macro_f1` and `cat/f1`. No interval is worked out."""
+        found: dict[str, float] = {}
+        for statistic in self.statistics(listed(metrics), View()):
+            names = [str(name) for name in statistic.names.values() if name is not None]
+            found["/".join([*names, statistic.key])] = float(statistic.value())
+        return found
+
+    def __repr__(self) -> str:
+        return as_text(self.report(View()))
+
+    def _repr_html_(self) -> str:
+        from cutline.render.html.templating import for_notebook
+
+        return for_notebook(self.report(View()))
+
+    def to_html(self, path: str | os.PathLike[str] | None = None) -> str:
+        """The report as one HTML page that works offline. It is written to `path` if one is given."""
+        from cutline.render.html.page import as_page
+        from cutline.sources.output import check_output, write_text
+
+        if path is not None:
+            check_output(path)
+        page = as_page(self.report(View(page=True)))
+        if path is not None:
+            write_text(path, page)
+        return page
+
+    def __setattr__(self, name: str, value: object) -> NoReturn:
+        raise AttributeError(f"a {type(self).__name__} is read-only")
+
+
+def listed(metrics: Metrics) -> list[MetricLike] | None:
+    if metrics is None:
+        return None
+    return list(metrics) if isinstance(metrics, Iterable) and not isinstance(metrics, str) else [metrics]
+
+
+def statistics_of(source: Any, metrics: Mapping[str, Metric], **names: Any) -> Iterator[Statistic]:
+    """A statistic for each of some metrics by key, of anything that has `value` and `estimate`."""
+
+    def estimate(metric: Metric, level: float) -> Estimate:
+        return source.estimate(metric, level=level)
+
+    for key, metric in metrics.items():
+        title = metric.title + key.removeprefix(metric.name)
+        yield Statistic(names, key, title, partial(source.value, metric), partial(estimate, metric))
+
+
+def estimates_of(source: Any, metrics: Iterable[Metric]) -> dict[str, Estimate]:
+    return {key: source.estimate(metric) for key, metric in by_key(metrics).items()}
+
+
+def attributes(source: object, *names: str) -> Fields:
+    return {name: getattr(source, name) for name in names}

@@ -1,0 +1,120 @@
+"""The figures of any result, as a tidy table and laid out for reading."""
+
+import math
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from cutline.errors import InputError
+from cutline.formatting import percent
+from cutline.objects import lazy
+from cutline.progress import track
+from cutline.render import frames
+from cutline.render.model import Cell, Formatted, Grid, Report, Statistic, brief, unique
+from cutline.render.text import as_text
+
+if TYPE_CHECKING:
+    import pandas as pd
+    import polars as pl
+
+SUFFIXES = (".csv", ".md", ".parquet", ".xlsx")
+COLUMNS = ("metric", "value", "low", "high", "method")
+
+
+class ResultTable:
+    """A row for each figure: the columns that name its model, class, group or cut, and then `COLUMNS`."""
+
+    def __init__(self, statistics: Iterable[Statistic], level: float = 0.95) -> None:
+        self._level, self._rows, self._cells = level, list[dict[str, Any]](), list[tuple[tuple[Any, ...], Cell]]()
+        for names, key, title, value, estimate, variant in track(statistics, "Intervals"):
+            if estimate is None:
+                figure: Cell = Formatted(number := value(), _in_full)
+                numbers: list[Any] = [float(number), math.nan, math.nan, None]
+            else:
+                figure = found = estimate(level)
+                numbers = [float(found.value), found.low, found.high, found.method]
+            self._rows.append(names | dict(zip(COLUMNS, [key, *numbers])))
+            self._cells.append(((names, variant, title), figure))
+
+    @lazy
+    def _columns(self) -> dict[str, list[Any]]:
+        names = dict.fromkeys(name for (names, _, _), _ in self._cells for name in names)
+        return {column: [row.get(column) for row in self._rows] for column in (*names, *COLUMNS)}
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def __iter__(self) -> Iterator[dict[str, Any]]:
+        return (dict(zip(self._columns, row)) for row in zip(*self._columns.values()))
+
+    def to_dict(self) -> dict[str, list[Any]]:
+        return frames.as_lists(self._columns)
+
+    def to_pandas(self) -> "pd.DataFrame":
+        return frames.as_pandas(self._columns)
+
+    def to_polars(self) -> "pl.DataFrame":
+        return frames.as_polars(self._columns)
+
+    @lazy
+    def grids(self) -> list[Grid]:
+        """For reading: figures with the same naming columns share a grid, with a column for each metric."""
+        by_names: dict[tuple[str, ...], dict[tuple[str, ...], dict[str, Cell]]] = {}
+        for (names, variant, title), figure in self._cells:
+            row = ["" if name is None else str(name) for name in names.values()] or [""]
+            row[-1] = ", ".join(filter(None, [row[-1], variant]))
+            by_names.setdefault(tuple(names), {}).setdefault(tuple(row), {})[title] = figure
+        return [self._grid(names, rows) for names, rows in by_names.items()]
+
+    def _grid(self, names: tuple[str, ...], rows: dict[tuple[str, ...], dict[str, Cell]]) -> Grid:
+        titles = unique([title for figures in rows.values() for title in figures])
+        footnote = f"Brackets hold {percent(self._level)} intervals."
+        if names in ((), ("cut",)):  # few rows and many metrics read better turned over
+            lines = [[title, *(figures.get(title, "") for figures in rows.values())] for title in titles]
+            return Grid(["Cut" if names else "", *(row[0] or "Value" for row in rows)], lines, footnote)
+        lines = [[*row, *(figures.get(title, "") for title in titles)] for row, figures in rows.items()]
+        return Grid([*map(str.capitalize, names), *titles], lines, footnote, len(names))
+
+    @property
+    def _report(self) -> Report:
+        return brief("Table", *self.grids)
+
+    def to_markdown(self) -> str:
+        from cutline.render.markdown import as_markdown
+
+        return as_markdown(self._report)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write it, whole or not at all: tidy as .csv or .parquet, and laid out for reading as .md or .xlsx."""
+        from cutline.sources.output import write_table, write_text, write_whole
+
+        suffix = check_suffix(path)
+        if suffix == ".md":
+            write_text(path, self.to_markdown() + "\n")
+        elif suffix == ".xlsx":
+            from cutline.render.spreadsheet import as_workbook
+
+            book = as_workbook(self.grids, [list(self._columns), *zip(*self._columns.values())])
+            write_whole(path, lambda draft: draft.write_bytes(book))
+        else:
+            write_table(frames.as_polars(self.to_dict()).fill_nan(None), path)
+
+    def __repr__(self) -> str:
+        return as_text(self._report)
+
+    def _repr_html_(self) -> str:
+        from cutline.render.html.templating import for_notebook
+
+        return for_notebook(self._report)
+
+
+def check_suffix(path: str | os.PathLike[str]) -> str:
+    if (suffix := Path(path).suffix.lower()) not in SUFFIXES:
+        raise InputError(f"Cannot tell what table to write to {path}. End its name in .csv, .md, .parquet or .xlsx.")
+    return suffix
+
+
+def _in_full(number: float) -> str:
+    """A figure without an interval is a threshold, a count or a p-value, whose digits should not be cut."""
+    return "undefined" if number != number else f"{number:,}" if isinstance(number, int) else f"{number:.6g}"

@@ -1,0 +1,80 @@
+"""The kind of metric that is a function of the four counts at a threshold."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from cutline.arrays import Values
+from cutline.stats.arithmetic import ratio
+from cutline.stats.metric import Best, Bounds, Declared, Metric
+
+if TYPE_CHECKING:
+    from cutline.counting.samples import Sample
+    from cutline.stats.counts import TwoByTwo
+
+
+class Share(NamedTuple):
+    """What the formula of a proportion returns. That alone gives the metric Wilson's and the exact interval."""
+
+    part: Values
+    whole: Values
+
+
+class Through(NamedTuple):
+    """A metric that rises with the one named `source` takes its interval from that one's, and calls it `method`."""
+
+    source: str
+    function: Callable[[float, float], float]  # of the source's value, and of all the rows
+    method: str
+
+
+class CountMetric(Metric):
+    needs = "needs a threshold: read it from a cut, such as .at(0.5)"
+    exact = True  # whether the formula also runs on fractions
+    takes_arrays = True  # if not, it may have to be called once for each table
+
+    def __init__(
+        self,
+        formula: Callable[[Any], Any],
+        title: str,
+        *,
+        name: str = "",
+        description: str = "",
+        best: Best = "high",
+        bounds: Bounds = (0, 1),
+        aliases: tuple[str, ...] = (),
+        clinical_title: str = "",
+        chance: float | None = None,
+        is_total: bool = False,
+        within_classes: bool = False,
+        through: Through | None = None,
+        difference_of: tuple[str, str] | None = None,
+    ) -> None:
+        self.formula, self.title, self.name, self.__doc__ = formula, title, name, description or formula.__doc__
+        self.best, self.bounds, self.aliases, self.clinical_title = best, bounds, aliases, clinical_title
+        self.chance = chance  # its value for random calls, where that is the same at every cut
+        self.is_total = is_total  # whether it grows with the rows
+        self.within_classes = within_classes  # whether it stays the same at another prevalence
+        self.through = through
+        self.difference_of = difference_of  # two proportions of different rows, whose intervals give its own
+
+    @property
+    def both_titles(self) -> str:
+        """With the name that clinicians know."""
+        return f"{self.title} ({self.clinical_title})" if self.clinical_title else self.title
+
+    def __call__(self, counts: "TwoByTwo[Any]") -> Values:
+        value = self.formula(counts.in_floats)
+        return ratio(*value) if isinstance(value, Share) else value
+
+    def on(self, sample: "Sample") -> "CountMetric":
+        """The metric for the cuts of this sample. Only one that depends on the rows themselves differs."""
+        return self
+
+    def magnitude(self, counts: "TwoByTwo[Any]") -> Values | None:
+        """The size of the terms of a formula that adds unbounded ones of both signs, and so of its rounding error."""
+        return None
+
+
+def metric(title: str, **traits: Any) -> Callable[[Callable[[Any], Any]], Declared[CountMetric]]:
+    """Declare a metric of counts, inside the class `TwoByTwo`. The `traits` are the keywords of `CountMetric`."""
+    return lambda formula: Declared(CountMetric(formula, title, **traits))

@@ -1,0 +1,103 @@
+"""The one grammar of metric keys, for Python, the command line and JSON.
+
+A key is a name or an alias (`recall`), a name with its parameter (`f2`, `top_5`, `partial_auc:0.1`), or an average of
+either (`macro_f1`). Letter case does not count, and a space or a hyphen is an underscore.
+"""
+
+import re
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import Any, Literal, get_args
+
+from cutline.errors import InputError, suggestion
+from cutline.formatting import as_number
+from cutline.stats import precision_recall, probabilities  # noqa: F401 (importing them declares their metrics)
+from cutline.stats.agreement import MatrixMetric
+from cutline.stats.class_scores import ClassScoreMetric, top_k
+from cutline.stats.costs import net_benefit
+from cutline.stats.count_metric import CountMetric
+from cutline.stats.counts import fbeta
+from cutline.stats.metric import NAMED, Kind, Metric
+from cutline.stats.ranking import RankingMetric
+from cutline.stats.roc import partial_auc
+
+Average = Literal["macro", "weighted", "micro", "samples"]
+MetricLike = str | Metric | Callable[[Any], Any]  # a key, a metric, or a user's function of `Counts`
+MemberMetric = CountMetric | RankingMetric  # one that each class, label or group has for itself
+AVERAGES: tuple[Average, ...] = get_args(Average)
+# What comes before the parameter, as a pattern; how to make the metric; and an example.
+_WITH_A_PARAMETER: list[tuple[str, Callable[[float], Metric], str]] = [
+    (r"f(?=[\d.])", fbeta, "f2"),
+    (r"top[_ -]?(?=\d|k$)", top_k, "top_5"),
+    (r"partial[_ -]auc(:|$)", partial_auc, "partial_auc:0.1"),
+    (r"standardized[_ -]partial[_ -]auc(:|$)", partial(partial_auc, standardized=True), "standardized_partial_auc:0.1"),
+    (r"net[_ -]benefit(:|$)", net_benefit, "net_benefit:0.2"),
+]
+
+
+class Averaged(Metric):
+    """A metric of each class, label or group, and the way to make one figure of them."""
+
+    needs = "is an average over classes, labels or groups, and here are none; name the metric alone"
+
+    def __init__(self, of: MemberMetric, average: Average) -> None:
+        if average not in AVERAGES:
+            raise InputError(f"average is {average!r}; choose 'macro', 'weighted', 'micro' or 'samples'.")
+        self.of, self.average = of, average
+        self.name, self.title, self.__doc__ = f"{average}_{of.name}", f"{of.title}, {average} mean", of.description
+        self.best, self.bounds, self.has_key = of.best, of.bounds, of.has_key
+
+
+def resolve(given: str | Metric, *kinds: type[Kind]) -> Kind:
+    """The metric that a key stands for, of the first of these kinds that has one."""
+    if isinstance(given, Metric):
+        candidates = NAMED[given.name] if given.is_declared else [given]
+    elif isinstance(given, str):
+        candidates = NAMED.get(given) or _parse(given)
+    else:
+        raise InputError(f"a metric is a name such as 'recall', or a function of counts, not {given!r}.")
+    for kind in kinds:
+        for metric in candidates:
+            if isinstance(metric, kind):
+                return metric
+    nearest = resolve_any(candidates[0])
+    raise InputError(f"{nearest.name} {nearest.needs}.")
+
+
+def resolve_any(given: str | Metric) -> Metric:
+    """Where no result is at hand yet. Of two kinds with one name, it gives that for two classes."""
+    return resolve(given, CountMetric, RankingMetric, MatrixMetric, ClassScoreMetric, Metric)
+
+
+def _parse(key: str) -> list[Metric]:
+    text = key.strip().lower()
+    if found := NAMED.get(text) or NAMED.get(re.sub(r"[\s-]+", "_", text)):
+        return found
+    for average in AVERAGES:
+        if start := re.match(rf"{average}[_ -]", text):
+            return [Averaged(of_members(text[start.end() :]), average)]
+    for pattern, make, example in _WITH_A_PARAMETER:
+        if start := re.match(pattern, text):
+            if (parameter := as_number(text[start.end() :])) is None:
+                raise InputError(f"{key.strip()} takes a number, as in {example}.")
+            return [make(parameter)]
+    raise InputError(f"there is no metric {key!r}. {suggestion(key, NAMED)}")
+
+
+def of_members(given: str | Metric) -> MemberMetric:
+    found = resolve_any(given)
+    if not isinstance(found, MemberMetric):
+        raise InputError(
+            f"{found.name} is of all the classes together, so no class has its own, and it has no average."
+        )
+    return found
+
+
+def by_key(metrics: Iterable[Kind]) -> dict[str, Kind]:
+    """Each metric once, under its key. Of several that have none of their own, the second is `cost (2)`."""
+    keyed: dict[str, Kind] = {}
+    for metric in metrics:
+        if not any(map(metric.is_same, keyed.values())):
+            keys = (metric.name if number == 1 else f"{metric.name} ({number})" for number in range(1, len(keyed) + 2))
+            keyed[next(key for key in keys if key not in keyed)] = metric
+    return keyed
