@@ -131,13 +131,16 @@ class Inputs:
 
     def _choose_predictions(self, model: Model, typed: list[str], every: bool) -> dict[str, FileColumn]:
         table = self._opened[model.file]
-        if model.score and model.predicted:
-            raise InputError(f"pass {option('score')} or {option('predicted')}, not both.")
+        if model.score and model.predicted:  # the score is then the probability of the predicted class
+            first, *others = named(table, model.score, self._taken(table)).values()
+            if others or len(self._models) > 1:
+                raise InputError(f"{option('score')} beside {option('predicted')} takes one column of one model.")
+            self.extras["confidence"] = self._claim(table, first, "number", "score")
         if self.data.truth is None and table is not self.tables[0]:
             for place in self.labels.values():  # a second copy of the labels, which must agree with the first
                 if table.has(place.column) and place.column not in (*model.score, *model.predicted):
                     self._claim(table, place.column, "label", "label")
-        names, hard = model.score or model.predicted, bool(model.predicted)
+        names, hard = model.predicted or model.score, bool(model.predicted)
         if not names:
             names, hard = guess_predictions(table, [*self._taken(table), *typed], every)
         role: Role = "label" if hard else "number"
@@ -197,7 +200,7 @@ class Inputs:
         scores = list(dict.fromkeys(place.column for each in self.predictions for place in each.values()))
         chosen = {"label": [place.column for place in self.labels.values()]}
         chosen["predicted" if self.hard else "score"] = scores
-        chosen |= {flag: [place.column] for flag, place in self.extras.items()}
+        chosen |= {"score" if flag == "confidence" else flag: [place.column] for flag, place in self.extras.items()}
         return chosen | ({"id": [self.id]} if self.id and len(self.tables) > 1 else {})
 
     @property
