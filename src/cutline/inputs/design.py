@@ -30,6 +30,7 @@ class Design(PickledOnHost):
 
     kept: Array | None = None  # which of the given rows were used, if not all
     index: Any = None  # of the first pandas object, for columns that are given later
+    ignored = 0  # rows whose label is `ignore_index`
     remarks: tuple[str, ...] = ()  # what the gate saw that a reader should know
 
     def __init__(
@@ -60,13 +61,13 @@ class Design(PickledOnHost):
         """The same rows with these weights in place of their own, or with none."""
         rows = self.rows if counts is None else int(namespace(counts).sum(counts))
         design = Design(rows, self.dropped, counts, sample_weight, self.cluster)
-        design.kept, design.index, design.remarks = self.kept, self.index, self.remarks
+        design.kept, design.index, design.remarks, design.ignored = self.kept, self.index, self.remarks, self.ignored
         return design
 
     def summary(self) -> "Design":
         """Without anything that grows with the rows."""
         design = Design(self.rows, self.dropped)
-        design.remarks = self.remarks
+        design.remarks, design.ignored = self.remarks, self.ignored
         return design
 
     def own(self) -> "Design":
@@ -81,7 +82,8 @@ class Design(PickledOnHost):
     @property
     def notes(self) -> list[str]:
         dropped = [f"Dropped {plural(self.dropped, 'row')} with a missing value."] if self.dropped else []
-        return [*dropped, *self.remarks]
+        ignored = [f"Left out {plural(self.ignored, 'row')} whose label is to be ignored."] if self.ignored else []
+        return [*dropped, *ignored, *self.remarks]
 
     def __len__(self) -> int:
         """The length of the columns, in which a repeated row stands once."""

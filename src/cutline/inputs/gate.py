@@ -21,7 +21,7 @@ from cutline.arrays import (
 from cutline.errors import InputError, option, plural
 from cutline.inputs.columns import MOST_EXACT, Column, read_numbers
 from cutline.inputs.design import Design
-from cutline.inputs.labels import distinct, read_labels
+from cutline.inputs.labels import distinct, read_labels, rows_labelled
 from cutline.inputs.wrong_rows import WrongRows
 
 Missing = Literal["raise", "drop"]
@@ -47,9 +47,11 @@ def admit(
     cluster: object = None,
     missing: str = "raise",
     whole: bool = True,
+    ignore_index: object = None,
 ) -> Design:
     """Check that the columns describe the same rows, and take the dropped and weightless rows out of each.
 
+    The first column is the truth: where it holds `ignore_index`, the row is left out, whatever the others hold.
     Rows that are not the `whole` input may all be light, since the largest weight may lie elsewhere.
     """
     check_missing(missing)
@@ -60,8 +62,9 @@ def admit(
         columns = columns + [column for column in (weighing, repeating, clustering) if column]
     design = Design(columns[0].values.shape[0])
     gaps = _line_up(columns, design)
-    if gaps or weighing or repeating:
-        _leave_out(columns, [column for column in (weighing, repeating) if column], missing, design)
+    ignored = None if ignore_index is None else rows_labelled(columns[0], ignore_index)
+    if gaps or weighing or repeating or ignored is not None:
+        _leave_out(columns, [column for column in (weighing, repeating) if column], ignored, missing, design)
     if weighing:
         design.sample_weight = _sampling_weights(weighing, whole)
     if repeating:
@@ -134,8 +137,20 @@ def refuse_reordered(first: Column, second: Column) -> None:
         )
 
 
-def _leave_out(columns: list[Column], weights: list[Column], missing: str, design: Design) -> None:
-    weightless = _either([_weightless(column) for column in weights])
+def refuse_ignoring(ignore_index: object) -> None:
+    """For a source that an engine counts."""
+    if ignore_index is not None:
+        raise InputError(
+            f"{option('ignore_index')} needs rows that fit in memory. Filter those rows out of the data first, "
+            f"or for a file raise {option('memory_limit')}."
+        )
+
+
+def _leave_out(
+    columns: list[Column], weights: list[Column], ignored: Array | None, missing: str, design: Design
+) -> None:
+    design.ignored = 0 if ignored is None else count_true(ignored)
+    weightless = _either([ignored, *(_weightless(column, ignored) for column in weights)])
     gaps = [
         (column, column.missing if weightless is None else column.missing & ~weightless)
         for column in columns
@@ -153,20 +168,21 @@ def _leave_out(columns: list[Column], weights: list[Column], missing: str, desig
     design.rows = count_true(design.kept)
     design.dropped = 0 if dropped is None else count_true(dropped)
     if not design.rows:
-        raise NoRowsLeft(design.dropped)
+        raise NoRowsLeft(design.dropped, design.ignored)
     for column in columns:
         column.keep(design.kept)
 
 
 class NoRowsLeft(InputError):
-    """Every row was dropped or weightless. A source of many batches carries on after this."""
+    """Every row was dropped, ignored or weightless. A source of many batches carries on after this."""
 
-    def __init__(self, dropped: int) -> None:
-        super().__init__(dropped)
-        self.dropped = dropped
+    def __init__(self, dropped: int, ignored: int = 0) -> None:
+        super().__init__(dropped, ignored)
+        self.dropped, self.ignored = dropped, ignored
 
     def __str__(self) -> str:
-        return f"no rows are left: each has {'a missing value or ' if self.dropped else ''}a weight of zero."
+        causes = ["a missing value"] * bool(self.dropped) + ["a label to be ignored"] * bool(self.ignored)
+        return f"no rows are left: each has {' or '.join([*causes, 'a weight of zero'])}."
 
 
 def _either(masks: list[Array | None]) -> Array | None:
@@ -177,11 +193,12 @@ def _either(masks: list[Array | None]) -> Array | None:
     return joined
 
 
-def _weightless(column: Column) -> Array | None:
+def _weightless(column: Column, ignored: Array | None) -> Array | None:
     values = column.values
     if column.missing is None and lowest(values) > 0:
         return None
-    given = True if column.missing is None else ~column.missing
+    absent = _either([column.missing, ignored])
+    given = True if absent is None else ~absent
     _refuse_values(column, (values < 0) & given, "negative value", "A weight must be zero or more.")
     zero = (values == 0) & given
     return zero if count_true(zero) else None

@@ -1,6 +1,7 @@
 """Labels, groups and clusters: integers, or codes into a list of classes."""
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from itertools import count
@@ -8,10 +9,21 @@ from typing import Any
 
 import numpy as np
 
-from cutline.arrays import Array, beside, by_spans, code_two_words, highest, lowest, namespace, to_host, unique_inverse
+from cutline.arrays import (
+    Array,
+    beside,
+    by_spans,
+    code_two_words,
+    count_true,
+    highest,
+    lowest,
+    namespace,
+    to_host,
+    unique_inverse,
+)
 from cutline.errors import InputError, listing, option
 from cutline.inputs.columns import Column, is_missing, read_column
-from cutline.inputs.matching import missing_words, positions
+from cutline.inputs.matching import missing_words, positions, spelling
 from cutline.inputs.wrong_rows import WrongRows
 
 
@@ -76,6 +88,36 @@ def _code_text(column: Column) -> None:
 def plain(label: Any) -> Any:
     """A NumPy scalar, or a tensor of no dimensions, as the Python value that it prints as."""
     return label.item() if getattr(label, "ndim", None) == 0 and hasattr(label, "item") else label
+
+
+def rows_labelled(column: Column, label: object) -> Array | None:
+    """The rows that hold `label`, however either is typed: the '-100' of a file is -100. None if there are none."""
+    xp, values, spelled = namespace(column.values), column.values, spelling(read_ignored(label))
+    if column.classes is not None:
+        named = [found == label or spelling(found) == spelled for found in column.classes]
+        if label in column.classes:  # of 'x' and 'X', only the one
+            named = [found == label for found in column.classes]
+        rows = beside(values, named)[values]
+    elif re.fullmatch(r"-?[0-9]+", spelled := {"false": "0", "true": "1"}.get(spelled, spelled)):
+        values = xp.astype(values, xp.uint8) if values.dtype == xp.bool else values
+        if xp.isdtype(values.dtype, "integral") and not (
+            xp.iinfo(values.dtype).min <= int(spelled) <= xp.iinfo(values.dtype).max
+        ):
+            return None  # torch would wrap -100 round to 156
+        rows = values == int(spelled)
+    else:
+        return None
+    if column.missing is not None and column.missing.shape == rows.shape:
+        rows = rows & ~column.missing
+    return rows if count_true(rows) else None
+
+
+def read_ignored(label: object) -> Hashable:
+    """The user's `ignore_index`."""
+    label = plain(label)
+    if not isinstance(label, Hashable) or isinstance(label, tuple) or getattr(label, "shape", ()):
+        raise InputError(f"{option('ignore_index')} must be one label, such as -100, not {listing([label])}.")
+    return label
 
 
 def distinct(column: Column, most: float = math.inf, nouns: str = "classes") -> tuple[list[Any], Array]:

@@ -15,7 +15,7 @@ from cutline.formatting import count, number, percent, quoted, with_bounds
 from cutline.inputs.classes import is_ordinal, place_pairs, read_label_pair
 from cutline.inputs.columns import Column
 from cutline.inputs.design import Design
-from cutline.inputs.gate import Missing, admit
+from cutline.inputs.gate import Missing, admit, refuse_ignoring
 from cutline.intervals.measure import Measure
 from cutline.intervals.table_averages import MatrixTables, measure_matrix, measure_tables
 from cutline.intervals.table_samples import AgainstRest
@@ -72,6 +72,7 @@ def confusion(
     missing: Missing = "raise",
     *,
     data: Any = None,
+    ignore_index: Any = None,
     memory_limit: str | float | None = None,
 ) -> "Confusion":
     """Count predicted against true classes. `labels` lists every class, in the order wanted.
@@ -85,10 +86,12 @@ def confusion(
 
         found = columns_or_engine(data, memory_limit, sample_weight, counts, cluster, label=y_true, predicted=y_pred)
         if isinstance(found, Engine):
+            refuse_ignoring(ignore_index)
             return _of_cells(*count_large_cells(found, labels, missing))
         y_true, y_pred, sample_weight, counts, cluster = found
     true, predicted = read_label_pair(y_true, y_pred)
-    return count_confusion(true, predicted, labels, admit([true, predicted], sample_weight, counts, cluster, missing))
+    design = admit([true, predicted], sample_weight, counts, cluster, missing, ignore_index=ignore_index)
+    return count_confusion(true, predicted, labels, design)
 
 
 def count_confusion(

@@ -14,7 +14,7 @@ from cutline.counting.tally import Rows, Tally
 from cutline.errors import InputError, option
 from cutline.formatting import count, number, percent, quoted
 from cutline.inputs.columns import read_numbers
-from cutline.inputs.gate import Direction, Missing, admit, check_direction
+from cutline.inputs.gate import Direction, Missing, admit, check_direction, refuse_ignoring
 from cutline.inputs.labels import read_labels
 from cutline.inputs.two_classes import TwoClasses, same_class, split_classes
 from cutline.intervals.interval import Estimate
@@ -75,6 +75,7 @@ def evaluate(
     missing: Missing = "raise",
     *,
     data: Any = None,
+    ignore_index: Any = None,
     memory_limit: str | float | None = None,
 ) -> "Evaluation":
     """Evaluate one score a row against two classes.
@@ -83,6 +84,7 @@ def evaluate(
     positive. `counts` repeats rows, `sample_weight` holds sampling weights, and `cluster` marks rows that belong
     together, such as one patient's. With `data`, a frame or a path, these and the first two are column names.
     A file or query that would take more than `memory_limit`, such as `"2GB"`, is sorted on disk.
+    Rows whose label is `ignore_index`, such as the -100 of padding, are left out.
 
     >>> evaluate([0, 0, 1, 1], [0.1, 0.4, 0.35, 0.8]).auc
     0.75
@@ -94,11 +96,12 @@ def evaluate(
 
         found = columns_or_engine(data, memory_limit, sample_weight, counts, cluster, label=y_true, score=y_score)
         if isinstance(found, Engine):
+            refuse_ignoring(ignore_index)
             counted = count_large(found, pos_label, direction, missing)
             return Evaluation(Sample(counted.pooled, counted.design), counted.classes)
         y_true, y_score, sample_weight, counts, cluster = found
     labels, scores = read_labels(y_true, "y_true"), read_numbers(y_score, "y_score")
-    design = admit([labels, scores], sample_weight, counts, cluster, missing)
+    design = admit([labels, scores], sample_weight, counts, cluster, missing, ignore_index=ignore_index)
     positive, classes = split_classes(labels, pos_label)
     rows = Rows(positive, scores.values, design.counts, design.sample_weight)
     tally = build_tally(rows, direction, scores.type_name, scores.ends, own=True)

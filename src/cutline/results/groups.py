@@ -9,7 +9,7 @@ from cutline.counting.samples import GroupSamples, Samples
 from cutline.counting.tally import Rows
 from cutline.errors import InputError
 from cutline.inputs.columns import read_numbers
-from cutline.inputs.gate import Direction, Missing, admit, check_direction
+from cutline.inputs.gate import Direction, Missing, admit, check_direction, refuse_ignoring
 from cutline.inputs.labels import distinct, read_labels
 from cutline.inputs.slips import MOST_GROUPS, review_groups
 from cutline.inputs.two_classes import TwoClasses, split_classes
@@ -40,6 +40,7 @@ def evaluate_groups(
     missing: Missing = "raise",
     *,
     data: Any = None,
+    ignore_index: Any = None,
     memory_limit: str | float | None = None,
 ) -> "Groups":
     """As `evaluate`, for each value of `by`.
@@ -55,12 +56,13 @@ def evaluate_groups(
         parts = {"label": y_true, "score": y_score, "group": by}
         found = columns_or_engine(data, memory_limit, sample_weight, counts, cluster, **parts)
         if isinstance(found, Engine):
+            refuse_ignoring(ignore_index)
             counted = count_large(found, pos_label, direction, missing)
             large = CountedGroups(counted)
             return Groups(large.labels, large, counted.classes)
         y_true, y_score, by, sample_weight, counts, cluster = found
     labels, scores, groups = read_labels(y_true, "y_true"), read_numbers(y_score, "y_score"), read_labels(by, "by")
-    design = admit([labels, scores, groups], sample_weight, counts, cluster, missing)
+    design = admit([labels, scores, groups], sample_weight, counts, cluster, missing, ignore_index=ignore_index)
     positive, classes = split_classes(labels, pos_label)
     names, codes = distinct(groups, MOST_GROUPS, "groups")
     design = design.own()

@@ -53,6 +53,7 @@ def evaluate_multiclass(
     missing: Missing = "raise",
     *,
     data: Any = None,
+    ignore_index: Any = None,
 ) -> "Multiclass":
     """Evaluate a column of scores for each class. `labels`, or else the columns' names, say which class each is.
 
@@ -68,7 +69,7 @@ def evaluate_multiclass(
             data, [(y_true, "label"), (y_score, "number")], sample_weight, counts, cluster
         )
     truth, scores = read_labels(y_true, "y_true"), read_table(y_score, "y_score")
-    design = admit([truth, scores], sample_weight, counts, cluster, missing)
+    design = admit([truth, scores], sample_weight, counts, cluster, missing, ignore_index=ignore_index)
     return multiclass_of(truth, scores, labels, logits, design, scores.place)
 
 
