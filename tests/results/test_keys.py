@@ -71,7 +71,7 @@ def test_a_key_means_the_same_in_python_and_in_a_check(result, flags, typed, key
     assert result.value(typed) == result.value(key) == pytest.approx(value)
     assert result.estimate(typed).value == pytest.approx(value)
     assert result.scalars(typed) == pytest.approx({key: value})
-    command(f"check f.csv {flags} --table t.csv --require", f"{typed} <= 1")
+    command(f"check f.csv {flags} --table t.csv --require", f"{typed} >= {0.99 * value}")
     assert pl.read_csv("t.csv").select("metric", "value").rows() == [(key, pytest.approx(value))]
 
 
