@@ -125,8 +125,9 @@ def test_no_worse_knows_which_way_is_better(cli, preds, metric):
     assert "is worse" in cli.text(f"{command} --score weak --baseline-score strong", status=1)
 
 
-def test_a_model_is_no_worse_than_itself(cli, preds):
-    assert cli.json(f"check {STRONG} --baseline preds.csv --no-worse auc")["checks"][0]["value"] == 0
+def test_a_model_is_no_worse_than_its_copy(cli, preds):
+    cli.write("copy.csv", **preds)
+    assert cli.json(f"check {STRONG} --baseline copy.csv --no-worse auc")["checks"][0]["value"] == 0
 
 
 def test_a_small_sample_cannot_show_no_worse(cli):

@@ -63,10 +63,6 @@ def test_a_glob_that_the_shell_expanded_is_told_to_take_quotes(cli):
     assert ran.status == 2 and "quotes around a glob" in ran.err
 
 
-def test_a_baseline_that_is_the_model_itself_is_noted(cli, preds):
-    assert "very column" in cli.text("check preds.csv --baseline preds.csv --label y --score strong --no-worse auc")
-
-
 def test_of_very_many_groups_the_screen_gives_the_mean_area_without_its_interval(cli, preds, monkeypatch):
     def mean_row():
         lines = cli.text("report preds.csv --label y --score strong --by country").splitlines()
@@ -77,12 +73,15 @@ def test_of_very_many_groups_the_screen_gives_the_mean_area_without_its_interval
     assert mean_row() == ["Macro", "mean", bounded[2], bounded[5]]
 
 
-@pytest.mark.parametrize(
-    ("rows", "noted"), [("-1,0 1,1", True), ("1,0 2,1 3,2", True), ("0,1 1,0", False), ("0,0 1,1 1,2", False)]
-)
+@pytest.mark.parametrize(("rows", "noted"), [("1,0 2,1 3,2", True), ("0,1 1,0", False), ("0,0 1,1 1,2", False)])
 def test_classes_that_may_be_coded_another_way_are_noted(cli, rows, noted):
     cli.type("a.csv", f"y,guess {rows}")
     assert ("coded alike" in cli.text("report a.csv --label y --predicted guess")) == noted
+
+
+def test_two_classes_that_are_coded_another_way_are_refused(cli):
+    cli.type("a.csv", "y,guess -1,0 1,1")
+    assert "'-1' and '1'" in cli.refusal("report a.csv --label y --predicted guess")
 
 
 def test_a_page_names_the_positive_class_and_the_cut(cli, preds, digits):

@@ -17,7 +17,9 @@ def cells(cut):
 def test_the_json_report_has_the_right_figures(cli, preds):
     report, y, score = cli.json(STRONG), preds["y"], preds["strong"]
     assert [report[key] for key in ("rows", "positives", "negatives")] == [400, y.sum(), 400 - y.sum()]
-    assert (report["pos_label"], report["direction"], report["notes"]) == ("1", "higher", [])
+    assert (report["pos_label"], report["direction"]) == ("1", "higher")
+    (note,) = report["notes"]
+    assert f"predict {score.sum():.0f} positives, but there are {y.sum()}" in note
     assert report["auc"]["value"] == pytest.approx(metrics.roc_auc_score(y, score))
     assert report["average_precision"]["value"] == pytest.approx(metrics.average_precision_score(y, score))
     assert report["auc"]["low"] < report["auc"]["value"] < report["auc"]["high"]
@@ -30,6 +32,7 @@ def test_the_json_report_has_the_right_figures(cli, preds):
 
 
 def test_the_report_fits_one_screen(cli, preds):
+    cli.write("preds.csv", **preds | {"strong": preds["strong"] ** 1.4})  # calibrated, so that it has no note
     lines = cli.text(STRONG).splitlines()
     assert len(lines) <= 24 and max(map(len, lines)) <= 80
 
@@ -80,7 +83,8 @@ def test_labels_that_look_missing_are_classes(cli):
     said = cli.refusal("report b.csv --label label --predicted prediction")
     assert "'label'" in said and "line 3" in said and "--missing drop" in said
     cli.type("c.csv", "y,p 0,0.1 1,0.9 NA,0.5 0,0.2 1,0.7")
-    assert "'NA'" in cli.refusal("report c.csv --label y --score p")
+    assert "1 missing value, at line 4" in cli.refusal("report c.csv --label y --score p")  # but not among numbers
+    assert cli.json("report c.csv --label y --score p --missing drop")["rows"] == 4
 
 
 def test_a_submission_is_joined_to_its_answers_by_text_ids(cli):
@@ -228,8 +232,10 @@ def test_one_study_as_people_saved_it(cli, shared, name):
 
 
 def test_a_censored_value_is_not_dropped_as_a_blank(cli, shared):
-    said = cli.refusal(f"report '{shared}/files/clinic_censored.xlsx' {CLINICS['clinic.xlsx']} --missing drop")
-    assert "C55" in said and "<5" in said
+    flags = f"{CLINICS['clinic.xlsx']} --missing drop --direction lower"
+    found = cli.json(f"report '{shared}/files/clinic_censored.xlsx' {flags}")
+    assert (found["rows"], found["auc"]["value"]) == (115, pytest.approx(5509 / 6132))
+    assert any("<5" in note for note in found["notes"])
 
 
 def test_the_demo_reports_on_predictions_that_its_advice_can_use(cli):

@@ -7,6 +7,7 @@ import os
 import signal
 import sys
 import warnings
+from contextlib import suppress
 from typing import NoReturn
 
 import click
@@ -21,11 +22,10 @@ from cutline.cli.threshold import threshold
 from cutline.errors import ON_COMMAND_LINE, InputError
 from cutline.render.characters import visible
 
-BAD_INPUT = 2
-INTERRUPTED = 130
+BAD_INPUT, FAULT, INTERRUPTED, CLOSED_PIPE = 2, 3, 130, 141
 ABOUT = """Evaluate classifiers and choose their thresholds. Start with: cutline demo
 
-Exit status: 0 done, 1 a check failed, 2 bad input or usage."""
+Exit status: 0 done, 1 a check failed, 2 bad input or usage, 3 a fault in cutline."""
 
 
 class _InOrder(click.Group):
@@ -40,27 +40,44 @@ def run(arguments: list[str] | None = None) -> NoReturn:
     click.version_option(__version__, message="cutline %(version)s")(program)
     token = ON_COMMAND_LINE.set(True)
     try:
-        # On Windows, Click would take 'p_*' for a glob of files.
-        program.main(arguments, "cutline", standalone_mode=False, windows_expand_args=False)
+        # Not Click's `main`, which exits with 1 on a closed pipe, and on Windows takes 'p_*' for a glob of files.
+        with program.make_context("cutline", sys.argv[1:] if arguments is None else arguments) as context:
+            program.invoke(context)
+    except click.exceptions.Exit as ending:
+        sys.exit(ending.exit_code)
     except click.UsageError as error:
-        error.show()
+        error.show(said := io.StringIO())
         if error.message.startswith("Got unexpected extra"):
-            print("Put quotes around a glob or a name with spaces, and repeat a flag for each value.", file=sys.stderr)
-        sys.exit(BAD_INPUT)
+            said.write("Put quotes around a glob or a name with spaces, and repeat a flag for each value.")
+        _end(BAD_INPUT, said.getvalue().rstrip())
     except InputError as error:
         _refuse(str(error))
     except MemoryError:
         _refuse("out of memory. A smaller --memory-limit makes report, threshold and check count on disk.")
-    except click.Abort:
+    except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
+    except BrokenPipeError:
+        sys.exit(CLOSED_PIPE)
+    except SystemExit:
+        raise
+    except BaseException:  # a panic in Polars is no Exception. Python's own status, 1, would mean a failed check.
+        import traceback
+
+        trace = "\n".join(map(visible, traceback.format_exc().splitlines()))
+        _end(FAULT, f"{trace}\nError: this is a fault in cutline {__version__}, and says nothing of the model.")
     finally:
         ON_COMMAND_LINE.reset(token)
     sys.exit(0)
 
 
 def _refuse(message: str) -> NoReturn:
-    print(f"Error: {visible(message)}", file=sys.stderr)
-    sys.exit(BAD_INPUT)
+    _end(BAD_INPUT, f"Error: {visible(message)}")
+
+
+def _end(status: int, message: str) -> NoReturn:
+    with suppress(OSError):
+        print(message, file=sys.stderr)
+    sys.exit(status)
 
 
 def main() -> NoReturn:

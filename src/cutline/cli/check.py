@@ -16,8 +16,11 @@ def check(
     at: At = None,
     baseline: Annotated[str | None, flag("FILE", "The old model's predictions for the same rows.")] = None,
     baseline_score: Annotated[str | None, flag("COLUMN", "The old model's column, in that file or in FILE.")] = None,
+    baseline_at: Annotated[str | None, flag("NUMBER|FILE", "The old model's own cut. Default: that of --at.")] = None,
     no_worse: Annotated[Sequence[str], repeated("METRIC", "Pass only if shown no worse than the baseline.")] = (),
-    margin: Annotated[str | None, flag("NUMBER", "How much worse is still acceptable. Default: 0.")] = None,
+    margin: Annotated[
+        Sequence[str], repeated("NUMBER", "How much worse is acceptable, for all or each. Default: 0.")
+    ] = (),
     predicted: Predicted = None,
     logits: Logits = False,
 ) -> None:
@@ -28,32 +31,30 @@ def check(
     cutline check new.csv --baseline old.csv --no-worse auc --margin 0.005
     """
     from cutline.cli import requirements, writing
-    from cutline.cli.evaluating import decision_facts, evaluate_inputs, refuse_unused, require_fitting
+    from cutline.cli.evaluating import evaluate_inputs, refuse_unused, require_fitting
     from cutline.cli.inputs import Model, open_inputs
-    from cutline.cli.values import read_at
+    from cutline.cli.values import read_at, read_cut, with_positive
     from cutline.render.model import View
 
     wanted = [requirements.read_requirement(text) for text in require]
     held = requirements.read_no_worse(no_worse, margin, baseline is not None or baseline_score is not None)
-    cut, data = read_at(at, data)
-    requirements.require_some(wanted, held)
+    (cut, data), old_cut = read_at(at, data), read_cut(baseline_at, "baseline_at")
+    requirements.require_some(wanted, held, cut, old_cut)
     models = [Model(file, data.score, [predicted] if predicted else ())]
     if held:
         old = models[0]._replace(file=baseline or file)
         if baseline_score is not None:
             old = Model(old.file, predicted=[baseline_score]) if predicted else Model(old.file, [baseline_score])
         models.append(old)
-    with open_inputs(models, data, {}) as inputs:
-        if held and inputs.predictions[0] == inputs.predictions[1]:
-            inputs.notes.append("The baseline is the very column that is being checked.")
-        refuse_unused(inputs, at=at, logits=logits)
-        every: list[requirements.Bound | requirements.NoWorse] = [*wanted, *held]
+    with open_inputs(models, with_positive(data, old_cut), {}) as inputs:
+        refuse_unused(inputs, at=at, baseline_at=baseline_at, logits=logits)
+        requirements.refuse_circular(inputs, cut, old_cut)
+        every: list[requirements.Requirement] = [*wanted, *held]
         for requirement in every:
             require_fitting(inputs, requirement.metric, cut)
-        writer = writing.Writer(figures, inputs, at)
-        result = evaluate_inputs(inputs, logits)
-        outcomes = [requirement.judge(result, inputs, cut) for requirement in every]
-        text = writer.write(requirements.Checks(outcomes, result), View(), decision_facts(result, inputs, cut))
+        writer = writing.Writer(figures, inputs, [at, baseline_at])
+        checks = requirements.Checks(every, requirements.Trial(evaluate_inputs(inputs, logits), inputs, cut, old_cut))
+        text = writer.write(checks, View())
     writing.show(text)
-    if not all(outcome.passed for outcome in outcomes):
+    if not checks.passed:
         raise SystemExit(FAILED)

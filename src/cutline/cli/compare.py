@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from cutline.cli.options import At, Data, Files, Outputs, flag, repeated
+from cutline.cli.options import Data, Files, Outputs, choice, flag, repeated
 
 if TYPE_CHECKING:
     from cutline.cli.inputs import FileColumn
+
+EACH = "Once for all models, or once for each."
 
 
 def compare(
@@ -16,40 +18,49 @@ def compare(
     outputs: Outputs,
     predicted: Annotated[Sequence[str], repeated("COLUMN", "Predicted classes, in place of scores.")] = (),
     metric: Annotated[str | None, flag("METRIC", "Default: auc; f1 with --at; accuracy for classes.")] = None,
-    at: At = None,
+    at: Annotated[Sequence[str], repeated("NUMBER|FILE", f"A threshold or a saved cut. {EACH}")] = (),
+    direction: Annotated[
+        Sequence[str], choice(["higher", "lower"], f"Which scores mean positive. {EACH}", many=True)
+    ] = (),
     method: Annotated[str | None, flag("NAME", "The test, such as delong or bootstrap.")] = None,
 ) -> None:
     """Rank models, and say whether the lead is real.
 
     \b
     cutline compare preds.csv --label y --score old --score new
+    cutline compare preds.csv --score a --score b --metric recall --at 2 --at 11
     cutline compare a.csv b.csv c.csv --truth solution.csv --id id
     """
-    from cutline.cli import writing
-    from cutline.cli.evaluating import compare_inputs, decision_facts, refuse_unused, require_fitting, require_memory
+    from cutline.cli import evaluating, writing
     from cutline.cli.inputs import Model, open_inputs
-    from cutline.cli.values import read_at
-    from cutline.errors import InputError
+    from cutline.cli.values import direction_of, one_each, read_cut, with_positive
+    from cutline.errors import InputError, option
     from cutline.render.model import View
     from cutline.stats.count_metric import CountMetric
     from cutline.stats.keys import resolve_any
 
-    cut, data = read_at(at, data)
+    cuts = [read_cut(text) for text in at]
+    data = with_positive(data, *cuts)
     if twice := [file for file in files if files.count(file) > 1]:
         raise InputError(f"{twice[0]} is named twice. Name each model's file once.")
     with open_inputs([Model(file, data.score, predicted) for file in files], data, {}, rivals=True) as inputs:
         places = _by_name(files, inputs.predictions)
         if len(places) < 2:
             raise InputError("a comparison needs two models or more: repeat --score, or name a file for each.")
-        refuse_unused(inputs, at=at)
-        chosen = resolve_any(metric or ("accuracy" if inputs.hard else "auc" if at is None else "f1"))
-        require_fitting(inputs, chosen, cut)
-        if at is not None and not isinstance(chosen, CountMetric):
+        if "confidence" in inputs.extras:
+            raise InputError(f"a comparison takes {option('score')} or {option('predicted')}, not both.")
+        evaluating.refuse_unused(inputs, at=bool(at), direction="lower" in direction)
+        each = zip(places.items(), one_each(cuts, [*places], "at"), one_each(direction, [*places], "direction"))
+        rivals = {name: evaluating.Rival(place, cut, way or direction_of(cut)) for (name, place), cut, way in each}
+        chosen = resolve_any(metric or ("accuracy" if inputs.hard else "f1" if at else "auc"))
+        evaluating.require_fitting(inputs, chosen, cuts or None)
+        if at and not isinstance(chosen, CountMetric):
             raise InputError(f"{chosen.name} describes all thresholds at once. Leave out --at, or change --metric.")
-        require_memory(inputs, "the rows of a comparison")
+        evaluating.require_memory(inputs, "the rows of a comparison")
         writer = writing.Writer(outputs, inputs, at)
-        comparison = compare_inputs(inputs, places, chosen, cut, method)
-        text = writer.write(comparison, View(), decision_facts(comparison.models[comparison.ranking[0]], inputs, cut))
+        comparison = evaluating.compare_inputs(inputs, rivals, chosen, method)
+        used = {name: evaluating.cut_for(chosen, rival.cut) for name, rival in rivals.items()}
+        text = writer.write(comparison, View(), evaluating.decision_facts(inputs, comparison.models, used))
     writing.show(text)
 
 

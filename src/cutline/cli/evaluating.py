@@ -1,12 +1,16 @@
 """From the inputs to the kind of result that their columns call for."""
 
-from typing import TYPE_CHECKING, Any
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import cutline
 from cutline.cli.inputs import FileColumn, Inputs
-from cutline.errors import InputError, listing, option
-from cutline.formatting import quoted
+from cutline.errors import InputError, listing, option, plural
+from cutline.formatting import count, percent, quoted
+from cutline.inputs.columns import Sourced
 from cutline.inputs.two_classes import implied_classes
+from cutline.render.model import Fact
+from cutline.sources.files import find_class
 from cutline.sources.memory import fits
 from cutline.stats.agreement import MatrixMetric
 from cutline.stats.count_metric import CountMetric
@@ -22,6 +26,11 @@ _PARAMETERS = {"weight": "sample_weight", "counts": "counts", "cluster": "cluste
 
 def kind_of(inputs: Inputs) -> str:
     """`hard`, `multilabel`, `multiclass` or `binary`."""
+    if "confidence" in inputs.extras:
+        from cutline.cli.confidence import real_classes
+
+        require_memory(inputs, "predicted classes with their probabilities")
+        return "binary" if len(real_classes(inputs)) <= 2 else "hard"
     if inputs.hard:
         return "hard"
     if inputs.multilabel:
@@ -33,11 +42,13 @@ def refuse_unused(inputs: Inputs, **given: object) -> None:
     """Refuse a flag that this kind of input has no use for, rather than ignore it."""
     what, unused = {
         "binary": ("one column of scores", ("logits",)),
-        "hard": ("predicted classes", ("at", "by", "curve", "logits", "direction")),
+        "hard": ("predicted classes", ("at", "baseline_at", "by", "curve", "logits", "direction")),
         "multiclass": ("a score for each class", ("at", "by", "pos_label", "direction")),
         "multilabel": ("several labels a row", ("by", "logits", "pos_label")),
     }[kind_of(inputs)]
-    given |= {"pos_label": inputs.data.pos_label, "direction": inputs.data.direction == "lower"}
+    given = {"pos_label": inputs.data.pos_label, "direction": inputs.data.direction == "lower"} | given
+    if "confidence" in inputs.extras and given["direction"]:
+        what, unused = "the probability of the predicted class", ("direction",)
     for name in unused:
         if given.get(name) is not None and given[name] is not False:
             raise InputError(f"{option(name)} does not apply to {what}. Leave it out.")
@@ -82,7 +93,13 @@ def _of_one_column(inputs: Inputs, prediction: FileColumn) -> Any:
         if by := inputs.extras.get("by"):
             by.table.refuse_ids(by.column)
         columns, options = [inputs.read(inputs.label), inputs.read(prediction)], row_options(inputs)
-    if inputs.hard:
+    if "confidence" in inputs.extras:
+        from cutline.cli import confidence
+
+        if kind_of(inputs) == "hard":
+            return confidence.with_calibration(inputs, prediction, options)
+        columns[1] = confidence.of_positive_class(inputs, prediction)
+    elif inputs.hard:
         return cutline.confusion(*columns, **options)
     options |= {"pos_label": inputs.pos_label([] if on_disk else inputs.classes), "direction": direction(inputs)}
     return (cutline.evaluate_groups if "by" in options else cutline.evaluate)(*columns, **options)
@@ -93,6 +110,7 @@ def _why_rows_are_needed(inputs: Inputs) -> str:
     if len(inputs.tables) > 1 or len(inputs.predictions) > 1:
         return "rows that are paired with others"
     flags = [flag for flag in inputs.extras if flag not in ("weight", "counts", "by")]
+    flags += ["ignore-index"] * (inputs.data.ignore_index is not None)
     return f"the rows, for --{flags[0]}," if flags else ""
 
 
@@ -103,7 +121,8 @@ def direction(inputs: Inputs) -> Any:
 def row_options(inputs: Inputs) -> dict[str, Any]:
     """The weights, clusters and groups, as the library's functions take them."""
     columns = {_PARAMETERS[flag]: inputs.read(place) for flag, place in inputs.extras.items() if flag in _PARAMETERS}
-    return {**columns, "missing": inputs.data.missing}
+    ignored = {} if inputs.data.ignore_index is None else {"ignore_index": inputs.data.ignore_index}
+    return {**columns, **ignored, "missing": inputs.data.missing}
 
 
 def _fits(inputs: Inputs) -> bool:
@@ -128,11 +147,26 @@ def positive_class(inputs: Inputs, confusion: "Confusion") -> Any:
     return typed if typed is not None else implied.positive if implied and implied.positive in labels else None
 
 
-def decision_facts(result: Any, inputs: Inputs, cut: Any) -> list[tuple[str, str]]:
-    """What metrics such as recall refer to: the cut, or the positive one of the predicted classes."""
-    if inputs.hard and (positive := positive_class(inputs, result)) is not None:
-        return [("Positive", quoted(positive))]
-    return [("Cut", f"flag {result.at(cut).condition}")] if cut is not None and kind_of(inputs) == "binary" else []
+def decision_facts(inputs: Inputs, results: Mapping[str, Any], cuts: Mapping[str, Any]) -> list[Fact]:
+    """What metrics such as recall refer to, and how many rows each model flags. A model alone has the name ''."""
+    kind = kind_of(inputs)
+    positive = positive_class(inputs, next(iter(results.values()))) if kind == "hard" else None
+    facts = [] if positive is None else [("Positive", quoted(positive))]
+    lower = [name for name, result in results.items() if kind == "binary" and result.direction == "lower"]
+    for name, result in results.items():
+        if kind == "binary" and cuts[name] is not None:
+            counts = result.at(cuts[name])
+            label, said = "Cut", f"flag {counts.condition}, which is"
+        elif positive is not None and positive in result.labels:
+            counts, label, said = result[positive], "Flagged", ""
+        else:
+            continue
+        rows = f"{count(counts.tp + counts.fp)} of {count(counts.positives + counts.negatives)} rows"
+        said = " ".join(filter(None, [name and f"{name}:", said, f"{rows} ({percent(counts.flagged_share)})"]))
+        facts.append((label, said))
+    if not facts and 0 < len(lower) < len(results):
+        return [("Direction", f"lower scores mean positive for {listing(lower, len(lower))}, and higher for the rest")]
+    return facts
 
 
 def is_of_decisions(metric: Metric) -> bool:
@@ -140,21 +174,54 @@ def is_of_decisions(metric: Metric) -> bool:
     return isinstance(metric.of if isinstance(metric, Averaged) else metric, CountMetric | MatrixMetric)
 
 
+def is_of_top_class(inputs: Inputs, metric: Metric) -> bool:
+    """The one metric of scores that the probability of the predicted class gives, among several classes."""
+    return metric.name == "ece" and "confidence" in inputs.extras
+
+
+def cut_for(metric: Metric, cut: Any) -> Any:
+    """The cut that was given, or else the metric's own, as net benefit has its risk."""
+    counted = metric.of if isinstance(metric, Averaged) else metric
+    return counted.default_threshold if cut is None and isinstance(counted, CountMetric) else cut
+
+
 def require_fitting(inputs: Inputs, metric: Metric, cut: Any) -> None:
     """Refuse, before the rows are read, a metric that these columns cannot give."""
     kind, counted = kind_of(inputs), is_of_decisions(metric)
-    if kind == "hard" and not counted:
-        raise InputError(f"{metric.name} needs scores, and these are predicted classes. Pass {option('score')}.")
-    if kind in ("binary", "multilabel") and counted and cut is None:
+    if kind == "hard" and not counted and not is_of_top_class(inputs, metric):
+        wanted = "a score for each class" if "confidence" in inputs.extras else "scores"
+        raise InputError(
+            f"{metric.name} needs {wanted}, and these are predicted classes. "
+            f"Pass {option('score')} in place of {option('predicted')}."
+        )
+    if kind in ("binary", "multilabel") and counted and cut_for(metric, cut) is None:
         raise InputError(f"{metric.name} needs a threshold. Add {option('at', 0.5)}, or a saved cut.")
     if kind == "binary" and isinstance(metric, Averaged):
         raise InputError(f"one column of scores has no {metric.average} average. Name {metric.of.name} itself.")
 
 
+class Rival(NamedTuple):
+    """One model of a comparison. A cut or a direction that was not given is None."""
+
+    place: FileColumn
+    cut: Any
+    direction: Any
+
+
 def compare_inputs(
-    inputs: Inputs, models: dict[str, FileColumn], metric: Metric, cut: object, method: str | None = None
+    inputs: Inputs, rivals: Mapping[str, Rival], metric: Metric, method: str | None = None
 ) -> "Comparison":
-    """`models` are columns of the inputs, by name."""
-    options = {"at": cut if is_of_decisions(metric) else None, **row_options(inputs)}
-    options |= {"pos_label": inputs.pos_label(inputs.classes), "direction": direction(inputs)}
-    return cutline.compare(inputs.read(inputs.label), inputs.read_all(models), metric, method, **options)
+    options = {"pos_label": inputs.pos_label(inputs.classes), **row_options(inputs)}
+    cuts = {name: rival.cut for name, rival in rivals.items() if is_of_decisions(metric)}
+    for key, each in {"at": cuts, "direction": {name: rival.direction for name, rival in rivals.items()}}.items():
+        if (given := set(each.values())) - {None}:
+            options[key] = given.pop() if len(given) == 1 else each
+    if (ignored := options.pop("ignore_index", None)) is not None:  # a row that counts 0 times is left out
+        labels = inputs.read(inputs.label).values
+        kept = labels.cast(str).ne_missing(find_class(ignored, inputs.classes)).cast(int)
+        counts = options.get("counts", Sourced(1, option("ignore_index")))
+        options["counts"] = counts._replace(values=kept * counts.values)
+        if inputs.rivals and not kept.min():  # a check has this note from its own result
+            inputs.notes.append(f"Left out {plural(len(kept) - kept.sum(), 'row')} whose label is to be ignored.")
+    models = {name: inputs.read(rival.place) for name, rival in rivals.items()}
+    return cutline.compare(inputs.read(inputs.label), models, metric, method, **options)

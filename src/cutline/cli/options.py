@@ -7,20 +7,38 @@ from typing import Annotated, Any, Literal
 
 import click
 
+from cutline.errors import InputError, listing
+
 FILE_HELP = "FILE is CSV, TSV, Excel, Parquet or JSON Lines; a glob in quotes; or - for standard input."
 Declaration = Callable[[str], click.Parameter]  # from a parameter's name
 
 
-def flag(metavar: str | None, help: str, **settings: Any) -> Declaration:
-    return lambda name: click.Option(["--" + name.replace("_", "-")], metavar=metavar, help=help, **settings)
+def flag(metavar: str, help: str, many: bool = False, default: str | None = None, **settings: Any) -> Declaration:
+    """Click keeps only the last of a flag's values, so every flag collects them all, and then counts them."""
+
+    def taken(context: click.Context, option: click.Parameter, values: tuple[str, ...]) -> Any:
+        if "" in values:
+            raise InputError(f"{option.opts[0]} is empty. Is a variable of the shell unset?")
+        if not many and len(set(values)) > 1:
+            raise InputError(
+                f"{option.opts[0]} takes one value in cutline {context.info_name}, but was given {listing(values)}. "
+                "Keep one, or run the command once for each."
+            )
+        return values if many else values[0] if values else default
+
+    return _option(metavar=metavar, help=help, multiple=True, callback=taken, **settings)
+
+
+def _option(**settings: Any) -> Declaration:
+    return lambda name: click.Option(["--" + name.replace("_", "-")], **settings)
 
 
 def repeated(metavar: str, help: str) -> Declaration:
-    return flag(metavar, help, multiple=True)
+    return flag(metavar, help, many=True)
 
 
 def switch(help: str) -> Declaration:
-    return flag(None, help, is_flag=True)
+    return _option(help=help, is_flag=True)
 
 
 def choice(words: Sequence[str], help: str, **settings: Any) -> Declaration:
@@ -29,7 +47,7 @@ def choice(words: Sequence[str], help: str, **settings: Any) -> Declaration:
 
 Files = Annotated[Sequence[str], lambda name: click.Argument([name], nargs=-1, required=True, metavar="FILE...")]
 File = Annotated[str, lambda name: click.Argument([name])]
-Predicted = Annotated[str | None, flag("COLUMN", "Predicted classes, in place of scores.")]
+Predicted = Annotated[str | None, flag("COLUMN", "Predicted classes. Beside it, --score is their probability.")]
 Logits = Annotated[bool, switch("Apply a softmax to the scores of several classes.")]
 At = Annotated[str | None, flag("NUMBER|FILE", "A threshold, or a cut saved by 'threshold --save'.")]
 Curve = Annotated[str | None, flag("FILE", "Write the table of all thresholds, as .csv or .parquet.")]
@@ -52,8 +70,10 @@ class Data:
         Literal["raise", "drop"],
         choice(["raise", "drop"], "Refuse rows with a blank (the default), or drop them.", default="raise"),
     ] = "raise"
+    ignore_index: Annotated[str | None, flag("CLASS", "Leave out the rows with this label, such as -100.")] = None
     truth: Annotated[str | None, flag("FILE", "Take the labels from this file, joined by id.")] = None
     id: Annotated[str | None, flag("COLUMN", "Matches rows between files.")] = None
+    names: Annotated[str | None, flag("A,B,C", "The columns of a file that has no header.")] = None
     sheet: Annotated[str | None, flag("NAME", "The sheet of a workbook, by name or number.")] = None
     encoding: Annotated[str | None, flag("NAME", "Such as utf-8 or cp949. Default: detected.")] = None
     separator: Annotated[str | None, flag("CHARACTER", "Between fields, or 'tab'. Default: detected.")] = None
@@ -80,11 +100,16 @@ class Outputs(Figures):
 
 
 def as_command(function: Callable[..., None]) -> click.Command:
-    """Each annotated parameter becomes a flag, and so does each field of a parameter that is a dataclass."""
+    """Each annotated parameter becomes a flag, and so does each field of a parameter that is a dataclass.
+
+    A parameter with the name of such a field takes its place, and the field keeps its default.
+    """
     kinds: dict[str, Any] = inspect.get_annotations(function)
     del kinds["return"]
     groups: dict[str, dict[str, Any]] = {
-        name: {one.name: one.type for one in fields(kinds[name])} for name in kinds if is_dataclass(kinds[name])
+        name: {one.name: one.type for one in fields(kind) if one.name not in kinds}
+        for name, kind in kinds.items()
+        if is_dataclass(kind)
     }
 
     def call(**given: Any) -> None:

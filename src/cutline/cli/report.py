@@ -20,12 +20,13 @@ def report(
     \b
     cutline report preds.csv --label y --score p --by country --at 0.3
     cutline report preds.csv --label y --predicted guess
+    cutline report preds.csv --label y --predicted guess --score confidence
     cutline report preds.csv --label digit --score 'p_*'
     cutline report preds.csv --label 'y_*' --score 'p_*'
     cutline report submission.csv --truth solution.csv --id id
     """
     from cutline.cli import writing
-    from cutline.cli.evaluating import evaluate_inputs, positive_class, refuse_unused
+    from cutline.cli.evaluating import evaluate_inputs, kind_of, positive_class, refuse_unused
     from cutline.cli.inputs import Model, open_inputs
     from cutline.cli.values import read_at
     from cutline.render.model import View
@@ -34,8 +35,9 @@ def report(
     model = Model(file, data.score, [predicted] if predicted else ())
     with open_inputs([model], data, {"by": (by, "text")}) as inputs:
         refuse_unused(inputs, at=at, by=by, logits=logits, curve=curve)
-        writer = writing.Writer(outputs, inputs, at, curve=curve)
+        writer = writing.Writer(outputs, inputs, [at], curve=curve)
         result = evaluate_inputs(inputs, logits)
-        text = writer.write(result, View(at=cut, positive=positive_class(inputs, result) if inputs.hard else None))
+        positive = positive_class(inputs, result) if kind_of(inputs) == "hard" else None
+        text = writer.write(result, View(at=cut, positive=positive))
         writing.write_curve(result, curve)
     writing.show(text)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated
 
-from cutline.cli.options import Curve, Data, File, Outputs, flag, repeated
+from cutline.cli.options import Curve, Data, File, Outputs, Predicted, flag, repeated
 
 
 @dataclass(frozen=True)
@@ -28,6 +28,7 @@ def threshold(
     outputs: Outputs,
     save: Annotated[str | None, flag("FILE", "Save the cut, for --at and for cutline.load_cut.")] = None,
     prevalence: Annotated[str | None, flag("SHARE", "Also give PPV and NPV where this share is positive.")] = None,
+    predicted: Predicted = None,
     curve: Curve = None,
 ) -> None:
     """Choose a cut, and say what it will give on new data.
@@ -38,7 +39,7 @@ def threshold(
     cutline threshold jan.csv --cost fn=amount --cost fp=5 --at-most flagged=900
     """
     from cutline.cli import writing
-    from cutline.cli.evaluating import evaluate_inputs, only
+    from cutline.cli.evaluating import evaluate_inputs, kind_of, only, refuse_unused
     from cutline.cli.goal import Goal
     from cutline.cli.inputs import Model, open_inputs
     from cutline.cli.values import read_share
@@ -46,10 +47,11 @@ def threshold(
     from cutline.render.model import Paragraph, View
 
     goal, assumed = Goal(wishes), read_share(prevalence, "prevalence")
-    with open_inputs([Model(file, data.score)], data, goal.columns) as inputs:
-        if inputs.hard or inputs.multilabel:
+    with open_inputs([Model(file, data.score, [predicted] if predicted else ())], data, goal.columns) as inputs:
+        if kind_of(inputs) in ("hard", "multilabel"):
             raise InputError(f"a cut needs one column of labels and one of scores. Name that with {option('score')}.")
         only(inputs.predictions[0], "score")
+        refuse_unused(inputs)
         writer = writing.Writer(outputs, inputs, save=save, curve=curve)
         cut = goal.choose(evaluate_inputs(inputs), inputs)
         text = writer.write(cut, View(prevalence=assumed), closing=[Paragraph(cut.explain())])

@@ -3,11 +3,14 @@
 import os
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any, TypeVar
 
 from cutline.cli.options import Data
-from cutline.errors import InputError, option
+from cutline.errors import InputError, listing, option
 from cutline.formatting import as_number
 from cutline.results.rule import Rule, load_cut
+
+Value = TypeVar("Value")
 
 
 def read_number(text: str, name: str) -> float:
@@ -35,14 +38,38 @@ def read_pairs(texts: Sequence[str], name: str, example: str) -> dict[str, str]:
     return pairs
 
 
-def read_at(text: str | None, data: Data) -> tuple[float | Rule | None, Data]:
-    """The threshold or the saved cut. A saved cut brings its direction and positive class with it."""
+def read_cut(text: str | None, name: str = "at") -> float | Rule | None:
+    """A threshold or a saved cut."""
     if text is None:
-        return None, data
+        return None
     if (threshold := as_number(text)) is not None:
-        return threshold, data
+        return threshold
     if not os.path.exists(os.path.expanduser(text)):
-        raise InputError(f"{option('at', text)} is neither a number, such as 0.5, nor a file that holds a saved cut.")
-    rule = load_cut(text)
-    pos_label = str(rule.pos_label) if data.pos_label is None else data.pos_label
-    return rule, replace(data, direction=data.direction or rule.direction, pos_label=pos_label)
+        raise InputError(f"{option(name, text)} is neither a number, such as 0.5, nor a file that holds a saved cut.")
+    return load_cut(text)
+
+
+def with_positive(data: Data, *cuts: object) -> Data:
+    """A saved cut brings its positive class."""
+    saved = (str(cut.pos_label) for cut in cuts if isinstance(cut, Rule))
+    return replace(data, pos_label=data.pos_label or next(saved, None))
+
+
+def direction_of(cut: object) -> Any:
+    """A saved cut brings its direction."""
+    return cut.direction if isinstance(cut, Rule) else None
+
+
+def read_at(text: str | None, data: Data) -> tuple[float | Rule | None, Data]:
+    cut = read_cut(text)
+    return cut, replace(with_positive(data, cut), direction=data.direction or direction_of(cut))
+
+
+def one_each(values: Sequence[Value], owners: Sequence[str], name: str) -> list[Value | None]:
+    """A flag that is given once for all its `owners`, once for each in their order, or not at all."""
+    if len(values) not in (0, 1, len(owners)):
+        raise InputError(
+            f"{option(name)} is given {len(values)} times, for {listing(owners)}. "
+            "Give it once for all, or once for each, in that order."
+        )
+    return [*values] if len(values) > 1 else [values[0] if values else None] * len(owners)

@@ -33,14 +33,14 @@ _DATA_SUFFIXES = (".csv", ".tsv", ".gz", ".jsonl", ".parquet", ".xlsx", ".xls", 
 class Writer:
     """It is made before any long work, and refuses then what could not be written. `more` are other files to write."""
 
-    def __init__(self, figures: Figures, inputs: Inputs, at: str | None = None, **more: str | None) -> None:
+    def __init__(self, figures: Figures, inputs: Inputs, cuts: Sequence[str | None] = (), **more: str | None) -> None:
         self.outputs, self.inputs = Outputs(**vars(figures)), inputs
         named = {"table": figures.table, "html": self.outputs.html, "figure": self.outputs.figure, **more}
         self.paths = {name: path for name, path in named.items() if path is not None}
         self._check_formats()
         writers: dict[str, str] = {}
         for name, path in self.paths.items():
-            check_output(path, [*inputs.paths, *filter(None, [at])])
+            check_output(path, [*inputs.paths, *filter(None, cuts)])
             _refuse_stray_value(name, path)
             if (first := writers.setdefault(os.path.realpath(os.path.expanduser(path)), name)) != name:
                 raise InputError(f"{option(first)} and {option(name)} would both write {path}. Give each its own name.")

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Callable, Sequence
 
+from cutline.formatting import as_number
 from cutline.render.characters import WIDTH, shorten_apart, visible, width, wrap
-from cutline.render.model import Block, Facts, Grid, Notes, Paragraph, Report
+from cutline.render.model import Block, Cell, Facts, Grid, Notes, Paragraph, Report
 
 GAP = "  "
 LONGEST_NAME = 40
@@ -52,20 +53,33 @@ def _hanging(label: str, text: str, indent: int, emphasis: Emphasis) -> list[str
 def _table(table: Grid, emphasis: Emphasis) -> list[str]:
     """A table that is too wide gives up its intervals' leading zeros, then long names, and at last is folded."""
     columns = [[visible(cell) for cell in column] for column in zip(table.header, *table.texts)]
-    shortened = [shorten_apart(column, LONGEST_NAME) for column in columns]
-    names, numbers = shortened[: table.names], shortened[table.names :]
-    if _span(shortened) > WIDTH:
+    named = list(zip(columns, zip(table.header, *table.rows, *table.totals)))[: table.names]
+    names = [_shortened(*column, LONGEST_NAME) for column in named]
+    headers = [column[0] for column in columns[table.names :]]
+    numbers = [
+        [header, *column[1:]]
+        for header, column in zip(_shortened(headers, headers, LONGEST_NAME), columns[table.names :])
+    ]
+    if _span(names + numbers) > WIDTH:
         numbers = [[header, *map(_without_zeros, cells)] for header, *cells in numbers]
     room = (WIDTH - _span(numbers) - len(GAP) * len(names)) // max(len(names), 1)
-    if _span(names + numbers) > WIDTH:
+    if names and _span(names + numbers) > WIDTH:
         room = room if room >= SHORTEST_NAME else LONGEST_NAME // len(names) - len(GAP)
-        names = [shorten_apart(column, room) for column in columns[: table.names]]
+        names = [_shortened(*column, room) for column in named]
     names, numbers = [_padded(column, left=True) for column in names], [_aligned(column) for column in numbers]
     lines: list[str] = []
     for part in _folded(numbers, WIDTH - _span(names) - len(GAP)):
         header, *rows = (GAP.join(cells).rstrip() for cells in zip(*names, *part))
         lines += [""] * bool(lines) + [emphasis(header)] * bool(header) + rows
     return lines
+
+
+def _shortened(texts: Sequence[str], cells: Sequence[Cell], room: int) -> list[str]:
+    """Only names are shortened, and never a number, even one that serves as a name."""
+    return [
+        short if short == text or (isinstance(cell, str) and as_number(cell) is None) else text
+        for text, cell, short in zip(texts, cells, shorten_apart(texts, room))
+    ]
 
 
 def _without_zeros(cell: str) -> str:
