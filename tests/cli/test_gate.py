@@ -59,6 +59,11 @@ def test_a_sound_gate_has_no_notes(cli, models):
     assert notes(cli, f"a.csv --label y --score old {flags}") == ""
 
 
+def test_a_sum_of_weights_is_not_called_rows(cli):
+    cli.type("a.csv", "y,p,w 1,0.9,5 0,0.2,3")
+    assert "5 of 8 by weight" in cli.text("check a.csv --label y --score p --weight w --at 0.5 --require 'f1>0.5'")
+
+
 def test_a_cut_that_nothing_uses_is_noted(cli, models):
     assert "No requirement depends" in notes(cli, "a.csv --label y --score old --require 'auc>=0.8' --at 0.5")
 

@@ -34,6 +34,7 @@ REFUSALS = {
     f"check {STRONG} --baseline-score weak --no-worse auc --baseline-at 0.5": "Leave it out",
     f"check {STRONG} --require 'f1>0.1' --at 0.5 --baseline-at 0.5": "Leave it out",
     f"check {STRONG} --baseline-score weak --no-worse f1 --baseline-at 0.5": "with --at",
+    "check digits.csv --label 'y_*' --score 'z_*' --require 'macro_net_benefit:0.2>0'": "needs probabilities",
     "check preds.csv --label y --score amount --require 'net_benefit:0.2>0'": "needs probabilities",
     f"report {STRONG} --pos-label yes": "--pos-label yes",
     f"report {STRONG} --by id": "Is it an id?",

@@ -161,7 +161,8 @@ def decision_facts(inputs: Inputs, results: Mapping[str, Any], cuts: Mapping[str
             counts, label, said = result[positive], "Flagged", ""
         else:
             continue
-        rows = f"{count(counts.tp + counts.fp)} of {count(counts.positives + counts.negatives)} rows"
+        rows = f"{count(counts.tp + counts.fp)} of {count(counts.positives + counts.negatives)}"
+        rows += " by weight" if "weight" in inputs.extras else " rows"
         said = " ".join(filter(None, [name and f"{name}:", said, f"{rows} ({percent(counts.flagged_share)})"]))
         facts.append((label, said))
     if not facts and 0 < len(lower) < len(results):

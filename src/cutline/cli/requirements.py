@@ -52,7 +52,8 @@ class Trial(NamedTuple):
         if kind == "hard" and is_of_top_class(self.inputs, metric):
             return getattr(result, "top", result)
         if kind in ("binary", "multilabel") and is_of_decisions(metric):
-            if self.cut is None and kind == "binary" and not result.has_probabilities:
+            each = [result] if kind == "binary" else (member for _, member in result.items())
+            if self.cut is None and not all(one.has_probabilities for one in each):
                 raise InputError(f"{metric.name} needs probabilities, or else a threshold. Add {option('at')}.")
             result = result.at(cut_for(metric, self.cut))
         if kind == "binary" or isinstance(metric, Averaged) or isinstance(result.of_whole(metric), result.whole_kinds):
