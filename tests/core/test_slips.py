@@ -54,7 +54,6 @@ def test_headers_in_another_order_are_refused(header):
     calls = [
         lambda scores: evaluate_multiclass(CLASSES, scores)[2].auc,
         lambda scores: evaluate_multiclass(CLASSES, scores, labels=[0, 1, 2])[2].auc,
-        lambda scores: evaluate_multilabel(truth, scores)["y_2"].auc,
         lambda scores: metrics.roc_auc_score(CLASSES, scores, multi_class="ovr", average=None)[2],
         lambda scores: metrics.roc_auc_score(truth, scores, average=None)[2],
         lambda scores: Accumulator().update(CLASSES, scores) or 1,
@@ -63,6 +62,7 @@ def test_headers_in_another_order_are_refused(header):
         assert call(frame) == 1
         with pytest.raises(InputError, match="taken by position"):
             call(frame.iloc[:, ::-1])
+    assert [evaluate_multilabel(truth, scores)["y_2"].auc for scores in (frame, frame.iloc[:, ::-1])] == [1, 1]
 
 
 def test_a_prefix_ends_before_the_names_of_the_classes():
@@ -101,10 +101,15 @@ INDEXES = [
 
 
 @pytest.mark.parametrize("one", INDEXES, ids=range(len(INDEXES)))
-def test_any_two_indexes_pair_by_position_unless_reordered(one):
+def test_two_indexes_pair_by_position_if_they_agree_or_one_is_the_default(one):
     for other in INDEXES:
         y, scores = pd.Series(Y, one), pd.Series(SCORES, other)
-        assert evaluate(y, scores).auc == AUC
+        if set(one) == set(other) or any(index is default for index in (one, other) for default in INDEXES[:4]):
+            assert evaluate(y, scores).auc == AUC
+        else:
+            with pytest.raises(InputError, match=r"different keys.*to_numpy"):
+                evaluate(y, scores)
+            assert evaluate(y, scores.to_numpy()).auc == AUC
         if set(one) == set(other):
             with pytest.raises(InputError, match=r"another order \(2 rows, first at position 1\)"):
                 evaluate(y, scores.iloc[[0, 2, 1, 3]])

@@ -27,6 +27,7 @@ class Batch(NamedTuple):
     counts: Array | None = None
     sample_weight: Array | None = None
     squares: Array | None = None  # set once equal rows are summed: `sample_weight` then holds their total
+    cluster: Array | None = None  # a code for each row, in every batch of a buffer or in none
 
     def on_host(self) -> "Batch":
         return Batch(*(None if column is None else to_host(column) for column in self))
@@ -115,6 +116,8 @@ def _without_repeats(batch: Batch) -> Batch:
     ordered = xp.sort(keys, stable=False)
     if (count_true(ordered[1:] != ordered[:-1]) + 1) * WORTH_COUNTING > keys.shape[0]:
         return batch
+    if batch.cluster is not None:
+        return _by_cluster(batch, keys)
     if batch.codes.dtype == xp.bool and all(_absent_columns(batch)):
         return _tallied(batch)
     order = xp.argsort(keys, stable=False)
@@ -122,12 +125,35 @@ def _without_repeats(batch: Batch) -> Batch:
     order = order[xp.argsort(classes[order], stable=True)]
     if batch.sample_weight is not None and not wide:  # the statistics of whole rows of scores need each row's weight
         batch = batch.summed()
-    codes, values, _, weights, squares = rows = batch.take(order)
+    codes, values, _, weights, squares, _ = rows = batch.take(order)
     starts = _starts([codes, values] if weights is None or squares is not None else [codes, values, weights])
     firsts = rows.take(starts[:-1])
     if squares is None:
         return firsts._replace(counts=run_sums(_filled(rows, "counts"), starts))
     return firsts._replace(sample_weight=run_sums(weights, starts), squares=run_sums(squares, starts))
+
+
+def _by_cluster(batch: Batch, keys: Array) -> Batch:
+    """On the host, where clusters are evaluated. Their intervals need rows, so weights are not left as sums."""
+    rows, wide = batch.on_host(), batch.values.ndim > 1
+    rows = rows.take(np.lexsort([*map(to_host, (keys, rows.codes, rows.cluster))]))
+    weights, counts = rows.sample_weight, _filled(rows, "counts")
+    starts = _starts([rows.cluster, rows.codes, rows.values, *([weights] if wide and weights is not None else [])])
+    firsts = rows.take(starts[:-1])._replace(counts=run_sums(counts, starts))
+    if weights is not None and not wide:
+        firsts = _in_two_weights(firsts, counts, weights, starts)
+    return firsts if 2 * len(firsts.codes) <= len(rows.codes) else batch
+
+
+def _in_two_weights(runs: Batch, counts: Array, weights: Array, starts: Array) -> Batch:
+    """Each run as one heavy row and others alike, with the run's total weight and total squared weight."""
+    sizes: Array = runs.counts
+    mean = np.add.reduceat(counts * weights, starts[:-1]) / sizes
+    spread = np.add.reduceat(counts * (weights - np.repeat(mean, np.diff(starts))) ** 2, starts[:-1]) / sizes
+    step = np.sqrt(spread / np.maximum(sizes - 1, 1))
+    heavy = runs._replace(counts=np.ones_like(sizes), sample_weight=mean + step * (sizes - 1))
+    light = runs._replace(counts=sizes - 1, sample_weight=np.maximum(mean - step, mean * np.finfo(float).eps))
+    return _joined([heavy, light.take(np.flatnonzero(sizes > 1))])
 
 
 def _tallied(batch: Batch) -> Batch:

@@ -18,6 +18,7 @@ from cutline.threads import map_threads, spans
 
 SIDE_BY_SIDE_ROWS = range(8_000, 1 << 21)  # smaller members would only queue on the GIL; larger ones split themselves
 BLOCK_SCORES = 1 << 24
+TOO_MANY_POOLED = "a micro average pools every score of every row, which is past the limit of 2**53."
 
 
 class Sample(PickledOnHost):
@@ -135,7 +136,7 @@ class ColumnSamples(Samples):
         design, positive = self.design, self.positives(slice(member, member + 1))[0, :]
         return Rows(positive, self.scores[member, :], design.counts, design.sample_weight), design
 
-    def places(self, member: int) -> slice:
+    def places(self, member: int) -> Array | slice:
         return slice(None)
 
     def _stack(self, members: Array) -> Rows:
@@ -161,7 +162,7 @@ class ColumnSamples(Samples):
         """Every score of every row as one ranking. Its entries are not independent, so it clusters them by row."""
         xp, given, members = namespace(self.scores), self.design, len(self)
         if given.rows * members >= MOST_COUNTED:
-            raise InputError("a micro average pools every score of every row, which is past the limit of 2**53.")
+            raise InputError(TOO_MANY_POOLED)
         weights = (None if n is None else xp.tile(n, (members,)) for n in (given.counts, given.sample_weight))
         columns = (xp.reshape(table, (-1,)) for table in (self.positives(slice(0, members)), self.scores))
         cluster = np.arange(self.scores.shape[1], dtype=np.int32) if given.cluster is None else given.cluster
@@ -174,6 +175,58 @@ class ColumnSamples(Samples):
         return ColumnSamples(
             by_member(truth), by_member(self.scores), Design(len(self)), self.direction, self.score_type
         )
+
+
+class GappedSamples(ColumnSamples):
+    """Labels that each lack some of the rows, on the host. `known` has a line for each; `truth` is false elsewhere."""
+
+    def __init__(
+        self, truth: Array, scores: Array, known: Array, design: Design, direction: Direction, score_type: str
+    ) -> None:
+        super().__init__(truth & known, scores, design, direction, score_type)
+        self.known = known
+
+    @lazy
+    def sizes(self) -> Array:
+        return np.count_nonzero(self.known, axis=1)
+
+    def places(self, member: int) -> Array:
+        return np.flatnonzero(self.known[member])
+
+    def rows(self, member: int) -> tuple[Rows, Design]:
+        places = self.places(member)
+        design, kept = self.design.of_rows(places), self.design.kept
+        design.kept = np.ones(len(self.design), bool) if kept is None else to_host(kept).copy()
+        design.kept[design.kept] = self.known[member]
+        design.index = self.design.index
+        return Rows(
+            self.truth[member, places], self.scores[member, places], design.counts, design.sample_weight
+        ), design
+
+    def _stack(self, members: Array) -> Rows:
+        lasts, known_first = self.sizes[members, None] - 1, np.argsort(~self.known[members], axis=1, kind="stable")
+        places = np.take_along_axis(known_first, np.minimum(np.arange(lasts.max() + 1), lasts), axis=1)
+        weights = (None if n is None else n[places] for n in (self.design.counts, self.design.sample_weight))
+        return Rows(self.truth[members[:, None], places], self.scores[members[:, None], places], *weights)
+
+    @lazy
+    def entry_rows(self) -> Array:
+        """The row of each entry of `pooled`."""
+        return np.nonzero(self.known)[1]
+
+    @lazy
+    def pooled(self) -> Sample:
+        design = self.design.of_rows(self.entry_rows)
+        design.cluster = self.entry_rows if design.cluster is None else design.cluster
+        if self.design.rows * len(self) >= MOST_COUNTED:
+            raise InputError(TOO_MANY_POOLED)
+        return self.count(
+            Rows(self.truth[self.known], self.scores[self.known], design.counts, design.sample_weight), design
+        )
+
+    def by_row(self) -> "GappedSamples":
+        truth, scores, known = map(by_member, (self.truth, self.scores, self.known))
+        return GappedSamples(truth, scores, known, Design(len(self)), self.direction, self.score_type)
 
 
 def by_member(table: Array) -> Array:

@@ -7,13 +7,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cutline.arrays import Array, count_true, unique_inverse
+from cutline.arrays import Array, count_true, namespace, to_host, unique_inverse
 from cutline.errors import ON_COMMAND_LINE, InputError, listing, option
 from cutline.inputs.columns import Column
-from cutline.inputs.labels import advice_on_missing_words, distinct, in_order, listed_positions, read_labels, read_order
-from cutline.inputs.matching import NUMBER, columns_for
-from cutline.inputs.slips import review_predictions
+from cutline.inputs.labels import advice_on_odd_classes, distinct, in_order, listed_positions, read_labels, read_order
+from cutline.inputs.matching import NUMBER, columns_for, padding_among, whole_number
+from cutline.inputs.slips import coded_apart, doubt_padding, review_predictions
 from cutline.inputs.tables import refuse_reordered_columns
+from cutline.inputs.wrong_rows import Doubt, refuse
 from cutline.threads import SPAN_ROWS, map_threads
 
 MOST_CLASSES = 1_000_000
@@ -37,13 +38,21 @@ class Placed(NamedTuple):
     remarks: tuple[str, ...]  # for the design
 
 
-def place_pairs(true: Column, predicted: Column, pairs: tuple[Array, Array], labels: object) -> Placed:
+def place_pairs(
+    true: Column, predicted: Column, pairs: tuple[Array, Array], labels: object, doubt: Doubt = refuse
+) -> Placed:
     """The classes of some `pairs` of the two columns' values. Classes that the user listed need no review."""
     true_classes, rows = _classes(true, pairs[0])
     predicted_classes, columns = _classes(predicted, pairs[1])
     if labels is None:
         remarks = review_predictions(true, true_classes, predicted, predicted_classes)
         order = _class_order(true, predicted, true_classes + predicted_classes)
+        if question := coded_apart(true, true_classes, predicted, predicted_classes):
+            doubt(question)
+        elif (label := padding_among(order)) in true_classes and not (
+            _is_modelled(label, true_classes, rows, predicted_classes, columns)
+        ):
+            doubt_padding(true, order, doubt)
     else:
         remarks, order = (), read_order(labels)
     places = []
@@ -52,6 +61,13 @@ def place_pairs(true: Column, predicted: Column, pairs: tuple[Array, Array], lab
             codes = listed_positions(column, classes, order, option("labels"))[codes]
         places.append(codes.astype(np.int64, copy=False))
     return Placed(order, places, remarks)
+
+
+def _is_modelled(label: Hashable, true: list[Hashable], rows: Array, predicted: list[Hashable], columns: Array) -> bool:
+    """No model predicts padding, though its rows may be marked in both columns."""
+    if label not in predicted or whole_number(label) == -100:
+        return False
+    return whole_number(label) == -1 or not np.array_equal(rows == true.index(label), columns == predicted.index(label))
 
 
 def is_ordinal(true: Column, order: Sequence[Hashable], labels: object) -> bool:
@@ -107,8 +123,15 @@ def class_order(truth: Column, scores: Column, labels: object) -> tuple[list[Any
         return order, False
     if all(type(label) is int and 0 <= label < width for label in present):
         refuse_reordered_columns(scores, range(width))
-        return list(range(width)), False
+        from_one = present[0] != 0 and not headers  # the labels may count the columns from 1
+        if from_one and _fit_from_one(truth, scores):
+            raise InputError(
+                f"{truth.name} holds {listing(present)} for the {width} columns of {scores.name}, which fit better if "
+                f"they count from 1. Say which: labels=range(1, {width + 1}) or labels=range({width})."
+            )
+        return list(range(width)), from_one
     if len(present) == width and not headers:
+        doubt_padding(truth, present)
         return present, True
     if len(present) == width > 2:  # two columns, such as model_0 and model_1, may be rivals
         order = _named_classes(present, [str(header).partition("_")[2] for header in headers])
@@ -123,8 +146,16 @@ def class_order(truth: Column, scores: Column, labels: object) -> tuple[list[Any
     )
     raise InputError(
         f"cannot tell which class each of the {width} columns of {scores.name}{named} is for: {truth.name} holds "
-        f"{listing(present)}. {advice}{advice_on_missing_words(truth, present)}"
+        f"{listing(present)}. {advice}{advice_on_odd_classes(present, truth.from_file)}"
     )
+
+
+def _fit_from_one(truth: Column, scores: Column) -> bool:
+    """Whether most classes mostly score highest one column early. A constant model does not show that."""
+    classes, codes = distinct(truth)
+    codes, top = to_host(codes).astype(np.intp), to_host(namespace(scores.values).argmax(scores.values, axis=1))
+    early = 2 * np.bincount(codes, top + 1 == np.array(classes)[codes]) > np.bincount(codes)
+    return bool(early.sum() > max(1, len(classes) / 2))
 
 
 def _named_classes(present: Sequence[Hashable], headers: Sequence[Hashable]) -> list[Hashable]:

@@ -27,6 +27,7 @@ class Sourced(NamedTuple):
     name: str  # "column 'p'"
     place: Callable[[int], str] = position  # row number from 0 -> "line 12 of preds.csv"
     from_file: bool = False
+    score_type: str | None = None  # as in a `Column`
 
 
 class Column:
@@ -36,6 +37,8 @@ class Column:
     ordered = False  # whether `classes` come in the order to keep
     from_file = False  # then every class is text, and their order is the reader's and not the user's
     missing: Array | None = None
+    gaps: Array | None = None  # the missing cells of a table, where `missing` marks their rows
+    ignored: Array | None = None  # the cells of a table of labels that held `ignore_index`
     index: Any = None  # of a pandas object
     headers: list[Any] | None = None  # of a table
     score_type: str | None = None  # set where `values` were widened from a type that NumPy lacks
@@ -76,14 +79,15 @@ def read_column(given: object, name: str) -> Column:
     if len(shape) != 1:
         if len(shape) != 2 or shape[1] != 1:
             found = f"has shape {tuple(shape)}" if shape else f"is a single {type(given).__name__}"
-            advice = _shape_advice(given, shape, name)
+            advice = _shape_advice(given, column.values, name)
             raise InputError(f"{column.name} {found}, but must hold one value a row.{advice}")
         column.values = column.values[:, 0]
         column.missing = None if column.missing is None else column.missing[:, 0]
     return column
 
 
-def _shape_advice(given: object, shape: tuple[int, ...], name: str) -> str:
+def _shape_advice(given: object, values: Array, name: str) -> str:
+    shape = values.shape
     if isinstance(given, str):
         return " To name a column, pass its frame or file as data=."
     if not shape:
@@ -91,11 +95,33 @@ def _shape_advice(given: object, shape: tuple[int, ...], name: str) -> str:
     if len(shape) == 2 and shape[0] > 1 and name in ("y_true", "y_pred"):
         return (
             " For a column for each class, pass its argmax(axis=1); for several labels a row, use evaluate_multilabel; "
-            "for batches, sequences or images, pass its reshape(-1)."
+            "for batches, sequences or images, pass its reshape(-1), with each entry's image as cluster=."
         )
-    if len(shape) == 2 and shape[0] > 1 and name == "y_score":
-        return " Pass the positive class's column, such as [:, 1], or use evaluate_multiclass or evaluate_multilabel."
+    if len(shape) == 2 and "score" in name and (shape[0] > 1 or shape[1] == 2):
+        return " " + advice_on_columns(values, name)
     return " If each entry is a row, pass its reshape(-1)."
+
+
+def advice_on_columns(table: Array, name: str) -> str:
+    """How to get one score a row from a model's columns. One logit alone does not rank the rows as the model does."""
+    some = to_host(table[: min(table.shape[0], 1000), :])
+    with np.errstate(all="ignore"):
+        some = some.astype(np.float64) if some.dtype.kind in "fiub" else np.zeros(some.shape)
+        shares = (some >= 0).all(where=~np.isnan(some)) and np.nanmax(abs(some.sum(axis=1) - 1), initial=0) <= 0.02
+    if table.shape[1] > 2:
+        return (
+            "Pass the positive class's column if they are probabilities, or use evaluate_multilabel or "
+            f"evaluate_multiclass{'' if shares else ', with logits=True if they are logits'}."
+        )
+    if shares:
+        return (
+            f"Pass the positive class's probability: {name}[:, 1] if it is the second of the model's classes, "
+            f"and {name}[:, 0] if it is the first."
+        )
+    return (
+        f"Its rows are not probabilities that sum to 1. If they are logits, pass the positive class's less the "
+        f"other's: {name}[:, 1] - {name}[:, 0] if it is the second class. For two labels, use evaluate_multilabel."
+    )
 
 
 def read_numbers(given: object, name: str) -> Column:
@@ -178,6 +204,7 @@ def unwrap(given: object, name: str) -> Column:
     if isinstance(given, Sourced):
         column = unwrap(given.values, given.name)
         column.place, column.from_file = given.place, given.from_file
+        column.score_type = given.score_type or column.score_type
         return column
     if torch := sys.modules.get("torch"):
         if isinstance(given, torch.Tensor):

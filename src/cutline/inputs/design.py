@@ -64,6 +64,12 @@ class Design(PickledOnHost):
         design.kept, design.index, design.remarks, design.ignored = self.kept, self.index, self.remarks, self.ignored
         return design
 
+    def of_rows(self, places: Array) -> "Design":
+        """Of the rows at these places, for a design that is `on_host`."""
+        cluster = None if self.cluster is None else np.unique(self.cluster[places], return_inverse=True)[1]
+        weights = (None if column is None else column[places] for column in (self.counts, self.sample_weight))
+        return Design(len(places), cluster=cluster).weighted(*weights)
+
     def summary(self) -> "Design":
         """Without anything that grows with the rows."""
         design = Design(self.rows, self.dropped)

@@ -22,7 +22,7 @@ from cutline.errors import InputError, option, plural
 from cutline.inputs.columns import MOST_EXACT, Column, read_numbers
 from cutline.inputs.design import Design
 from cutline.inputs.labels import distinct, read_labels, rows_labelled
-from cutline.inputs.wrong_rows import WrongRows
+from cutline.inputs.wrong_rows import Doubt, WrongRows, refuse
 
 Missing = Literal["raise", "drop"]
 Direction = Literal["higher", "lower"]
@@ -48,6 +48,7 @@ def admit(
     missing: str = "raise",
     whole: bool = True,
     ignore_index: object = None,
+    doubt: Doubt = refuse,
 ) -> Design:
     """Check that the columns describe the same rows, and take the dropped and weightless rows out of each.
 
@@ -61,7 +62,7 @@ def admit(
     if weighing or repeating or clustering:
         columns = columns + [column for column in (weighing, repeating, clustering) if column]
     design = Design(columns[0].values.shape[0])
-    gaps = _line_up(columns, design)
+    gaps = _line_up(columns, design, doubt)
     ignored = None if ignore_index is None else rows_labelled(columns[0], ignore_index)
     if gaps or weighing or repeating or ignored is not None:
         _leave_out(columns, [column for column in (weighing, repeating) if column], ignored, missing, design)
@@ -75,9 +76,9 @@ def admit(
     return design
 
 
-def _line_up(columns: list[Column], design: Design) -> bool:
+def _line_up(columns: list[Column], design: Design, doubt: Doubt) -> bool:
     """Refuse columns that do not pair up, and bring all to one device. Returns whether any value is missing."""
-    rows, gaps, indexed = design.rows, False, None
+    rows, gaps, indexed = design.rows, False, []
     for column in columns:
         if column.values.shape[0] != rows:
             raise InputError(
@@ -85,12 +86,12 @@ def _line_up(columns: list[Column], design: Design) -> bool:
                 "pass one value of each for every row."
             )
         if column.index is not None:
-            indexed = indexed or column
-            design.index = indexed.index
-            refuse_reordered(indexed, column)
+            indexed.append(column)
         gaps = gaps or column.missing is not None
     if not rows:
         raise InputError(f"{columns[0].name} has no rows.")
+    if indexed:
+        design.index = shared_index(indexed, doubt)
     bring_together(columns)
     return gaps
 
@@ -127,14 +128,39 @@ def _key_codes(one: Any, other: Any) -> Array:
     return one.append(other).factorize(use_na_sentinel=False)[0].reshape(2, -1)
 
 
-def refuse_reordered(first: Column, second: Column) -> None:
-    if reordered(first.index, second.index):
-        moved = np.not_equal(*_key_codes(first.index, second.index))
-        raise InputError(
-            f"the indexes of {first.name} and {second.name} hold the same keys in another order "
-            f"({second.where(moved, 'row')}). To pair them by index, pass "
-            f"{second.name}.reindex({first.name}.index); to pair them by position, pass {second.name}.to_numpy()."
-        )
+def shared_index(columns: list[Column], doubt: Doubt = refuse) -> Any:
+    """The index of some pandas columns of one length. The default one, 0 to n - 1, stands beside any other keys."""
+    first = columns[0]
+    for column in columns[1:]:
+        if column.index is first.index or column.index.equals(first.index):
+            continue
+        if reordered(first.index, column.index):
+            refuse(_unpaired(first, column, "the same keys in another order"))
+        if _is_default(first.index):
+            first = column
+        elif not _is_default(column.index) and _differing(first.index, column.index).any():
+            doubt(_unpaired(first, column, "different keys"))
+    return first.index
+
+
+def _is_default(index: Any) -> bool:
+    import pandas as pd
+
+    return index.dtype.kind in "iu" and not index.hasnans and index.astype("int64").equals(pd.RangeIndex(len(index)))
+
+
+def _differing(one: Any, other: Any) -> Array:
+    return np.not_equal(*_key_codes(one, other)) if one.nlevels == other.nlevels else np.ones(len(one), bool)
+
+
+def _unpaired(first: Column, second: Column, how: str) -> str:
+    by_index = f"To pair them by index, pass {second.name}.reindex({first.name}.index); to"
+    can_reindex = second.index.is_unique and first.index.nlevels == second.index.nlevels
+    return (
+        f"the indexes of {first.name} and {second.name} hold {how} "
+        f"({second.where(_differing(first.index, second.index), 'row')}). "
+        f"{by_index if can_reindex else 'To'} pair them by position, pass {second.name}.to_numpy()."
+    )
 
 
 def refuse_ignoring(ignore_index: object) -> None:
@@ -150,7 +176,7 @@ def _leave_out(
     columns: list[Column], weights: list[Column], ignored: Array | None, missing: str, design: Design
 ) -> None:
     design.ignored = 0 if ignored is None else count_true(ignored)
-    weightless = _either([ignored, *(_weightless(column, ignored) for column in weights)])
+    weightless = either([ignored, *(_weightless(column, ignored) for column in weights)])
     gaps = [
         (column, column.missing if weightless is None else column.missing & ~weightless)
         for column in columns
@@ -160,8 +186,8 @@ def _leave_out(
     if gaps and missing == "raise":
         found = [column.find(mask, "missing value") for column, mask in gaps]
         raise WrongRows(found, f". Fill them in, or leave those rows out with {option('missing', 'drop')}.")
-    dropped = _either([mask for _, mask in gaps])
-    absent = _either([weightless, dropped])
+    dropped = either([mask for _, mask in gaps])
+    absent = either([weightless, dropped])
     if absent is None:
         return
     design.kept = ~absent
@@ -185,7 +211,7 @@ class NoRowsLeft(InputError):
         return f"no rows are left: each has {' or '.join([*causes, 'a weight of zero'])}."
 
 
-def _either(masks: list[Array | None]) -> Array | None:
+def either(masks: list[Array | None]) -> Array | None:
     joined = None
     for mask in masks:
         if mask is not None:
@@ -197,7 +223,7 @@ def _weightless(column: Column, ignored: Array | None) -> Array | None:
     values = column.values
     if column.missing is None and lowest(values) > 0:
         return None
-    absent = _either([column.missing, ignored])
+    absent = either([column.missing, ignored])
     given = True if absent is None else ~absent
     _refuse_values(column, (values < 0) & given, "negative value", "A weight must be zero or more.")
     zero = (values == 0) & given

@@ -1,7 +1,6 @@
 """Labels, groups and clusters: integers, or codes into a list of classes."""
 
 import math
-import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from itertools import count
@@ -23,7 +22,7 @@ from cutline.arrays import (
 )
 from cutline.errors import InputError, listing, option
 from cutline.inputs.columns import Column, is_missing, read_column
-from cutline.inputs.matching import missing_words, positions, spelling
+from cutline.inputs.matching import missing_words, padding_among, positions, spelling, whole_number
 from cutline.inputs.wrong_rows import WrongRows
 
 
@@ -92,30 +91,28 @@ def plain(label: Any) -> Any:
 
 def rows_labelled(column: Column, label: object) -> Array | None:
     """The rows that hold `label`, however either is typed: the '-100' of a file is -100. None if there are none."""
-    xp, values, spelled = namespace(column.values), column.values, spelling(read_ignored(label))
+    xp, values, label = namespace(column.values), column.values, read_ignored(label)
     if column.classes is not None:
-        named = [found == label or spelling(found) == spelled for found in column.classes]
-        if label in column.classes:  # of 'x' and 'X', only the one
-            named = [found == label for found in column.classes]
-        rows = beside(values, named)[values]
-    elif re.fullmatch(r"-?[0-9]+", spelled := {"false": "0", "true": "1"}.get(spelled, spelled)):
+        named = [found == label for found in column.classes]
+        named = named if any(named) else [spelling(found) == spelling(label) for found in column.classes]
+        rows = xp.take(beside(values, named), xp.astype(values, xp.int64))
+    elif (number := int(label) if isinstance(label, bool) else whole_number(label)) is not None:
         values = xp.astype(values, xp.uint8) if values.dtype == xp.bool else values
-        if xp.isdtype(values.dtype, "integral") and not (
-            xp.iinfo(values.dtype).min <= int(spelled) <= xp.iinfo(values.dtype).max
-        ):
-            return None  # torch would wrap -100 round to 156
-        rows = values == int(spelled)
+        held = (xp.iinfo if xp.isdtype(values.dtype, "integral") else xp.finfo)(values.dtype)
+        if not float(held.min) <= number <= float(held.max):  # torch would wrap -100 round to 156
+            return None
+        rows = values == number
     else:
         return None
-    if column.missing is not None and column.missing.shape == rows.shape:
-        rows = rows & ~column.missing
+    if (gaps := column.missing if rows.ndim == 1 else column.gaps) is not None:
+        rows = rows & ~beside(rows, gaps)
     return rows if count_true(rows) else None
 
 
 def read_ignored(label: object) -> Hashable:
     """The user's `ignore_index`."""
     label = plain(label)
-    if not isinstance(label, Hashable) or isinstance(label, tuple) or getattr(label, "shape", ()):
+    if not isinstance(label, Hashable) or isinstance(label, tuple) or len(getattr(label, "shape", ())):
         raise InputError(f"{option('ignore_index')} must be one label, such as -100, not {listing([label])}.")
     return label
 
@@ -185,12 +182,23 @@ def refuse_unlisted(column: Column, order: Sequence[Hashable], source: str) -> N
         raise WrongRows(
             [column.find(unlisted[to_host(codes)], "unlisted label")],
             f": {listing(strangers)} {'is' if len(strangers) == 1 else 'are'} not among {source} ({listing(order)}). "
-            "List every class.",
+            + (advice_on_padding([*order, *strangers], strangers) or "List every class."),
         )
 
 
-def advice_on_missing_words(column: Column, classes: Iterable[Hashable]) -> str:
-    """What to add to a refusal of these classes, if one of them is such as `NA`."""
-    if not missing_words(classes):
+def advice_on_padding(classes: Sequence[Hashable], suspects: Sequence[Hashable] | None = None) -> str:
+    """A sentence for a refusal of these classes, if one of them, or of the `suspects`, is such as -100."""
+    suspects = classes if suspects is None else suspects
+    label = padding_among(classes)
+    if label is None and len(suspects) == 1 and (whole_number(suspects[0]) or 0) in (-1, -100, 255):
+        label = suspects[0]
+    if label is None or label not in suspects:
         return ""
-    return " Only a blank label counts as missing." if column.from_file else " Only None and NaN count as missing."
+    return f"If {label!r} marks padding or unlabelled rows, leave those out with {option('ignore_index', label)}."
+
+
+def advice_on_odd_classes(classes: Sequence[Hashable], from_file: bool = False) -> str:
+    """What to add to a refusal of these classes, if one of them is such as `NA` or -100."""
+    if not missing_words(classes):
+        return f" {advice_on_padding(classes, [n for n in classes if whole_number(n) not in (0, 1)])}".rstrip()
+    return " Only a blank label counts as missing." if from_file else " Only None and NaN count as missing."

@@ -5,10 +5,13 @@ from collections.abc import Hashable, Iterable, Sequence
 
 from cutline.errors import ON_COMMAND_LINE, InputError, listing, option
 from cutline.inputs.columns import Column
-from cutline.inputs.matching import like_scores, missing_words, spelling
+from cutline.inputs.labels import advice_on_padding
+from cutline.inputs.matching import like_scores, missing_words, padding_among, spelling, whole_number
+from cutline.inputs.wrong_rows import Doubt, refuse
 
 MOST_GROUPS = 100_000
 FEW_GROUPS = 20  # more groups than this, with a row each, are ids
+OTHER_CODES = ({0, 255}, {-1, 1}, {1, 2})  # of two classes, besides 0 and 1
 
 
 def refuse_scores(predicted: Column, never_true: Iterable[Hashable]) -> None:
@@ -22,6 +25,43 @@ def refuse_scores(predicted: Column, never_true: Iterable[Hashable]) -> None:
         raise InputError(
             f"{predicted.name} holds {listing(scores, 3)}, which look like scores and not like classes. {advice}"
         )
+
+
+def _if_classes() -> str:
+    return "give them other names" if ON_COMMAND_LINE.get() else f"list them all as {option('labels')}"
+
+
+def doubt_padding(true: Column, classes: Sequence[Hashable], doubt: Doubt = refuse) -> None:
+    """Ask about a class that stands apart from the others as padding does."""
+    if (label := padding_among(classes)) is not None:
+        others = [other for other in classes if other != label]
+        doubt(
+            f"{true.name} holds {label!r} beside the classes {listing(others, 3)}. {advice_on_padding(classes)} "
+            f"If all are classes, {_if_classes()}."
+        )
+
+
+def coded_apart(
+    true: Column, true_classes: Sequence[Hashable], predicted: Column, predicted_classes: Sequence[Hashable]
+) -> str | None:
+    """The question to ask where one column says yes and no as 1 and 0, and the other in other numbers."""
+    sides = [(true, true_classes), (predicted, predicted_classes)]
+    if max(len(true_classes), len(predicted_classes)) > 2:
+        return None
+    for (_, plain), (column, coded) in (sides, sides[::-1]):
+        numbers, booleans = {*map(whole_number, coded)}, all(isinstance(label, bool) for label in plain)
+        if (booleans and None not in numbers and not numbers <= {0, 1}) or (
+            numbers in OTHER_CODES and {*map(whole_number, plain)} == {0, 1}
+        ):
+            yes = max(coded, key=lambda label: whole_number(label) or 0)
+            fix = "write both the same way" if column.from_file else f"pass {column.name} == {yes!r}"
+            padding = advice_on_padding(coded, [yes]) if column is true else ""
+            return (
+                f"{true.name} holds {listing(true_classes)}, but {predicted.name} holds {listing(predicted_classes)}. "
+                f"If {yes!r} in {column.name} means yes, {fix}. {padding}{padding and ' '}"
+                f"If all are classes, {_if_classes()}."
+            )
+    return None
 
 
 def review_predictions(

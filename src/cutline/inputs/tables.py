@@ -1,19 +1,20 @@
 """Inputs with a column for each class or label."""
 
-import re
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import reduce
-from os.path import commonprefix
 from typing import Any
 
-from cutline.arrays import Array, beside, namespace
+import numpy as np
+
+from cutline.arrays import Array, beside, namespace, to_host
 from cutline.errors import ON_COMMAND_LINE, InputError, listing, option
 from cutline.inputs.columns import Column, as_numbers, library_of, read_numbers, unwrap
-from cutline.inputs.gate import bring_together, refuse_reordered
-from cutline.inputs.labels import read_labels
-from cutline.inputs.matching import columns_for, positions
+from cutline.inputs.gate import bring_together, either, shared_index
+from cutline.inputs.labels import advice_on_odd_classes, read_labels, rows_labelled
+from cutline.inputs.matching import columns_about, columns_for, positions
 from cutline.inputs.score_types import ScoreTypes
 from cutline.inputs.two_classes import TwoClasses, implied_classes
+from cutline.inputs.wrong_rows import Doubt, refuse
 
 
 def is_table(given: object) -> bool:
@@ -29,12 +30,14 @@ def _is_row(value: object) -> bool:
     return isinstance(value, list | tuple) or getattr(value, "ndim", 0) > 0
 
 
-def read_table(given: object, name: str, read: Callable[[object, str], Column] = read_numbers) -> Column:
+def read_table(
+    given: object, name: str, read: Callable[[object, str], Column] = read_numbers, doubt: Doubt = refuse
+) -> Column:
     """Several numbers a row: a 2-D array, a frame, a column of lists, or a mapping from header to column."""
     if library_of(given) in ("pandas", "polars", "pyarrow") and getattr(given, "shape", ())[1:]:
         given = _frame_columns(given)
     if isinstance(given, Mapping):
-        return _stack([read(values, f"{name}[{key!r}]") for key, values in given.items()], list(given), name)
+        return _stack([read(values, f"{name}[{key!r}]") for key, values in given.items()], list(given), name, doubt)
     table = unwrap(given.toarray() if hasattr(given, "toarray") else given, name)
     if table.type_name == "object" and table.values.ndim == 1 and len(table.values) and _is_row(table.values[0]):
         table.values, table.missing = unwrap(table.values.tolist(), table.name).values, None
@@ -42,7 +45,7 @@ def read_table(given: object, name: str, read: Callable[[object, str], Column] =
         raise InputError(f"{name} has shape {tuple(table.values.shape)}, but must have a column for each class.")
     table = as_numbers(table)
     if table.missing is not None:
-        table.missing = namespace(table.missing).any(table.missing, axis=1)
+        table.gaps, table.missing = table.missing, namespace(table.missing).any(table.missing, axis=1)
     return table
 
 
@@ -53,7 +56,7 @@ def _frame_columns(frame: Any) -> dict[Any, Any]:
     return {header: frame[header] for header in headers}
 
 
-def _stack(columns: list[Column], headers: list[Any], name: str) -> Column:
+def _stack(columns: list[Column], headers: list[Any], name: str, doubt: Doubt) -> Column:
     name = option(name) if ON_COMMAND_LINE.get() else name
     if len({column.values.shape for column in columns}) != 1:
         raise InputError(f"{name} must hold one or more columns, all of one length.")
@@ -62,10 +65,10 @@ def _stack(columns: list[Column], headers: list[Any], name: str) -> Column:
     table.score_type, table.place = columns[0].score_type, columns[0].place
     if len({column.type_name for column in columns}) > 1:
         table.score_type = reduce(ScoreTypes.together, map(ScoreTypes.of, columns)).common
-    indexed = [column for column in columns if column.index is not None]
-    for column in indexed:
-        refuse_reordered(indexed[0], column)
-        table.index = indexed[0].index
+    if indexed := [column for column in columns if column.index is not None]:
+        table.index = shared_index(indexed, doubt)
+    table.gaps = _side_by_side([column.missing for column in columns], table.values)
+    table.ignored = _side_by_side([column.ignored for column in columns], table.values)
     numbers = range(len(headers))
     unnamed = headers in ([*numbers], [f"column_{n}" for n in numbers])  # as pandas and Polars call such columns
     if not unnamed or ON_COMMAND_LINE.get():  # there nothing else can say which class a column is for
@@ -78,15 +81,24 @@ def _stack(columns: list[Column], headers: list[Any], name: str) -> Column:
     return table
 
 
-def read_indicator(given: object, name: str) -> Column:
+def _side_by_side(masks: list[Array | None], table: Array) -> Array | None:
+    if all(mask is None for mask in masks):
+        return None
+    return np.stack([np.zeros(table.shape[0], bool) if mask is None else to_host(mask) for mask in masks]).T
+
+
+def read_indicator(given: object, name: str, ignore_index: object = None) -> Column:
     """A column that says yes or no, in any words that imply which, as 1 and 0."""
     column = read_labels(given, name)
+    column.ignored = None if ignore_index is None else rows_labelled(column, ignore_index)
     if column.classes is not None:
-        used = column.values if column.missing is None else column.values[~column.missing]
+        absent = either([column.missing, column.ignored])
+        used = column.values if absent is None else column.values[~absent]
         present = [column.classes[code] for code in namespace(used).unique_values(used).tolist()]
         classes = implied_classes(present) if present else TwoClasses(1, 0)
         if classes is None:
-            raise InputError(f"{column.name} holds {listing(present)}, but must hold 0 and 1, or no and yes.")
+            advice = advice_on_odd_classes(present, column.from_file)
+            raise InputError(f"{column.name} holds {listing(present)}, but must hold 0 and 1, or no and yes.{advice}")
         column.values = beside(column.values, [label == classes.positive for label in column.classes])[column.values]
         column.classes = None
     return as_numbers(column)
@@ -94,34 +106,57 @@ def read_indicator(given: object, name: str) -> Column:
 
 def in_named_order(table: Column, order: Sequence[Hashable]) -> Array:
     """The values with their columns in `order` where the headers are those names, and else as they stand."""
+    if not table.headers or np.array_equal(found := named_columns(table, order), range(table.values.shape[1])):
+        return table.values
+    return namespace(table.values).take(table.values, beside(table.values, found), axis=1)
+
+
+def named_columns(table: Column, order: Sequence[Hashable]) -> Array:
+    """The column for each of `order`."""
     found = columns_for(order, table.headers or [])
     if (found < 0).any():  # a few names that are merely alike do not say that the columns are named
         found = positions(order, table.headers or [])
     if (found < 0).all():
         refuse_reordered_columns(table, order)
-        return table.values
+        return np.arange(table.values.shape[1])
     if (found < 0).any():
         raise InputError(
             f"the columns of {table.name} ({listing(table.headers or [])}) only partly match {listing(order)}."
         )
-    return namespace(table.values).take(table.values, beside(table.values, found), axis=1)
+    return found
 
 
-def refuse_reordered_columns(table: Column, order: Sequence[Hashable] | None) -> None:
+def paired_by_name(truth: Column, scores: Column) -> Array:
+    """For each column of a table of labels, its column of scores: `dog_prob` for `dog`, and else that in its place."""
+    names, headers, in_place = truth.headers, scores.headers, np.arange(scores.values.shape[1])
+    if not (names and headers):
+        return in_place
+    found = columns_for(names, headers)
+    if (found < 0).any():
+        found = columns_about(names, headers)
+    if (found >= 0).all():
+        return found
+    if _misplaced(names, found) or (positions(names, headers) >= 0).any():
+        raise InputError(
+            f"the columns of {scores.name} ({listing(headers)}) only partly match {listing(names)}. Name them alike."
+        )
+    return in_place
+
+
+def _misplaced(names: Sequence[Hashable], found: Array) -> bool:
+    """Whether a name's column stands elsewhere. Numbers that only overlap, as from 0 and from 1, say nothing."""
+    moved = (found >= 0) & (found != np.arange(len(found)))
+    return bool(moved.any()) and ((found >= 0).all() or not all(map(_is_numbered, names)))
+
+
+def _is_numbered(name: Hashable) -> bool:
+    return any(map(str.isdigit, str(name)))
+
+
+def refuse_reordered_columns(table: Column, order: Sequence[Hashable] | None, doubt: Doubt = refuse) -> None:
     """For columns that pair up by position. Headers that say otherwise are a mistake, like a reordered index."""
-    if table.headers and order:
-        headers, expected = _stems(table.headers), _stems(order)
-        if headers != expected and sorted(headers) == sorted(expected):
-            raise InputError(
-                f"the columns of {table.name} are named {listing(table.headers)}, but are taken by position as "
-                f"{listing(order)}. Put them in that order, or pass {table.name}.to_numpy()."
-            )
-
-
-def _stems(names: Sequence[Hashable]) -> list[str]:
-    """The names without the words that all begin with: 'cat' and 'cow' of 'p_cat' and 'p_cow', '1' of 'p1'."""
-    texts = [*map(str, names)]
-    shared = commonprefix(texts)  # noqa: RUF071 (these are not paths)
-    numbers = [text.removeprefix(shared.rstrip("0123456789")) for text in texts]
-    words = re.sub(r"[^\W_]+$", "", shared)
-    return numbers if all(map(str.isdecimal, numbers)) else [text.removeprefix(words) for text in texts]
+    if table.headers and order and _misplaced(order, columns_about(order, table.headers)):
+        doubt(
+            f"the columns of {table.name} are named {listing(table.headers)}, but are taken by position as "
+            f"{listing(order)}. Put them in that order. If they are, and their names mislead, pass an array."
+        )

@@ -8,7 +8,7 @@ import numpy as np
 from cutline.arrays import Array, bits_used, by_spans, count_true, extremes, first_true, namespace, owned, to_host
 from cutline.errors import ON_COMMAND_LINE, InputError, listing, option, plural
 from cutline.inputs.columns import Column
-from cutline.inputs.labels import advice_on_missing_words, distinct, in_order, plain
+from cutline.inputs.labels import advice_on_odd_classes, distinct, in_order, plain
 from cutline.inputs.matching import ClassIndex, like_scores, spelling
 from cutline.threads import SPAN_ROWS
 
@@ -92,7 +92,7 @@ def _too_many_classes(column: Column) -> InputError:
     return InputError(
         f"{found} a row needs two. The rarest, {classes[rarest]!r}, is first at "
         f"{column.place(first_true(codes == rarest))}. Correct the labels, or give a score for each class."
-        + advice_on_missing_words(column, classes)
+        + advice_on_odd_classes(classes, column.from_file)
     )
 
 

@@ -1,11 +1,18 @@
 """A refusal that keeps its counts, so that the refusals of many batches add up to that of the whole input."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple, NoReturn
 
 from cutline.errors import InputError, plural
 
 # In the order in which the gate looks for them. It stops at the first, so a batch counts only that one.
 _NOUNS = ("non-numeric value", "negative value", "missing value", "extreme value", "fractional value", "unlisted label")
+
+Doubt = Callable[[str], None]  # what to do about input with two readings. `cutline.metrics` warns and goes on.
+
+
+def refuse(message: str) -> NoReturn:
+    raise InputError(message)
 
 
 class Found(NamedTuple):

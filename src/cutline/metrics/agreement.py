@@ -97,7 +97,10 @@ def cohen_kappa_score(
         reason = "y1 and y2 give every row the same class" if len(true) else "no row has listed labels on both sides"
         warn_undefined(f"Kappa is undefined: {reason}. The result is replace_undefined_by, {replace_undefined_by}.")
         return float(replace_undefined_by)
-    return _overall(confusion, TwoByTwo.kappa) if weights is None else confusion.value(f"{weights}_kappa")
+    if weights is None:
+        return _overall(confusion, TwoByTwo.kappa)
+    confusion.sampled.scale = np.arange(len(confusion))  # a step apart, whatever the classes are
+    return confusion.value(f"{weights}_kappa")
 
 
 def class_likelihood_ratios(

@@ -18,8 +18,9 @@ def check_choice(name: str, value: Any, choices: tuple[Any, ...]) -> None:
 
 def warn(message: str, category: type[Warning] = UserWarning) -> None:
     """Warn at the caller's line, however deep in the adapter the cause was found."""
+    message = message.replace("with ignore_index=", "first, or use cutline.confusion with ignore_index=")
     level, frame = 1, sys._getframe()
-    while frame.f_back and frame.f_globals.get("__package__") == __package__:
+    while frame.f_back and frame.f_globals.get("__package__") in (__package__, "cutline.inputs"):
         level, frame = level + 1, frame.f_back
     warnings.warn(message, category, stacklevel=level)
 

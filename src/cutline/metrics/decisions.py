@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from cutline.arrays import count_true
+from cutline.arrays import Array, count_true, extremes
 from cutline.counting.matrix import Matrix
 from cutline.counting.pairs import Pairs, count_pairs
 from cutline.errors import InputError, listing
 from cutline.inputs.classes import place_pairs, read_label_pair
 from cutline.inputs.design import Design
-from cutline.inputs.matching import positions
+from cutline.inputs.matching import MASKS, positions
 from cutline.inputs.tables import is_table
 from cutline.metrics.conventions import warn
 from cutline.metrics.indicators import Indicators
@@ -50,14 +50,14 @@ class Classes:
         """Over all classes in sorted order, even those whose rows are all weightless."""
         pairs = count_pairs(self.true.values, self.predicted.values, self.weights)
         labels = None if self._design.kept is None else self._every_class()
-        order, (true, predicted), remarks = place_pairs(self.true, self.predicted, pairs[:2], labels)
+        order, (true, predicted), remarks = place_pairs(self.true, self.predicted, pairs[:2], labels, warn)
         if remarks and not (true == predicted).any():  # the gate's remarks may then be the reason
             warn(" ".join(remarks))
-        return Confusion(order, Matrix(Pairs(true, predicted, pairs.counts), len(order), self._design), ordinal=True)
+        return Confusion(order, Matrix(Pairs(true, predicted, pairs.counts), len(order), self._design))
 
     def _every_class(self) -> list[Hashable]:
         true, predicted = self._given
-        return place_pairs(true, predicted, count_pairs(true.values, predicted.values)[:2], None).order
+        return place_pairs(true, predicted, count_pairs(true.values, predicted.values)[:2], None, warn).order
 
     def listed_confusion(self, labels: object) -> Confusion:
         """Over the caller's `labels`, if any. Rows of other classes, true or predicted, are left out."""
@@ -73,10 +73,18 @@ class Classes:
         """The rows called right and wrong, or their weights."""
         if self.weights is None and self.true.classes is None and self.predicted.classes is None:
             wrong = count_true(self.true.values != self.predicted.values)
-            if wrong < self._design.rows:  # or else the classes need a look
+            if wrong < self._design.rows and not _seems_padded(self.true.values):  # or else the classes need a look
                 return self._design.rows - wrong, wrong
         true, predicted, counts = self.confusion().cells
         return counts[true == predicted].sum().item(), counts[true != predicted].sum().item()
+
+
+def _seems_padded(labels: Array) -> bool:
+    """From a sample, so that the quick count stays quick."""
+    if not isinstance(labels, np.ndarray):
+        return False
+    low, high = extremes(labels[:: len(labels) // 509 + 1])
+    return bool(low < -1 or high in MASKS)
 
 
 def restrict(confusion: Confusion, order: list[Any]) -> Confusion:
@@ -84,7 +92,7 @@ def restrict(confusion: Confusion, order: list[Any]) -> Confusion:
     true, predicted = places[confusion.cells.true], places[confusion.cells.predicted]
     kept = (true >= 0) & (predicted >= 0)
     cells = Pairs(true[kept], predicted[kept], confusion.cells.counts[kept])
-    return Confusion(order, Matrix(cells, len(order), Design(confusion.rows)), ordinal=True)
+    return Confusion(order, Matrix(cells, len(order), Design(confusion.rows)))
 
 
 def of_two(confusion: Confusion, positive: object) -> TwoByTwo[Any]:

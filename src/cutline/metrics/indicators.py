@@ -8,13 +8,12 @@ from cutline.arrays import Array, highest, lowest
 from cutline.errors import InputError, listing
 from cutline.inputs.columns import Column
 from cutline.inputs.labels import read_order
-from cutline.inputs.tables import read_table, refuse_reordered_columns
-from cutline.metrics.targets import line_up_on_host
+from cutline.metrics.targets import check_headers, line_up_on_host, read_columns
 from cutline.stats.counts import TwoByTwo
 
 
 def read_dense_indicators(given: Any, name: str) -> Column:
-    table = read_table(given, name)
+    table = read_columns(given, name)
     line_up_on_host([table])
     values = table.values
     if values.dtype.kind == "f" or lowest(values) < 0 or highest(values) > 1:
@@ -49,7 +48,7 @@ def require_same_columns(truth: Column, other: Column) -> None:
             f"{truth.name} has {truth.values.shape[1]} columns but {other.name} has {other.values.shape[1]}; "
             "pass one of each for every label."
         )
-    refuse_reordered_columns(other, truth.headers)
+    check_headers(other, truth.headers)
 
 
 class Indicators:

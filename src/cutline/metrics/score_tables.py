@@ -8,12 +8,11 @@ import numpy as np
 from cutline.arrays import Array, first_true
 from cutline.counting.samples import ColumnSamples, by_member
 from cutline.errors import InputError, listing
-from cutline.inputs.columns import Column
+from cutline.inputs.columns import Column, advice_on_columns
 from cutline.inputs.design import Design
-from cutline.inputs.tables import read_table
 from cutline.metrics.conventions import check_choice, warn, warn_undefined
 from cutline.metrics.indicators import read_dense_indicators, require_same_columns
-from cutline.metrics.targets import code_by_column, line_up_on_host, read_classes, refuse_infinite
+from cutline.metrics.targets import code_by_column, line_up_on_host, read_classes, read_columns, refuse_infinite
 from cutline.stats.arithmetic import mean_of_defined
 from cutline.stats.class_scores import not_probabilities, one_vs_one
 from cutline.stats.precision_recall import PrecisionRecallMetrics
@@ -22,7 +21,7 @@ from cutline.stats.roc import RocMetrics
 
 
 def multilabel_area(y_true: Any, y_score: Any, metric: RankingMetric, average: str | None, sample_weight: Any) -> Any:
-    columns = truth, scores = [read_dense_indicators(y_true, "y_true"), read_table(y_score, "y_score")]
+    columns = truth, scores = [read_dense_indicators(y_true, "y_true"), read_columns(y_score, "y_score")]
     require_same_columns(truth, scores)
     design = line_up_on_host(columns, sample_weight)
     refuse_infinite(scores)
@@ -62,11 +61,11 @@ def multiclass_auc(
 def _read_multiclass(
     y_true: Any, y_score: Any, labels: Any, sample_weight: Any
 ) -> tuple[list[Any], Array, Column, Design]:
-    columns = truth, scores = [read_classes(y_true, "y_true"), read_table(y_score, "y_score")]
+    columns = truth, scores = [read_classes(y_true, "y_true"), read_columns(y_score, "y_score")]
     line_up_on_host(columns)
     order = code_by_column(truth, scores, labels)
     if len(order) == 2:
-        raise InputError(f"{scores.name} has two columns; for two classes pass the positive one's, such as [:, 1].")
+        raise InputError(f"{scores.name} has two columns. {advice_on_columns(scores.values, scores.name)}")
     design = line_up_on_host(columns, sample_weight)
     return order, truth.values, scores, design
 

@@ -15,7 +15,9 @@ from cutline.inputs.columns import Column
 from cutline.inputs.design import Design
 from cutline.inputs.gate import admit
 from cutline.inputs.labels import coded_as, distinct, read_labels, read_order
-from cutline.inputs.tables import refuse_reordered_columns
+from cutline.inputs.matching import stems
+from cutline.inputs.slips import doubt_padding
+from cutline.inputs.tables import read_table, refuse_reordered_columns
 from cutline.inputs.wrong_rows import WrongRows
 from cutline.metrics.conventions import warn
 
@@ -36,9 +38,21 @@ def read_classes(given: object, name: str) -> Column:
     return column
 
 
+def read_columns(given: object, name: str) -> Column:
+    return read_table(given, name, doubt=warn)
+
+
+def check_headers(table: Column, order: list[Any] | None) -> None:
+    """Headers that are the classes after one prefix, in another order, are refused. Looser likenesses only warn."""
+    if table.headers and order and sorted(stems(table.headers)) == sorted(stems(order)):
+        refuse_reordered_columns(table, order)
+    else:
+        refuse_reordered_columns(table, order, warn)
+
+
 def line_up(columns: list[Column], sample_weight: object = None) -> Design:
     try:
-        return admit(columns, sample_weight)
+        return admit(columns, sample_weight, doubt=warn)
     except WrongRows as error:
         error.advice = error.advice.replace(f" with {option('missing', 'drop')}", "")  # no function here takes it
         raise
@@ -96,6 +110,8 @@ def code_by_column(truth: Column, scores: Column, labels: object, sort_labels: b
             f"{scores.name} is for {width} classes, but {truth.name if labels is None else 'labels'} holds "
             f"{len(order)} ({listing(order)}). Give a column for each class, and name in labels any that no row has."
         )
-    refuse_reordered_columns(scores, order)
+    check_headers(scores, order)
+    if labels is None:
+        doubt_padding(truth, order, warn)
     truth.values, truth.classes = codes, None
     return order

@@ -1,17 +1,30 @@
 """Rows that can have several labels at once."""
 
+from functools import partial
 from typing import Any
 
-from cutline.arrays import count_true, namespace
-from cutline.counting.samples import ColumnSamples, by_member
-from cutline.errors import InputError, option
+import numpy as np
+
+from cutline.arrays import Array, Floats, beside, count_true, namespace, to_host
+from cutline.counting.samples import ColumnSamples, GappedSamples, by_member
+from cutline.errors import InputError, listing, option, plural
+from cutline.inputs.columns import Column
+from cutline.inputs.design import Design
 from cutline.inputs.gate import Direction, Missing, admit, check_direction
-from cutline.inputs.labels import read_order
-from cutline.inputs.tables import in_named_order, read_indicator, read_table
+from cutline.inputs.labels import advice_on_padding, read_order, rows_labelled
+from cutline.inputs.tables import named_columns, paired_by_name, read_indicator, read_table
+from cutline.intervals.averages import PooledRankings
+from cutline.intervals.measure import Measure
 from cutline.render.model import Headline, Report, View
 from cutline.results.collection import LABELS, MEANS
+from cutline.results.counts import metric_of
 from cutline.results.evaluations import Evaluations
+from cutline.results.points import Points
 from cutline.results.result import Fields, attributes
+from cutline.stats.count_metric import CountMetric
+from cutline.stats.counts import for_average, of_cells
+from cutline.stats.keys import Averaged
+from cutline.stats.ranking import RankingMetric
 
 
 def evaluate_multilabel(
@@ -25,8 +38,11 @@ def evaluate_multilabel(
     missing: Missing = "raise",
     *,
     data: Any = None,
+    ignore_index: Any = None,
 ) -> "Multilabel":
-    """Evaluate each column of scores against a column of 0 and 1. Columns with the same names pair up by name.
+    """Evaluate each column of scores against a column of 0 and 1. Named columns pair up by name.
+
+    A cell that holds `ignore_index`, or is missing under `missing="drop"`, leaves its row out of that label only.
 
     >>> evaluate_multilabel([[1, 0], [0, 1], [1, 1]], [[0.9, 0.2], [0.3, 0.8], [0.7, 0.1]]).average("auc")
     0.75
@@ -38,32 +54,81 @@ def evaluate_multilabel(
         y_true, y_score, sample_weight, counts, cluster = fetch_weighted(
             data, [(y_true, "label"), (y_score, "number")], sample_weight, counts, cluster
         )
-    truth = read_table(y_true, "y_true", read_indicator)
-    scores = read_table(y_score, "y_score")
-    design = admit([truth, scores], sample_weight, counts, cluster, missing)
-    width = truth.values.shape[1]
+    truth = read_table(y_true, "y_true", partial(read_indicator, ignore_index=ignore_index))
+    scores, width = read_table(y_score, "y_score"), truth.values.shape[1]
     if scores.values.shape[1] != width:
         raise InputError(f"{truth.name} has {width} columns but {scores.name} has {scores.values.shape[1]}.")
     names = read_order(labels) if labels is not None else truth.headers or scores.headers or list(range(width))
     if len(names) != width:
         raise InputError(f"{option('labels')} names {len(names)} labels, but {truth.name} has {width} columns.")
-    xp = namespace(truth.values)
-    strange = (truth.values != 0) & (truth.values != 1)
-    if count_true(strange):
-        raise InputError(
-            f"{truth.name} must hold 0 and 1, but has {truth.where(xp.any(strange, axis=1), 'other row')}."
-        )
-    truth.values = truth.values != 0
     if truth.headers and scores.headers:
-        scores.values, scores.headers = in_named_order(scores, truth.headers), truth.headers
-    truth_columns, score_columns = (by_member(in_named_order(table, names)) for table in (truth, scores))
-    return Multilabel(names, ColumnSamples(truth_columns, score_columns, design.own(), direction, scores.type_name))
+        _take_columns(scores, paired_by_name(truth, scores))
+        scores.headers = truth.headers
+    for table in (truth, scores):
+        _take_columns(table, named_columns(table, names))
+    if ignore_index is not None and truth.ignored is None:
+        truth.ignored = rows_labelled(truth, ignore_index)
+    design, known = _admit_cells(truth, scores, (sample_weight, counts, cluster), missing)
+    strange = (truth.values != 0) & (truth.values != 1)
+    if count_true(strange := strange if known is None else strange & beside(strange, known)):
+        advice = advice_on_padding([0, 1], to_host(truth.values[strange])[:1].tolist())
+        where = truth.where(namespace(strange).any(strange, axis=1), "other row")
+        raise InputError(f"{truth.name} must hold 0 and 1, but has {where}. {advice}".rstrip())
+    tables, kind = [by_member(truth.values != 0), by_member(scores.values)], (direction, scores.type_name)
+    if known is None:
+        return Multilabel(names, ColumnSamples(tables[0], tables[1], design.own(), *kind))
+    if empty := [name for name, any_known in zip(names, known.any(axis=0)) if not any_known]:
+        raise InputError(f"no rows are left for the label {listing(empty)}. Leave out its columns.")
+    samples = GappedSamples(to_host(tables[0]), to_host(tables[1]), by_member(known), design.on_host().own(), *kind)
+    return Multilabel(names, samples)
+
+
+def _take_columns(table: Column, order: Array) -> None:
+    if (order != np.arange(len(order))).any():
+        table.values, table.gaps, table.ignored = (
+            None if cells is None else namespace(cells).take(cells, beside(cells, order), axis=1)
+            for cells in (table.values, table.gaps, table.ignored)
+        )
+
+
+def _admit_cells(
+    truth: Column, scores: Column, weights: tuple[Any, Any, Any], missing: Missing
+) -> tuple[Design, Array | None]:
+    """The design of the rows that have any label left, and which of their cells are known, unless all are."""
+    marks = truth.ignored, truth.gaps, scores.gaps
+    if all(cells is None for cells in marks) or truth.values.shape != scores.values.shape:
+        return admit([truth, scores], *weights, missing), None
+    ignored, *gaps = (np.zeros(truth.values.shape, bool) if cells is None else to_host(cells) for cells in marks)
+    gaps = [cells & ~ignored for cells in gaps]
+    unknown = ignored | gaps[0] | gaps[1]
+    for table, cells in zip((truth, scores), gaps):
+        table.missing = None
+        table.mark_missing(cells.any(axis=1) & (unknown.all(axis=1) | (missing != "drop")))
+    wholly_ignored = Column(ignored.all(axis=1), truth.name)
+    design = admit([wholly_ignored, truth, scores], *weights, missing, ignore_index=True)
+    kept = slice(None) if design.kept is None else to_host(design.kept)
+    for cells, cause in ((gaps[0] | gaps[1], "a missing value"), (ignored, "a value to be ignored")):
+        if rows := count_true(cells[kept].any(axis=1)):
+            design.remarks += (f"Left {plural(rows, 'row')} out of only those labels that have {cause} there.",)
+    return design, ~unknown[kept] if unknown[kept].any() else None
 
 
 class Multilabel(Evaluations):
     """An evaluation for each label. `at(threshold)` gives the metrics of hard decisions."""
 
     members = LABELS
+
+    def _measure_average(self, metric: Averaged, by_row: bool) -> Measure:
+        if metric.average == "micro" and isinstance(self.samples, GappedSamples):
+            return _PooledWithGaps(self.samples, metric, metric_of(metric.of, RankingMetric))
+        return super()._measure_average(metric, by_row)
+
+    def at(self, threshold: object) -> Points:
+        """Each label's counts at one threshold or cut, or at its own from a mapping."""
+        points = super().at(threshold)
+        if not isinstance(self.samples, GappedSamples):
+            return points
+        return _PointsWithGaps(self, [point for _, point in points.items()])
 
     def fields(self, view: View) -> Fields:
         found = attributes(self, "rows", "dropped", "direction", "notes", "labels")
@@ -76,3 +141,22 @@ class Multilabel(Evaluations):
         ]
         metrics = [*self.shown, *(() if view.at is None else self.at_a_cut)]
         return Report("Multilabel report", facts, self.notes, self.sections(view), headlines, "", metrics, MEANS)
+
+
+class _PooledWithGaps(PooledRankings):
+    samples: GappedSamples
+
+    def influence(self) -> Array | None:
+        entries = self._pooled.influence()
+        return None if entries is None else np.bincount(self.samples.entry_rows, entries)
+
+    def read(self, sums: Array) -> Array:
+        return self._pooled.replicate(sums[:, self.samples.entry_rows])
+
+
+class _PointsWithGaps(Points):
+    def _of_rows(self, metric: CountMetric) -> Floats:
+        cells = np.zeros((len(self.design), 4))
+        for member, point in enumerate(self._points):
+            cells[self.evaluations.samples.places(member), point.sampled.rows[1]] += 1
+        return for_average(metric, of_cells(cells))

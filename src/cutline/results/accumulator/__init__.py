@@ -3,12 +3,16 @@
 from collections.abc import Mapping, Sized
 from typing import TYPE_CHECKING, Any, Generic, Self, cast
 
+from cutline.arrays import to_host
 from cutline.errors import InputError, option, plural
+from cutline.inputs.columns import Sourced
 from cutline.inputs.design import Design
 from cutline.inputs.gate import MOST_COUNTED, Direction, Missing, NoRowsLeft, admit, check_direction, check_missing
-from cutline.inputs.labels import read_labels, read_order
+from cutline.inputs.images import Images, are_images, for_each_row
+from cutline.inputs.labels import distinct, read_ignored, read_labels, read_order
 from cutline.inputs.tables import is_table
 from cutline.inputs.two_classes import read_class
+from cutline.results.accumulator.clusters import Source
 from cutline.results.accumulator.migration import as_format_1
 from cutline.results.accumulator.states import (
     KINDS,
@@ -23,7 +27,7 @@ from cutline.results.confusion import Confusion
 from cutline.results.evaluation import Evaluation
 from cutline.results.multiclass import Multiclass
 
-FORMAT = 1  # of a pickle. Raise it with any change that an earlier version would misread.
+FORMAT = 2  # of a pickle. Raise it with any change that an earlier version would misread.
 
 if TYPE_CHECKING:
     from typing_extensions import TypeVar  # whose `default` Python has from 3.13
@@ -51,6 +55,8 @@ class Accumulator(Generic[Evaluated]):
 
     rows: int  # those taken so far, each as often as `counts` says
     dropped: int
+    _ignored: int
+    _class_axis: int | None  # of the earlier batches of images
     _state: State | None
 
     def __init__(
@@ -61,17 +67,19 @@ class Accumulator(Generic[Evaluated]):
         pos_label: object = None,
         direction: Direction = "higher",
         missing: Missing = "raise",
+        ignore_index: object = None,
     ) -> None:
         check_direction(direction)
         check_missing(missing)
         order = None if labels is None else read_order(labels)
         self._options = Options(order, logits, read_class(pos_label), direction)
-        self._missing = missing
+        self._missing, self._ignore_index = missing, read_ignored(ignore_index)
         self.reset()
 
     def reset(self) -> None:
         """Forget the rows and keep the options."""
-        self.rows, self.dropped, self._state = 0, 0, None
+        self.rows = self.dropped = self._ignored = 0
+        self._state = self._class_axis = None
 
     def update(
         self,
@@ -82,26 +90,51 @@ class Accumulator(Generic[Evaluated]):
         missing: Missing | None = None,
         *,
         y_pred: object = None,
+        cluster: object = None,
     ) -> None:
         """Take a copy of one batch of scores, or of predicted classes as `y_pred`. A refused batch changes nothing.
 
         With `labels`, one value a row is a predicted class. `missing` overrides the accumulator's for this batch.
+        An id in `cluster` means the same cluster in every batch. Labels with more axes are images or sequences:
+        each pixel or token is a row, and without `cluster` each image or sequence is a cluster.
         """
         if (y_score is None) == (y_pred is None):
             raise InputError("a batch has scores as y_score, or predicted classes as y_pred; pass one of the two.")
-        truth, given = read_labels(y_true, "y_true"), y_score if y_pred is None else y_pred
+        given, class_axis = y_score if y_pred is None else y_pred, self._class_axis
+        source: Source = "none" if cluster is None else "named"
+        if are_images(y_true) or (self._holds_images and getattr(y_true, "ndim", 1) > 1):
+            images = Images(y_true)
+            if not images.shape[0] and _is_empty(given):
+                return
+            given, class_axis = images.outputs(given, "y_score" if y_pred is None else "y_pred", class_axis)
+            if class_axis is None and cluster is None and not self._state:
+                images.refuse_indicators()
+            y_true, source = images.truth, "images" if cluster is None else source
+            sample_weight, counts = images.by_pixel(sample_weight, "sample_weight"), images.by_pixel(counts, "counts")
+            cluster = images.numbers() if cluster is None else images.by_pixel(cluster, "cluster")
+        truth = read_labels(y_true, "y_true")
         if not truth.values.shape[0] and _is_empty(given):
             return
-        state = self._state_for(self._kind_of(y_score))
-        column = state.read(given)
+        state = self._state_for(self._kind_of(given) if y_pred is None else ConfusionState)
+        columns = [truth, state.read(given)]
+        if cluster is not None:
+            columns.append(read_labels(for_each_row(cluster, truth.values.shape[0]), "cluster"))
         try:
-            design = admit([truth, column], sample_weight, counts, None, missing or self._missing)
+            design = admit(columns, sample_weight, counts, None, missing or self._missing, True, self._ignore_index)
         except NoRowsLeft as nothing:
-            self.dropped += nothing.dropped
+            self.dropped, self._ignored = self.dropped + nothing.dropped, self._ignored + nothing.ignored
             return
         self._check_room(design.rows)
-        state.add(truth, column, design.own())
-        self._state, self.rows, self.dropped = state, self.rows + design.rows, self.dropped + design.dropped
+        if cluster is None and self._state and state.clusters.source == source:
+            state.add(truth, columns[1], design.own())
+        else:
+            names, codes = ([], None) if cluster is None else distinct(columns[2])
+            planned = state.clusters.planned(source, names)
+            design.cluster = None if codes is None else planned.take(to_host(codes))
+            state.add(truth, columns[1], design.own())
+            state.clusters.take(source, names)
+        self._state, self._class_axis, self._ignored = state, class_axis, self._ignored + design.ignored
+        self.rows, self.dropped = self.rows + design.rows, self.dropped + design.dropped
 
     def merge(self, other: "Accumulator[Any]") -> Self:
         """Add the rows of another accumulator with the same options, which stays as it is. Returns this one."""
@@ -116,6 +149,7 @@ class Accumulator(Generic[Evaluated]):
             state.merge(other._state)
             self._state = state
         self.rows, self.dropped = self.rows + other.rows, self.dropped + other.dropped
+        self._ignored += other._ignored
         return self
 
     def gather(self, group: Any = None) -> "Accumulator[Evaluated]":
@@ -129,7 +163,7 @@ class Accumulator(Generic[Evaluated]):
         if distributed.is_available() and distributed.is_initialized():
             ranks = [self] * distributed.get_world_size(group)
             distributed.all_gather_object(ranks, self, group)
-        everyone: Accumulator[Evaluated] = Accumulator(**self._options._asdict(), missing=self._missing)
+        everyone: Accumulator[Evaluated] = Accumulator(**self._arguments())
         for rank in ranks:
             everyone.merge(rank)
         return everyone
@@ -139,16 +173,21 @@ class Accumulator(Generic[Evaluated]):
         if not self._state:
             dropped = f" ({plural(self.dropped, 'row')} had a missing value)" if self.dropped else ""
             raise InputError(f"the accumulator has no rows{dropped}; call update() first.")
-        return cast(Evaluated, self._state.result(Design(self.rows, self.dropped)))
+        design = Design(self.rows, self.dropped)
+        design.ignored = self._ignored
+        if self._holds_images:
+            images = len(self._state.clusters.codes)
+            design.remarks = (f"The intervals take each of {images:,} images or sequences as a cluster.",)
+        return cast(Evaluated, self._state.result(design))
 
     def __repr__(self) -> str:
         return f"<Accumulator of {plural(self.rows, 'row')}{f', {self._state.holds}' if self._state else ''}>"
 
     def __getstate__(self) -> Stored:
         """Plain data on the host: whoever loads it may lack the device, or have a later version."""
-        options = self._options._asdict() | {"missing": self._missing}
         state = self._state.stored() if self._state else None
-        return {"format": FORMAT, "options": options, "rows": self.rows, "dropped": self.dropped, "state": state}
+        rows = {"rows": self.rows, "dropped": self.dropped, "ignored": self._ignored, "class_axis": self._class_axis}
+        return {"format": FORMAT, "options": self._arguments(), **rows, "state": state}
 
     def __setstate__(self, stored: Stored) -> None:
         stored = stored if "format" in stored else as_format_1(stored)
@@ -159,13 +198,20 @@ class Accumulator(Generic[Evaluated]):
             )
         Accumulator.__init__(self, **stored["options"])
         self.rows, self.dropped = stored["rows"], stored["dropped"]
+        self._ignored, self._class_axis = stored.get("ignored", 0), stored.get("class_axis")
         if state := stored["state"]:
             self._state = KINDS[state["kind"]](self._options)
             self._state.restore(state)
 
+    @property
+    def _holds_images(self) -> bool:
+        return self._state is not None and self._state.clusters.source == "images"
+
+    def _arguments(self) -> dict[str, Any]:
+        return self._options._asdict() | {"missing": self._missing, "ignore_index": self._ignore_index}
+
     def _kind_of(self, y_score: object) -> type[State]:
-        if y_score is None:
-            return ConfusionState
+        y_score = y_score.values if isinstance(y_score, Sourced) else y_score
         if is_table(y_score) or isinstance(y_score, Mapping):
             return MulticlassState
         if self._options.logits:

@@ -7,9 +7,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Sequence
 from typing import Any, ClassVar, NamedTuple, Self
 
-from cutline.arrays import Array, namespace, owned
+import numpy as np
+
+from cutline.arrays import Array, beside, namespace, owned
 from cutline.counting.buffer import Batch, Buffer
 from cutline.counting.build import build_tally
+from cutline.counting.pairs import count_pairs
 from cutline.counting.runs import from_steps, merge_steps
 from cutline.counting.samples import Sample
 from cutline.counting.tally import Answer, Rows, Slice, Tally, Whole
@@ -19,11 +22,20 @@ from cutline.inputs.coder import ClassCoder
 from cutline.inputs.columns import Column, read_numbers
 from cutline.inputs.design import Design
 from cutline.inputs.gate import Direction
-from cutline.inputs.labels import distinct, in_order, listed_positions, read_labels, refuse_unlisted
+from cutline.inputs.labels import (
+    advice_on_odd_classes,
+    distinct,
+    in_order,
+    listed_positions,
+    read_labels,
+    refuse_unlisted,
+)
+from cutline.inputs.matching import whole_number
 from cutline.inputs.score_types import ScoreTypes
-from cutline.inputs.slips import refuse_scores
+from cutline.inputs.slips import doubt_padding, refuse_scores
 from cutline.inputs.tables import in_named_order, read_table
 from cutline.inputs.two_classes import name_classes, split_classes, two_values
+from cutline.results.accumulator.clusters import Clusters
 from cutline.results.confusion import Confusion, count_confusion
 from cutline.results.evaluation import Evaluation
 from cutline.results.multiclass import Multiclass, multiclass_of
@@ -56,6 +68,7 @@ class State(ABC):
         self.buffer = Buffer()
         self.coder = ClassCoder()
         self.types = ScoreTypes()
+        self.clusters = Clusters()
 
     @abstractmethod
     def read(self, given: object) -> Column:
@@ -63,16 +76,20 @@ class State(ABC):
 
     @abstractmethod
     def add(self, truth: Column, given: Column, design: Design) -> None:
-        """Take in a batch that came through the gate."""
+        """Take in a batch that came through the gate. Its design's clusters are in the codes of `clusters`."""
 
     @abstractmethod
     def result(self, design: Design) -> Evaluation | Confusion | Multiclass:
         """`design` has the numbers of rows."""
 
     def merge(self, other: Self) -> None:
+        names = list(other.clusters.codes)
+        codes = self.clusters.planned(other.clusters.source, names)
         self._admit(other.coder, other.types)
+        self.clusters.take(other.clusters.source, names)
         for batch in list(other.buffer.batches):
-            self.buffer.add(self._adopted(batch, other))
+            cluster = None if batch.cluster is None else beside(batch.cluster, codes)[batch.cluster]
+            self.buffer.add(self._adopted(batch, other)._replace(cluster=cluster))
 
     def stored(self) -> Stored:
         return {
@@ -82,6 +99,7 @@ class State(ABC):
             "from_file": self.coder.from_file,
             "score_types": sorted(self.types.names),
             "huge_scores": self.types.huge,
+            "clusters": {"source": self.clusters.source, "names": list(self.clusters.codes)},
             "columns": self.buffer.compact().on_host()._asdict(),
         }
 
@@ -89,7 +107,23 @@ class State(ABC):
         self.coder.add(stored["classes"])
         self.coder.orders, self.coder.from_file = stored["orders"], stored["from_file"]
         self.types = ScoreTypes(frozenset(stored["score_types"]), stored["huge_scores"])
+        self.clusters.take(**stored.get("clusters", {"source": "none", "names": []}))
         self.buffer.add(Batch(**stored["columns"]))
+
+    def _keep(self, codes: Array, values: Array, design: Design) -> None:
+        cluster = None if design.cluster is None else beside(values, design.cluster)
+        self.buffer.add(Batch(codes, values, design.counts, design.sample_weight, None, cluster))
+
+    def _whole(self, design: Design) -> Batch:
+        """All the rows, whose clusters are given to `design`."""
+        batch = self.buffer.whole()
+        design.cluster = None if batch.cluster is None else self.clusters.ranks(batch.cluster)
+        return batch
+
+    def _refuse_padding(self, truth: Column, classes: list[Hashable]) -> None:
+        """-100 is known at once, and not after an epoch. Whether 255 stands apart shows only among all classes."""
+        if not self.listed and -100 in map(whole_number, self.coder.unseen(classes)):
+            doubt_padding(truth, list(dict.fromkeys([*self.coder.codes, *classes])))
 
     def _admit(self, found: ClassCoder, types: ScoreTypes) -> None:
         """Take in the classes and the dtypes of some rows, unless they cannot stand beside those seen so far."""
@@ -133,11 +167,11 @@ class BinaryState(State):
         if types != self.types or self.coder.unseen(present):  # most batches bring nothing new
             self._admit(ClassCoder(present), types)
         codes = truth.values == found[0] if self.coder.codes[present[0]] else truth.values != found[0]
-        self.buffer.add(Batch(codes, owned(given.values), design.counts, design.sample_weight))
+        self._keep(codes, owned(given.values), design)
 
     def result(self, design: Design) -> Evaluation:
         is_positive, classes = split_classes(read_labels(list(self.coder.codes), "y_true"), self.options.pos_label)
-        batch, direction, score_type = self.buffer.whole(), self.options.direction, self.types.common
+        batch, direction, score_type = self._whole(design), self.options.direction, self.types.common
         positive = ~batch.codes if is_positive[0] else batch.codes
         if batch.squares is None:
             tally = build_tally(Rows(positive, batch.values, batch.counts, batch.sample_weight), direction, score_type)
@@ -147,7 +181,7 @@ class BinaryState(State):
             columns = [sums * side for sums in (batch.sample_weight, batch.squares) for side in sides]
             threshold, columns = merge_steps(batch.values, columns, direction)
             tally = Whole(from_steps(threshold, *columns), direction, score_type)
-        return Evaluation(Sample(Accumulated(tally), design), classes)
+        return Evaluation(Sample(Accumulated(tally) if batch.cluster is None else tally, design), classes)
 
     def _check_classes(self, fresh: list[Hashable]) -> None:
         earlier = list(self.coder.codes)
@@ -155,6 +189,7 @@ class BinaryState(State):
             raise InputError(
                 f"y_true holds {listing(fresh)} after {listing(earlier)} in earlier batches, but one score "
                 "a row needs two classes. Correct the labels, or give a score for each class."
+                + advice_on_odd_classes(earlier + fresh)
             )
         name_classes(earlier + fresh, self.options.pos_label, "y_true")
 
@@ -193,14 +228,19 @@ class ConfusionState(State):
         if fresh := [label for label in self.coder.unseen(predicted_classes) if label not in self.listed]:
             known = set(true_classes)
             refuse_scores(given, [label for label in fresh if label not in known])
+        self._refuse_padding(truth, true_classes)
         true_classes = self._as_listed(truth, true_classes)
         predicted_classes = self._as_listed(given, predicted_classes)
         self._admit(ClassCoder(self.coder.unseen(true_classes + predicted_classes), truth), self.types)
-        codes = self.coder.recode(true, true_classes), self.coder.recode(predicted, predicted_classes)
-        self.buffer.add(Batch(*codes, design.counts, design.sample_weight))
+        if design.cluster is not None and design.sample_weight is None:  # an image at once becomes its few cells
+            first, width = int(design.cluster.min()), len(true_classes)
+            xp, within = namespace(true), beside(true, (design.cluster - np.int64(first)) * width)
+            lines, predicted, counts = count_pairs(within + xp.astype(true, xp.int64), predicted, design.counts)
+            true, design = lines % width, Design(0, 0, counts, None, (lines // width + first).astype(np.int32))
+        self._keep(self.coder.recode(true, true_classes), self.coder.recode(predicted, predicted_classes), design)
 
     def result(self, design: Design) -> Confusion:
-        batch = self.buffer.whole()
+        batch = self._whole(design)
         true, predicted = self.coder.as_column(batch.codes, "y_true"), self.coder.as_column(batch.values, "y_pred")
         design.counts, design.sample_weight = batch.counts, batch.sample_weight
         if batch.squares is not None:
@@ -232,6 +272,7 @@ class MulticlassState(State):
             class_order(truth, given, labels)  # refuses a number of columns that `labels` do not match
         elif headers and self.coder.unseen(classes):
             refuse_unlisted(truth, class_order(truth, given, None)[0], f"the columns of {given.name}")
+        self._refuse_padding(truth, classes)
         classes = self._as_listed(truth, classes)
         if self.options.logits:
             refuse_infinite_logits(given, xp.isinf(xp.max(given.values, axis=1)))
@@ -239,10 +280,10 @@ class MulticlassState(State):
         if not self.coder.codes:
             self.width, self.headers = given.values.shape[1], headers
         self._admit(ClassCoder(self.coder.unseen(classes), truth), ScoreTypes.of(given))
-        self.buffer.add(Batch(self.coder.recode(codes, classes), values, design.counts, design.sample_weight))
+        self._keep(self.coder.recode(codes, classes), values, design)
 
     def result(self, design: Design) -> Multiclass:
-        batch = self.buffer.whole()
+        batch = self._whole(design)
         design.counts, design.sample_weight = batch.counts, batch.sample_weight
         truth = self.coder.as_column(batch.codes, "y_true")
         return multiclass_of(truth, self._scores(batch), self.options.labels, self.options.logits, design)
@@ -273,6 +314,7 @@ class MulticlassState(State):
             raise InputError(
                 f"y_true holds {len(classes):,} classes with those of earlier batches ({listing(classes)}), but "
                 f"y_score has {self.width} columns. Correct the labels, or give a score for each class."
+                + advice_on_odd_classes(classes)
             )
 
     def _adopted(self, batch: Batch, other: Self) -> Batch:

@@ -1,0 +1,151 @@
+"""Clusters in an accumulator, and batches of images or sequences."""
+
+import pickle
+
+import numpy as np
+import pytest
+
+import cutline
+from cutline import Accumulator, InputError
+from cutline.counting import buffer
+
+RNG = np.random.default_rng(0)
+MASKS = RNG.integers(0, 3, (12, 6, 5))
+LOGITS = (RNG.normal(np.eye(3)[MASKS] * RNG.uniform(0, 4, (12, 1, 1, 1))) / 2).round()
+IMAGE = np.repeat(np.arange(12), 30)
+KINDS = {
+    "scores": (cutline.evaluate, MASKS == 0, "y_score", LOGITS[..., 0], ["auc", "average_precision"]),
+    "predictions": (cutline.confusion, MASKS, "y_pred", LOGITS.argmax(axis=-1), ["accuracy", "iou", "kappa"]),
+    "table": (cutline.evaluate_multiclass, MASKS, "y_score", LOGITS, ["auc", "accuracy"]),
+}
+
+
+def assert_alike(found, expected, metrics):
+    assert found.rows == expected.rows
+    for metric in metrics:
+        for method, within in (({}, 1e-9), ({"method": "bootstrap", "resamples": 4000}, 0.02)):  # the draws differ
+            one, other = found.estimate(metric, **method), expected.estimate(metric, **method)
+            assert (one.value, one.low, one.high) == pytest.approx((other.value, other.low, other.high), abs=within)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("weights", [(), ("counts",), ("sample_weight",), ("counts", "sample_weight")])
+@pytest.mark.parametrize("first_compaction", [100, 1 << 16])
+def test_clusters_may_span_batches_and_accumulators(monkeypatch, kind, weights, first_compaction):
+    monkeypatch.setattr(buffer, "FIRST_COMPACTION", first_compaction)
+    function, y, name, values, metrics = KINDS[kind]
+    rng = np.random.default_rng(1)
+    rows = {"y_true": y.reshape(-1), name: values.reshape(360, *values.shape[3:]), "cluster": IMAGE.astype(str)}
+    rows = {part: np.concatenate([column] * 4) for part, column in rows.items()}
+    rows |= {part: rng.integers(0, 4, 1440) if part == "counts" else rng.random(1440) for part in weights}
+    parts = [Accumulator(), Accumulator()]
+    for number, batch in enumerate(np.split(rng.permutation(1440), 12)):
+        parts[number % 2].update(**{part: column[batch] for part, column in rows.items()})
+    assert_alike(pickle.loads(pickle.dumps(parts[0])).merge(parts[1]).evaluate(), function(**rows), metrics)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("library", ["numpy", "torch"])
+def test_each_image_is_a_cluster(kind, library):
+    function, y, name, values, metrics = KINDS[kind]
+    convert = np.asarray if library == "numpy" else pytest.importorskip("torch").tensor
+    y = np.where(np.arange(5) == 4, 255, y)
+    flat = y.reshape(-1), values.reshape(360, *values.shape[3:])
+    expected = function(*flat, cluster=IMAGE, ignore_index=255)
+    second = np.moveaxis(values, -1, 1) if values.ndim == 4 else values[:, None]
+    for truth, outputs in ((y, values), (y, second), (y[:, None], second)):
+        parts = [Accumulator(ignore_index=255) for _ in range(2)]
+        for start in range(0, 12, 3):
+            batch = slice(start, start + 3)
+            parts[start // 6].update(convert(truth[batch]), **{name: convert(outputs[batch])})
+        found = parts[0].merge(pickle.loads(pickle.dumps(parts[1]))).evaluate()
+        assert_alike(found, expected, metrics)
+        assert found.notes[0] == expected.notes[0]
+        assert "each of 12 images or sequences" in found.notes[1]
+
+
+def test_images_take_a_cluster_and_a_weight_each():
+    acc, patient, weight = Accumulator(), np.arange(12) // 2, np.arange(1.0, 13)
+    acc.update(MASKS, y_pred=LOGITS.argmax(axis=-1), cluster=[f"p{n}" for n in patient], sample_weight=weight)
+    flat = MASKS.reshape(-1), LOGITS.argmax(axis=-1).reshape(-1)
+    assert_alike(acc.evaluate(), cutline.confusion(*flat, cluster=patient[IMAGE], sample_weight=weight[IMAGE]), ["iou"])
+
+
+def test_one_id_may_stand_for_a_whole_batch():
+    whole, masks, pixels, guess = Accumulator(), Accumulator(), Accumulator(), LOGITS.argmax(axis=-1)
+    whole.update(MASKS, y_pred=guess)
+    for image in range(12):
+        masks.update(MASKS[image], y_pred=guess[image], cluster=f"{image:02}.png")
+        pixels.update(MASKS[image].ravel(), y_pred=guess[image].ravel(), cluster=np.int64(image))
+    for acc in (masks, pixels):
+        assert_alike(acc.evaluate(), whole.evaluate(), ["iou"])
+
+
+def test_sequences_may_be_one_token_long():
+    acc = Accumulator()
+    acc.update(MASKS[:, 0], LOGITS[:, 0])
+    acc.update(MASKS[:, 1, :1], LOGITS[:, 1, :1])
+    assert acc.evaluate().rows == 72
+
+
+def test_shapes_with_two_readings_are_refused():
+    acc, tokens = Accumulator(), (MASKS[:, 0, :3], LOGITS[:, 0, :3])
+    with pytest.raises(InputError, match="second axis or its last"):
+        acc.update(*tokens)
+    acc.update(MASKS[:, 0], LOGITS[:, 0])
+    acc.update(*tokens)  # the earlier batch has shown the axis
+    right = LOGITS[:, 0].argmax(axis=-1) == MASKS[:, 0]
+    assert acc.evaluate().accuracy == (right.sum() + right[:, :3].sum()) / 96
+    for one_hot, scores in ((np.eye(3)[MASKS], LOGITS), (np.eye(3)[MASKS[:, 0, 0]], LOGITS[:, 0, 0])):
+        with pytest.raises(InputError, match=r"argmax.*evaluate_multilabel.*cluster="):
+            Accumulator().update(one_hot, scores)
+    acc, y, scores = Accumulator(), MASKS[:, 0] == 0, LOGITS[:, 0, :, 0]
+    acc.update(y, scores, cluster=range(12))
+    assert_alike(acc.evaluate(), cutline.evaluate(y.ravel(), scores.ravel(), cluster=np.arange(60) // 5), ["auc"])
+
+
+@pytest.mark.parametrize(
+    ("bad", "message"),
+    [
+        ({"y_true": [0], "y_pred": [0]}, "cannot take rows without clusters"),
+        ({"y_true": [0], "y_pred": [0], "cluster": [0]}, "cannot take rows with cluster="),
+        ({"y_true": MASKS, "y_pred": MASKS[:, :3]}, r"shape \(12, 6, 5\) and y_pred \(12, 3, 5\)"),
+        ({"y_true": MASKS, "y_pred": MASKS / 4}, "look like scores"),
+        ({"y_true": [[0, 2], [None, 1]], "y_pred": [[0, 2], [1, 1]]}, r"missing value, at position \(1, 0\)"),
+    ],
+)
+def test_a_bad_batch_of_images_changes_nothing(bad, message):
+    acc = Accumulator()
+    acc.update(MASKS, y_pred=MASKS)
+    before = pickle.dumps(acc)
+    with pytest.raises(InputError, match=message):
+        acc.update(**bad)
+    assert pickle.dumps(acc) == before
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+def test_predicted_classes_take_memory_by_images_and_cells(weighted):
+    rng, acc = np.random.default_rng(0), Accumulator()
+    for _ in range(20):
+        y, guess = rng.integers(0, 3, (2, 2, 128, 128))
+        acc.update(y, y_pred=guess, sample_weight=rng.random(y.shape) if weighted else None)
+        assert sum(len(batch.codes) for batch in acc._state.buffer.batches) < buffer.FIRST_COMPACTION
+    assert len(pickle.dumps(acc)) < 25_000
+
+
+def test_the_interval_of_iou_covers():
+    def images(rng, number):
+        y = rng.random((number, 16, 16)) < rng.beta(2, 4, (number, 1, 1))
+        return y, y ^ (rng.random(y.shape) < rng.beta(1, 6, (number, 1, 1)))
+
+    rng, covered = np.random.default_rng(0), np.zeros(2)
+    truth = cutline.confusion(*(side.ravel() for side in images(rng, 20_000)))
+    for _ in range(300):
+        acc = Accumulator()
+        for _ in range(4):
+            y, guess = images(rng, 8)
+            acc.update(y, y_pred=guess)
+        found = acc.evaluate()
+        pairs = (found[True].estimate("iou"), truth[True].iou), (found.estimate("iou"), truth.average("iou"))
+        covered += [interval.low <= value <= interval.high for interval, value in pairs]
+    assert (covered / 300 > 0.91).all()
