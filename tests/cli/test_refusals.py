@@ -9,7 +9,6 @@ CLASSES = "digits.csv --label level --score 'p_*'"
 REFUSALS = {
     "report pred.csv": "Did you mean 'preds.csv'",
     "report preds.csv --label y --score strung": "Did you mean 'strong'",
-    "report preds.csv --label y": "--score strong or --score weak",
     "report preds.csv --label strong --score y": "the wrong way round",
     f"report {STRONG} --html digits.csv": "needs a file to write",
     f"report {STRONG} --html --json": "needs a file to write",

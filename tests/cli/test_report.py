@@ -41,7 +41,7 @@ def test_columns_that_can_be_only_one_thing_need_no_flag(cli):
     cli.type("a.csv", "id,outcome,risk 1,0,0.1 2,1,0.7 3,0,0.8 4,1,0.9")
     assert "label 'outcome', score 'risk'" in cli.text("report a.csv")
     cli.type("c.csv", "y,p_a,p_b,p_c a,0.8,0.1,0.1 b,0.2,0.7,0.1 c,0.3,0.3,0.4")
-    assert "--score 'p_*'" in cli.refusal("report c.csv")
+    assert cli.json("report c.csv")["columns"] == {"label": ["y"], "score": ["p_a", "p_b", "p_c"]}
     cli.type("b.csv", "y_true,y_pred cat,cat dog,cat dog,dog")
     assert "label 'y_true', predicted 'y_pred'" in cli.text("report b.csv")
 

@@ -26,7 +26,6 @@ TABLE = [["label", "score"], ["no", 0.25], ["yes", 0.5]]
 )
 def test_one_study_as_three_people_saved_it(shared, name, label, score, positive):
     table = open_table(shared / "files" / name)
-    assert (table.guess("label"), table.guess("score", [label])) == (label, score)
     labels, scores = lists(table.read({label: "label", score: "number"})).values()
     assert (len(labels), labels.count(None), scores.count(None)) == (120, 2, 3)
     sick = [value for found, value in zip(labels, scores) if found == positive and value is not None]
@@ -147,11 +146,7 @@ def test_parquet_keeps_its_number_types():
     assert [each.values.dtype for each in found.values()][:4] == [pl.Float32, pl.Int8, pl.Float64, pl.Enum(["a", "b"])]
     assert [each.values[1] for each in found.values()] == [None, None, None, "a", None]
     assert (found["money"].values[0], found["id"].values[0]) == (1.234, "7")
-    assert (table.estimated_rows, found["id"].place(1), table.guess("label", ["whole", "day"])) == (
-        2,
-        "row 2 of t[1].parquet",
-        "kind",
-    )
+    assert (table.estimated_rows, found["id"].place(1)) == (2, "row 2 of t[1].parquet")
     with pytest.raises(InputError, match="'2024-01-02' at row 1"):
         table.read({"day": "number"})
     with pytest.raises(InputError, match="holds List"):

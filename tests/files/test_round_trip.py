@@ -21,6 +21,8 @@ def random_table(rng):
     scale = rng.choice([1, 100, 1e-7])
     scores = [rng.choice([None, *[float(f"{rng.uniform(-1, 1) * scale:.12g}") for _ in range(5)]]) for _ in rows]
     ids, labels = [f"{row:03}" for row in rows], [rng.choice(classes) for _ in rows]
+    if "NA" in classes:
+        labels[0] = "007"  # beside nothing but numbers, NA is missing
     return dict(zip(rng.choice(NAMES), [ids, labels, scores, [rng.choice(NOTES) for _ in rows]]))
 
 

@@ -7,56 +7,6 @@ from files.saving import ROLES, lists, save
 from cutline.errors import InputError
 from cutline.sources.files import join_by_id, open_table
 
-CELLS = {
-    "i": ["11", "12", "13", "14", "15", "16"],
-    "b": ["0", "1", "1", "0", "0", "1"],
-    "p": ["0.1", "0.9", "0.7", "0.2", "1e-05", "1"],
-    "n": ["31", "64", "58", "47", "29", "70"],
-    "t": ["KR", "US", "KR", "DE", "US", "KR"],
-    "c": ["ok"] * 6,
-}
-
-
-def table_of(header, kinds):
-    return open_table(save("\n".join([header, *map(",".join, zip(*(CELLS[kind] for kind in kinds)))])))
-
-
-@pytest.mark.parametrize(
-    ("header", "kinds", "label", "score"),
-    [
-        ("id,label,score", "ibp", "label", "score"),
-        ("y_prob,y_true", "pb", "y_true", "y_prob"),
-        ("y_true,y_pred,y_prob", "bbp", "y_true", "y_prob"),
-        ("y_true,y_pred", "bb", "y_true", "y_pred"),
-        ("label,predicted_label,fraudScore,age,country,weight", "bbpntp", "label", "fraudScore"),
-        ("patient,sick,marker,remark", "ibnc", "sick", "marker"),
-        ("target,target_prob", "bp", "target", "target_prob"),
-    ],
-)
-def test_the_only_candidates_are_taken(header, kinds, label, score):
-    table = table_of(header, kinds)
-    assert (table.guess("label"), table.guess("score", [label])) == (label, score)
-
-
-def test_a_submission_and_its_solution_both_have_a_target():
-    assert table_of("id,target", "ib").guess("label", ["id"]) == table_of("id,target", "ip").guess("score") == "target"
-
-
-@pytest.mark.parametrize(
-    ("header", "kinds", "role", "message"),
-    [
-        ("label,old,new", "bpp", "score", "could be 'old' or 'new'. Choose one, such as score='old'"),
-        ("label,score,xgb", "bpp", "score", "'score' or 'xgb'"),
-        ("label,pred,age", "bbn", "score", "'pred' or 'age'"),
-        ("sick,smoker,p", "bbp", "label", "'sick' or 'smoker'"),
-        ("label,target,p", "bbp", "label", "'label' or 'target'"),
-        ("id,target", "ip", "label", "No column of t.csv looks like labels"),
-    ],
-)
-def test_real_candidates_are_listed(header, kinds, role, message):
-    with pytest.raises(InputError, match=message):
-        table_of(header, kinds).guess(role)
-
 
 def test_names_and_patterns_ignore_case_and_spaces():
     table = open_table(save("Model 3\nTrue Class, P_Cat ,p_dog,x,X,a(1)\na,1,2,3,4,5\n"), ["p_*"])

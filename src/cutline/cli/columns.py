@@ -1,11 +1,53 @@
 """Which column is which: as the flags say, or else the only one that it can be."""
 
+import shlex
 from collections.abc import Sequence
+from typing import IO, Any
 
-from cutline.errors import InputError, listing, option
+import click
+
+from cutline.errors import InputError, listing
+from cutline.render.characters import visible
 from cutline.sources.files import Table
-from cutline.sources.files.guessing import candidates
+from cutline.sources.files.guessing import Reading
 from cutline.sources.files.names import fold, hint
+
+MOST_READINGS = 8
+
+
+class SeveralReadings(click.UsageError):
+    """A refusal of several lines: the command that was typed, completed in each way that the file allows."""
+
+    def __init__(self, table: Table, readings: Sequence[Reading]) -> None:
+        lines = [f"Error: {table.name} leaves open which column is which. Run the command that you mean:"]
+        lines += [f"  {_command(reading)}" for reading in readings[:MOST_READINGS]]
+        if len(readings) > MOST_READINGS:
+            lines.append(f"Or name others of its columns: {listing(table.columns, 12)}.")
+        super().__init__("\n".join(map(visible, lines)))
+
+    def show(self, file: IO[Any] | None = None) -> None:
+        click.echo(self.message, file, err=True)
+
+
+def can_run(reading: Reading) -> bool:
+    """Whether the running command has these flags, and a score if it is to choose a cut."""
+    context = click.get_current_context()
+    return reading.keys() <= context.params.keys() and ("score" in reading or context.info_name != "threshold")
+
+
+def _command(reading: Reading) -> str:
+    context = click.get_current_context()
+    words = ["cutline", str(context.info_name)]
+    for parameter in context.command.params:
+        name = str(parameter.name)
+        typed = context.get_parameter_source(name) is click.core.ParameterSource.COMMANDLINE
+        given = context.params[name] if typed else ()
+        if name in reading or (name == "score" and "predicted" in reading):
+            given = reading.get(name, ())
+        flag = parameter.opts[:1] if isinstance(parameter, click.Option) else []
+        for value in given if isinstance(given, list | tuple) else [given]:
+            words += flag if value is True else [*flag, str(value)]
+    return shlex.join(words)
 
 
 def is_pattern(name: str, table: Table) -> bool:
@@ -27,28 +69,6 @@ def named(table: Table, names: Sequence[str], taken: Sequence[str] = ()) -> dict
     if not found:
         raise InputError(f"{listing(names)} matches only columns of {table.name} that have another use.")
     return found
-
-
-def guess_predictions(table: Table, taken: Sequence[str], every: bool) -> tuple[list[str], bool]:
-    """The column of scores or predicted classes (`every` one, for a comparison), and whether they are classes."""
-    profiles = table.profiles(taken)
-    scores = candidates("score", profiles)
-    classes = [column.name for column in profiles if column.hint == "predicted" and not column.fractional]
-    convincing = [one for one in profiles if one.name in scores and (one.fractional or one.hint == "score")]
-    if classes and not convincing:
-        if len(classes) > 1 and not every:
-            raise InputError(
-                f"{table.name} has predicted classes in {listing(classes)}. "
-                f"Choose one, such as {option('predicted', classes[0])}."
-            )
-        return classes, True
-    starts = {name.partition("_")[0] for name in scores}
-    if len(scores) > 2 and len(starts) == 1 and not every:
-        raise InputError(
-            f"The scores in {table.name} could be any of {listing(scores)}. If each is for a class, pass "
-            f"{option('score', starts.pop() + '_*')}; or choose one, such as {option('score', scores[0])}."
-        )
-    return scores if every and scores else [table.guess("score", taken)], False
 
 
 def without_verdict(scores: dict[str, str]) -> dict[str, str]:

@@ -1,17 +1,20 @@
 """The files of one command: opened, their columns chosen, and read so that their rows line up."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from cutline.cli.columns import guess_id, guess_predictions, is_pattern, named, without_verdict
+from cutline.cli.columns import SeveralReadings, can_run, guess_id, is_pattern, named, without_verdict
 from cutline.cli.options import Data
 from cutline.errors import InputError, listing, option, plural
 from cutline.inputs.columns import Sourced
 from cutline.progress import showing
 from cutline.sources.files import Form, Role, Table, find_class, join_by_id, open_table
+from cutline.sources.files.guessing import Guesser, Reading
+from cutline.sources.files.header import NoHeaderError
 from cutline.sources.files.table import read_together
 
 
@@ -65,34 +68,43 @@ class Inputs:
         self._roles: dict[Table, dict[str, tuple[Role, str]]] = {table: {} for table in self.tables}
         self._guessed = next(filter(None, (table.guessed_encoding for table in self.tables)), None)
         self.notes: list[str] = []  # on the reading, beside the result's own
+        for table in self.tables:
+            table.notes = self.notes
         if self._guessed:
             self.notes.append(f"{self._guessed} is a guess. If letters look wrong, pass {option('encoding')}.")
 
     def choose_columns(self) -> None:
-        models, names, rivals = self._models, self._typed, self.rivals
+        models = self._models
         self.id = self._choose_id()
         if len(self.tables) > 1 and self.id is None:
             self.notes.append(f"The files' rows were paired by their order; {option('id')} would check that.")
         self.extras = {
             flag: self._claim(self._home(name), name, role, flag) for flag, (name, role) in self._extras.items()
         }
-        self.labels = self._choose_labels(names)
+        self.labels: dict[str, FileColumn] = {}
         self.predictions: list[dict[str, FileColumn]] = []
         for model in models:
             earlier = self.predictions[models.index(model) :]
-            self.predictions.append(
-                earlier[0] if earlier else self._choose_predictions(model, names, rivals and len(models) == 1)
-            )
-        kinds = {self._roles[place.table][place.column][0] for each in self.predictions for place in each.values()}
+            self.predictions.append(earlier[0] if earlier else self._choose(model))
+        kinds = {
+            self._roles[place.table][place.column][0] == "label" for each in self.predictions for place in each.values()
+        }
         if len(kinds) > 1:
             raise InputError(f"some columns hold scores and others classes. Name them with {option('score')}.")
-        self.hard = kinds == {"label"}
+        self.hard = kinds == {True}
 
     def _open(self, files: list[str], wanted: list[str]) -> None:
         data = self.data
-        form = Form(data.sheet, data.encoding, data.separator, data.decimal)
-        files = files if data.truth is None else [data.truth, *files]
-        self._opened = {file: open_table(file, wanted, form) for file in dict.fromkeys(files)}
+        form = Form(data.sheet, data.encoding, data.separator, data.decimal, data.names)
+        self._opened: dict[str, Table] = {}
+        if data.truth is not None:
+            if data.names and data.truth not in files:
+                with suppress(NoHeaderError):  # the names are for the predictions, unless the truth needs them too
+                    self._opened[data.truth] = open_table(data.truth, wanted, replace(form, names=None))
+            files = [data.truth, *files]
+        self._opened |= {
+            file: open_table(file, wanted, form) for file in dict.fromkeys(files) if file not in self._opened
+        }
         self.tables = list(self._opened.values())  # the first holds the labels
         self.paths = [path for table in self.tables for path in table.paths or [Path("/dev/stdin")]]
 
@@ -115,35 +127,79 @@ class Inputs:
     def _claim(self, table: Table, name: str, role: Role, flag: str) -> FileColumn:
         column = table.find(name)
         held, holder = self._roles[table].setdefault(column, (role, flag))
-        if held != role or (holder, flag) == ("label", "predicted"):
+        clash = held != role and {held, role} != {"number", "score"}
+        if clash or (holder, flag) == ("label", "predicted"):
             raise InputError(f"column {column!r} of {table.name} cannot be both --{holder} and --{flag}.")
         return FileColumn(table, column)
 
-    def _choose_labels(self, others: list[str]) -> dict[str, FileColumn]:
-        table, label = self.tables[0], self.data.label
-        self.multilabel = label is not None and is_pattern(label, table)
-        if label is None:
-            others = [] if self.data.truth and len(self.tables) > 1 else others  # there a score may share its name
-            typed = [column for name in others if is_pattern(name, table) for column in table.matching(name).values()]
-            label = table.guess("label", [*self._taken(table), *others, *typed])
-        found = named(table, [label], self._taken(table))
-        return {key: self._claim(table, column, "label", "label") for key, column in found.items()}
+    def _choose(self, model: Model) -> dict[str, FileColumn]:
+        """The model's columns, and with the first model the labels."""
+        first, table = self.tables[0], self._opened[model.file]
+        if self.data.label is not None and not self.labels:
+            self._claim_labels(self.data.label)
+        if self.data.truth is None and table is not first:
+            for place in self.labels.values():  # a second copy of the labels, which must agree with the first
+                if table.has(place.column) and place.column not in (*model.score, *model.predicted):
+                    self._claim(table, place.column, "label", "label")
+        reading = self._only_reading(model, table)
+        if not self.labels:
+            self._claim_labels(reading["label"][0])
+        return self._claim_predictions(table, Model(model.file, reading.get("score", ()), reading.get("predicted", ())))
 
-    def _choose_predictions(self, model: Model, typed: list[str], every: bool) -> dict[str, FileColumn]:
-        table = self._opened[model.file]
+    def _claim_labels(self, label: str) -> None:
+        table = self.tables[0]
+        self.multilabel = is_pattern(label, table)
+        found = named(table, [label], self._taken(table))
+        self.labels = {key: self._claim(table, column, "label", "label") for key, column in found.items()}
+
+    def _only_reading(self, model: Model, table: Table) -> Reading:
+        """What was typed, completed by the only guess. With nothing left to guess, a doubt is only noted."""
+        first = self.tables[0]
+        typed = {flag: names for flag, names in (("score", model.score), ("predicted", model.predicted)) if names}
+        if self.labels and self.multilabel:
+            if not typed:
+                raise InputError(f"several labels a row need their scores named too, as in {option('score', 'p_*')}.")
+            return typed
+        for name in (*model.score, *model.predicted):
+            named(table, [name])  # a misspelt name comes before any doubt
+        label = self.label.column if self.labels else None
+        used = [name for name in self._typed if name not in (*model.score, *model.predicted)]
+        used += filter(None, [self.id, label if self.data.truth is None else None])
+        guesser = Guesser(first, table, used, self.data.pos_label, self.data.direction == "lower")
+        every = guesser.readings(label, typed, several=self.rivals and len(self._models) == 1)
+        if label and typed and {"label": [label], **typed} in every:
+            self.notes += filter(None, (_doubt(each, typed) for each in every[:-1] if self._allows(each)))
+            return typed
+        if len(every) == 1:
+            return every[0]
+        readings = [each for each in every if self._allows(each)]
+        confident = next((each for each in every if each.keys() >= {"score", "predicted"}), None)
+        if confident and not any(typed.keys() <= each.keys() for each in readings):
+            raise InputError(
+                f"{confident['score'][0]!r} in {table.name} seems to be the probability of the class in "
+                f"{confident['predicted'][0]!r}. This needs the probability of the positive class: save that instead."
+            )
+        if len(readings) > 1 or readings == [confident]:
+            if self.predictions and not self.rivals:
+                readings = [{"baseline_score": each.get("score") or each["predicted"]} for each in readings]
+            raise SeveralReadings(table, readings)
+        return (readings or every)[0]
+
+    def _allows(self, reading: Reading) -> bool:
+        """Whether this command could be run that way."""
+        if reading.keys() & {"counts", "weight"} and (self.data.counts or self.data.weight or self.predictions):
+            return False
+        confidence = reading.keys() >= {"score", "predicted"}
+        return can_run(reading) and not (confidence and (self.rivals or len(self._models) > 1))
+
+    def _claim_predictions(self, table: Table, model: Model) -> dict[str, FileColumn]:
         if model.score and model.predicted:  # the score is then the probability of the predicted class
             first, *others = named(table, model.score, self._taken(table)).values()
             if others or len(self._models) > 1:
                 raise InputError(f"{option('score')} beside {option('predicted')} takes one column of one model.")
             self.extras["confidence"] = self._claim(table, first, "number", "score")
-        if self.data.truth is None and table is not self.tables[0]:
-            for place in self.labels.values():  # a second copy of the labels, which must agree with the first
-                if table.has(place.column) and place.column not in (*model.score, *model.predicted):
-                    self._claim(table, place.column, "label", "label")
         names, hard = model.predicted or model.score, bool(model.predicted)
-        if not names:
-            names, hard = guess_predictions(table, [*self._taken(table), *typed], every)
-        role: Role = "label" if hard else "number"
+        role: Role = "label" if hard else "score"
         found = named(table, names, self._taken(table))
         found = found if hard else without_verdict(found)
         return {key: self._claim(table, name, role, "predicted" if hard else "score") for key, name in found.items()}
@@ -219,6 +275,17 @@ class Inputs:
 
     def pos_label(self, classes: Sequence[str]) -> str | None:
         return None if self.data.pos_label is None else find_class(self.data.pos_label, classes)
+
+
+def _doubt(reading: Reading, typed: Reading) -> str | None:
+    """A note on the column that another reading would add to those typed."""
+    for flag in reading.keys() - typed.keys() - {"label"}:
+        name = reading[flag][0]
+        if flag == "predicted":
+            return f"If the score is the probability of the class in {name!r}, add {option(flag, name)}."
+        if flag in ("counts", "weight"):
+            return f"Each row counts once. If {name!r} says how much it should, add {option(flag, name)}."
+    return None
 
 
 def _some(names: list[str]) -> str:

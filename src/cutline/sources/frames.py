@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, TypeGuard
 
 from cutline.errors import InputError, suggestion
 from cutline.inputs.columns import Sourced, library_of
+from cutline.sources.forking import require_polars
 
 if TYPE_CHECKING:
     import polars as pl
@@ -77,6 +78,7 @@ def select(query: Any, names: Iterable[str]) -> "pl.LazyFrame":
     """Some columns of a query, not yet run. Their names are never read as patterns or as SQL."""
     import polars as pl
 
+    require_polars()
     names, columns = list(dict.fromkeys(names)), query_columns(query)
     require_columns(names, columns)
     if isinstance(query, pl.LazyFrame):

@@ -52,7 +52,12 @@ def write_whole(path: PathLike, write: Callable[[Path], object], inputs: Iterabl
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
-    except OSError as error:
+    except Exception as raised:
+        error: BaseException | None = raised
+        while error and not isinstance(error, OSError):  # Matplotlib fails again while it closes an unfinished PDF
+            error = error.__context__
+        if not isinstance(error, OSError):
+            raise
         # Polars passes on the system's words but not its number.
         full = any(os.strerror(code) in str(error) for code in (errno.ENOSPC, errno.EDQUOT))
         cause = "the disk is full. Free some space or choose another place" if full else error.strerror or error

@@ -14,6 +14,7 @@ from cutline.sources.files.header import (
     Header,
     filled_width,
     find_header,
+    given_header,
     is_empty,
     is_underline,
     refuse_total,
@@ -53,10 +54,10 @@ class Delimited(Source):
             head = text.block(HEAD_BYTES // 4) + "".join(islice(text.lines(), 3))
             lines = split_lines(head.lstrip("\ufeff"))
             text.as_utf8(head, 1)
-        split = max((self._split(lines, each, wanted) for each in _separators(lines, form)), key=_Split.merit)
-        header = require_names(split.rows, split.header, self.name)
+        split = max((self._split(lines, each, wanted, form) for each in _separators(lines, form)), key=_Split.merit)
+        header = require_names(split.rows, split.header, self.name, form.names)
         names, below = split.rows[header.row], split.rows[header.row + 1 :]
-        underlined = bool(below) and is_underline(below[0])
+        underlined = not form.names and is_underline(below)
         header_line = split.spans[header.row][0]
 
         self._separator = split.separator
@@ -88,7 +89,7 @@ class Delimited(Source):
             return self._separator == ";"
         return any(map(may_have_thousands, zip(*self.sample)))
 
-    def _split(self, lines: list[str], separator: str, wanted: Sequence[str]) -> _Split:
+    def _split(self, lines: list[str], separator: str, wanted: Sequence[str], form: Form) -> _Split:
         found: list[tuple[int, int, list[str]]] = []
         while len(found) < HEAD_ROWS and (done := found[-1][1] - 1 if found else 0) < len(lines):
             try:
@@ -98,9 +99,12 @@ class Delimited(Source):
                 line = found[-1][1] if found else 1
                 found.append((line, line + 1, []))
         rows = [cells for _, _, cells in found]
+        spans = [(start, stop) for start, stop, _ in found]
+        if form.names:
+            return _Split(separator, [(1, 1), *spans], [list(form.names), *rows], given_header(rows, form.names))
         if len(rows) > 1:
             rows[0] = _aligned(rows, lines, separator)
-        return _Split(separator, [(start, stop) for start, stop, _ in found], rows, find_header(rows, wanted))
+        return _Split(separator, spans, rows, find_header(rows, wanted))
 
     def pieces(self, columns: Sequence[int], numbers: Collection[int]) -> Iterator[Piece]:
         self.empty_rows = 0
@@ -112,6 +116,7 @@ class Delimited(Source):
             while block := text.block(block_size(len(columns))):
                 if '"' in block and block.count('"') % 2:
                     block += _rest_of_quote(text)
+                block = block.removeprefix("\ufeff") if line == 1 else block
                 data = text.as_utf8(block, line)
                 piece, line = self._quickly(data, line, columns, typed) or self._carefully(block, line, columns, text)
                 if piece.lines:

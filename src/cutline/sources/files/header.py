@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
-from cutline.errors import InputError, listing
+from cutline.errors import ON_COMMAND_LINE, InputError, listing, option, plural
 from cutline.inputs.matching import MISSING_WORDS
 from cutline.sources.files.names import PADDING, fold, hint, pattern
 from cutline.sources.files.numbers import looks_numeric
@@ -14,6 +14,10 @@ from cutline.sources.files.numbers import looks_numeric
 _UNIT_OR_RULE = re.compile(r"\(\D*\)|\[\D*\]|:?[-=]+:?|[%$€£¥₩]|")
 _FRACTION = re.compile(r"-?\d*[.,]\d")
 _TOTALS = {"total", "totals", "grandtotal", "gesamt", "summe", "합계", "총계"}
+
+
+class NoHeaderError(InputError):
+    """The first row is data."""
 
 
 class Rank(NamedTuple):
@@ -43,9 +47,31 @@ def filled_width(row: Sequence[str]) -> int:
     return next((width for width in range(len(row), 0, -1) if row[width - 1].strip(PADDING)), 0)
 
 
-def is_underline(row: Sequence[str]) -> bool:
-    """Whether the row under a header belongs to it: nothing but units in brackets, signs such as %, or dashes."""
-    return not is_empty(row) and all(_UNIT_OR_RULE.fullmatch(cell.strip()) for cell in row)
+def is_underline(below: Sequence[Sequence[str]]) -> bool:
+    """Whether the first row under a header belongs to it: units in brackets, signs or dashes, unlike the rows below."""
+    if not below or is_empty(below[0]) or not all(_UNIT_OR_RULE.fullmatch(cell.strip()) for cell in below[0]):
+        return False
+    return not any(all(map(_is_alike, below[0], row)) for row in below[1:] if len(row) == len(below[0]))
+
+
+def _is_alike(unit: str, cell: str) -> bool:
+    """`(+)` is a class if a row below has `(-)`, and so is `-` above `+`."""
+    return not unit.strip() or unit == cell or bool(cell.strip() and _UNIT_OR_RULE.fullmatch(cell.strip(PADDING + "+")))
+
+
+def given_header(rows: Sequence[Sequence[str]], names: Sequence[str]) -> Header:
+    """For `names` in row 0, above the file's own `rows`."""
+    support = sum(len(row) == len(names) for row in rows)
+    return Header(0, Rank(support, True, True, True, True, True), len(names), support)
+
+
+def _require_width(rows: Sequence[Sequence[str]], names: Sequence[str], file: str) -> None:
+    first = next((row for row in rows if not is_empty(row)), names)
+    if not filled_width(first) <= len(names) <= len(first):
+        raise InputError(
+            f"{option('names')} has {plural(len(names), 'name')}, but {file} starts with {listing(first)}. "
+            "Give one name for each column, with commas between them."
+        )
 
 
 def find_header(rows: Sequence[Sequence[str]], wanted: Sequence[str]) -> Header | None:
@@ -86,14 +112,46 @@ def find_header(rows: Sequence[Sequence[str]], wanted: Sequence[str]) -> Header 
     return best
 
 
-def require_names(rows: Sequence[Sequence[str]], header: Header | None, file: str) -> Header:
+def require_names(rows: Sequence[Sequence[str]], header: Header | None, file: str, given: object = None) -> Header:
     """Refuse a file with no header, rather than take its first row of data for one."""
     if header is None:
         raise InputError(f"{file} is empty.")
-    cells = rows[header.row]
-    if not header.rank.wanted and _has_values(cells, rows[header.row + 1 :]) and not any(map(_is_familiar, cells)):
-        raise InputError(f"{file} has no header: it starts with {listing(cells)}. Add a first line of column names.")
+    if given:
+        _require_width(rows[1:], rows[0], file)
+        return header
+    cells, below = rows[header.row], [row for row in rows[header.row + 1 :] if not is_empty(row)]
+    values = _has_values(cells, below)
+    named = any(map(_is_familiar, cells)) and not any(_FRACTION.match(cell.strip()) for cell in cells)
+    skipped = next((row for row in rows[: header.row] if _is_data(row, below)), None)
+    if skipped or _is_data(cells, below) or (values and not header.rank.wanted and not named):
+        names = option("names", ",".join(f"c{number}" for number in range(1, len(skipped or cells) + 1)))
+        raise NoHeaderError(
+            f"{file} has no header above its first row of data, {listing(skipped or cells)}. Add a first line of "
+            f"column names, or give them with {names if ON_COMMAND_LINE.get() else f'open_table and Form({names})'}."
+        )
     return header
+
+
+def _is_data(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
+    """Whether every cell fits the column under it, and some class comes again there, other than in a second header."""
+    cells = [cell.strip(PADDING) for cell in row]
+    others = [[cell.strip(PADDING) for cell in each] for each in below if len(each) == len(row) and each != row]
+    if not others or not all(cells[: max(filled_width(others[0]), 1)]) or cells == list(map(str, range(len(cells)))):
+        return False
+    recurs = False
+    for cell, column in zip(cells, zip(*others)):
+        if cell in column:
+            recurs |= bool(cell)
+            continue
+        if looks_numeric(cell) != (2 * sum(map(looks_numeric, column)) > len(column)):
+            return False
+        if not looks_numeric(cell) and (_is_familiar(cell) or _has_digit(cell) != _has_digit(column[0])):
+            return False
+    return recurs and (_has_values(row, below) or not any(map(looks_numeric, cells)))
+
+
+def _has_digit(cell: str) -> bool:
+    return any(map(str.isdigit, cell))
 
 
 def refuse_total(last: Sequence[str], sample: Sequence[Sequence[str]], place: str) -> None:

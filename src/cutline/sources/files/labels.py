@@ -9,7 +9,7 @@ import polars as pl
 
 from cutline.errors import InputError
 from cutline.inputs.coder import ClassCoder
-from cutline.inputs.matching import ClassIndex
+from cutline.inputs.matching import MISSING_WORDS, ClassIndex
 from cutline.sources.files.limits import MOST_LABELS
 from cutline.sources.files.names import PADDING, natural_order, trim
 
@@ -55,7 +55,7 @@ class LabelReader:
         self._spellings = ClassCoder()
         self._known = pl.Enum([])  # the same, for Polars to look up
         self._tidy = cache(tidy)
-        self._promised: dict[str, str] = {}  # the classes that earlier batches were given
+        self._promised: dict[str, str | None] = {}  # the classes that earlier batches were given
 
     def encode(self, raw: pl.Series, name: str) -> pl.Series:
         """A piece as the codes of its spellings, which take a byte a row where text takes sixteen."""
@@ -84,25 +84,44 @@ class LabelReader:
     def decode(self, columns: Iterable[Sequence[pl.Series]]) -> list[pl.Series]:
         """Whole columns from their encoded pieces, as one Enum of the classes seen so far."""
         classes = self._classes()
-        dtype = pl.Enum(sorted(set(classes.values()), key=natural_order))
-        lookup = pl.Series([classes.get(spelling) for spelling in self._known.categories], dtype=dtype)
+        dtype = pl.Enum(sorted({label for label in classes if label is not None}, key=natural_order))
+        lookup = pl.Series(classes, dtype=dtype)
         return [pl.concat([_look_up(lookup, part) for part in parts]) for parts in columns]
 
-    def _classes(self) -> dict[str, str]:
+    @property
+    def spellings(self) -> int:
+        return len(self._spellings.codes)
+
+    @property
+    def spelled(self) -> list[str | None]:
+        """Each spelling, tidied, or None where it may be missing. Unlike `decode`, this promises nothing."""
+        texts = (self._tidy(spelling) for spelling in self._known.categories)
+        return [None if text.casefold() in MISSING_WORDS else text for text in texts]
+
+    def _classes(self) -> list[str | None]:
+        """The class of each spelling so far, or None where it is missing."""
         classes = {spelling: text for spelling in self._known.categories if (text := self._tidy(spelling))}
+        present = {spelling: text for spelling, text in classes.items() if text.casefold() not in MISSING_WORDS}
+        if present and all(_NUMBER.fullmatch(text) or _is_boolean(text) for text in present.values()):
+            classes = present  # among numbers, R's NA is no country
         by_case = {text.casefold(): text for text in reversed(classes.values())}
         if len(by_case) <= 2:
             classes = {spelling: by_case[text.casefold()] for spelling, text in classes.items()}
             # Programs write True, TRUE or true for what a typed file holds as one value.
             classes |= {spelling: text.lower() for spelling, text in classes.items() if _is_boolean(text)}
         for spelling, promised in self._promised.items():
-            if classes[spelling] != promised:
+            if promised is None and spelling in classes:
+                raise InputError(
+                    f"The label {spelling!r} was read as missing among numbers, but words came later. "
+                    "Leave it blank if it is missing, or else rename it."
+                )
+            if classes.get(spelling, promised) != promised:
                 raise InputError(
                     f"The label {spelling!r} was read as {promised!r} while there were two classes, "
                     "but a third came later. Write each class in one letter case."
                 )
-        self._promised = classes
-        return classes
+        self._promised = {spelling: classes.get(spelling) for spelling in self._known.categories}
+        return list(self._promised.values())
 
 
 def _look_up(lookup: pl.Series, codes: pl.Series) -> pl.Series:

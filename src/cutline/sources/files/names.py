@@ -9,16 +9,16 @@ from cutline.errors import InputError
 from cutline.inputs.matching import NUMBER
 from cutline.sources.files.limits import MOST_COLUMNS
 
-Hint = Literal["id", "weight", "score", "predicted", "label"]
+Hint = Literal["score", "predicted", "label", "id"]
 
 # In order of precedence: `label_score` is a score, and `predicted_label` is not the truth.
 _WORDS: dict[Hint, set[str]] = {
-    "weight": {"weight", "weights", "count", "counts", "fold", "split"},
     "score": {"score", "scores", "p", "prob", "probs", "proba", "probability", "logit", "confidence", "점수", "확률"},
     "predicted": {"pred", "preds", "predicted", "prediction", "predictions", "yhat", "hat", "guess", "예측"},
     "label": {"label", "labels", "y", "target", "true", "truth", "actual", "class", "outcome", "gt", "gold", "정답"},
     "id": {"id", "index", "idx", "row", "nr", "uuid", "unnamed"},
 }
+_STANDARD = {"ground", "test"}.union(*_WORDS.values())
 PADDING = " \t\r\n\x0b\x0c\x00\xa0\u2007\u2009\u202f\u3000\u200b\u200e\u200f\u2060\ufeff"
 
 
@@ -38,10 +38,20 @@ def pattern(wanted: str) -> re.Pattern[str]:
     return re.compile(rf"{first}\s*({'.*?'.join(['', *middle, ''])})\s*{last}", re.IGNORECASE | re.DOTALL)
 
 
+def words(name: str) -> set[str]:
+    """Those of `y_true`, `p.1` or `fraudScore`."""
+    return set(re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold()))
+
+
 def hint(name: str) -> Hint | None:
-    """What the words of a name such as `y_true` or `fraudScore` say about its column."""
-    words = set(re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold()))
-    return next((kind for kind, known in _WORDS.items() if words & known), None)
+    """What any word of a name says about its column."""
+    found = words(name)
+    return next((kind for kind, known in _WORDS.items() if found & known), None)
+
+
+def standard(name: str) -> Hint | None:
+    """The role of a name that has no other words: `y_true` is a label, and `contract_class` is nothing."""
+    return hint(name) if words(name) <= _STANDARD else None
 
 
 def column_names(cells: Sequence[str], file: str) -> list[str]:

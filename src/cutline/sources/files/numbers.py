@@ -29,6 +29,15 @@ def looks_numeric(cell: str) -> bool:
     return _NUMERIC.fullmatch(cell) is not None
 
 
+def roughly(cell: str) -> float | None:
+    """The number in a cell, well enough to tell what its column holds."""
+    text = cell.lstrip("<>≤≥= ").replace("−", "-")
+    try:
+        return float(text.replace(",", ".").removesuffix("%")) / (100 if text.endswith("%") else 1)
+    except ValueError:
+        return math.inf if looks_numeric(text) else None
+
+
 def decimal_mark(cells: Iterable[str]) -> str | None:
     """The mark that some cells prove, if none proves the other."""
     point, comma = (re.compile(_grammar(mark)).match for mark in DECIMALS)
@@ -89,7 +98,7 @@ class Numbers:
             self.mark = max(only, key=only.__getitem__) if any(only.values()) else None
         mark = self.mark or self._likely or "."
         if len(bad := (~_fits(text, mark)).arg_true()):
-            fix = "Correct it, or leave it blank if it is missing."
+            fix = "Correct it. Leave it blank only if nothing is known of it: a score beyond a limit is written as <5."
             if any(_fits(text, other)[bad[0]] for other in DECIMALS):
                 fix = f"The column is read with decimal {DECIMALS[mark]}. Correct it, or pass {option('decimal')}."
             others = f" ({len(bad) - 1:,} more below it)" if len(bad) > 1 else ""

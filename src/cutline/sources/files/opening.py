@@ -5,7 +5,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from cutline.errors import InputError, suggestion
+from cutline.errors import InputError, listing, option, suggestion
 from cutline.sources.files.delimited import Delimited
 from cutline.sources.files.json_lines import JsonLines, is_json
 from cutline.sources.files.names import natural_order
@@ -40,13 +40,21 @@ def find_paths(typed: str) -> list[Path]:
     raise InputError(f"There is no file {typed}. {advice if advice.endswith('?') else 'Check its name and folder.'}")
 
 
+def _named_already(source: Source, form: Form) -> Source:
+    if form.names:
+        raise InputError(
+            f"{source.name} names its own columns, {listing(source.columns)}. Leave out {option('names')}."
+        )
+    return source
+
+
 def open_source(path: Path | None, wanted: Sequence[str], form: Form) -> Source:
     file = Stored(path)
     if file.head.startswith((b"PAR1\x15", *_WORKBOOKS)) or file.head[:4] == file.head[-4:] == b"PAR1":
         if file.gzipped:
             raise InputError(f"{file.name} is gzipped, but it is not text. Unpack it first.")
         if file.head.startswith(b"PAR1"):
-            return Parquet(file)
+            return _named_already(Parquet(file), form)
         from cutline.sources.files.workbook import Workbook
 
         return Workbook(file, wanted, form)
@@ -57,7 +65,7 @@ def open_source(path: Path | None, wanted: Sequence[str], form: Form) -> Source:
     with file.text(encoding) as text:
         start = text.block(4096)
     json = not form.separator and is_json(start)
-    source = JsonLines(file, encoding) if json else Delimited(file, encoding, wanted, form)
+    source = _named_already(JsonLines(file, encoding), form) if json else Delimited(file, encoding, wanted, form)
     if form.encoding is None and not encoding.startswith("utf"):
         source.guessed_encoding = encoding_name(encoding)
     return source

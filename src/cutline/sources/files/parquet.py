@@ -1,5 +1,7 @@
 """Parquet, whose columns have types of their own."""
 
+import glob
+import os
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
@@ -14,6 +16,9 @@ from cutline.sources.files.source import Piece, Source
 from cutline.sources.files.stored import Stored
 
 _PIECE_CELLS = 2**22
+_WIDEST_DECIMAL = 38  # digits that Polars can hold
+# Or Polars panics at a time zone such as +05:30, even in a column that is not read.
+os.environ.setdefault("POLARS_IGNORE_TIMEZONE_PARSE_ERROR", "1")
 
 
 class Parquet(Source):
@@ -29,24 +34,41 @@ class Parquet(Source):
 
     @cached_property
     def sample(self) -> list[list[str]]:  # type: ignore[override]
-        with self._explained():
-            head = self._frame.head(HEAD_ROWS).collect()
-        columns = [as_text(column).fill_null("") if _is_plain(column.dtype) else [""] * len(head) for column in head]
-        return [list(row) for row in zip(*columns)]
+        plain = [at for at, dtype in enumerate(self._dtypes) if _is_plain(dtype)]
+        head = {
+            at: as_text(cells.alias("")).fill_null("").to_list()
+            for at, cells in self._read(plain, 0, HEAD_ROWS).items()
+        }
+        rows = range(min(HEAD_ROWS, self.estimated_rows))
+        return [[head[at][row] if at in head else "" for at in range(len(self.columns))] for row in rows]
 
     def pieces(self, columns: Sequence[int], numbers: Collection[int]) -> Iterator[Piece]:
         for column in columns:
             if not _is_plain(dtype := self._dtypes[column]):
                 raise InputError(
                     f"Column {self.columns[column]!r} of {self.name} holds {dtype}, not one number or text a row. "
-                    "Save each value in a column of its own."
+                    "Save it as text, or each of its values in a column of its own."
                 )
-        chosen = self._frame.select(pl.nth(columns))
         rows = max(_PIECE_CELLS // len(columns), 2**14)
         for start in range(0, self.estimated_rows, rows):
-            with self._explained():
-                frame = chosen.slice(start, rows).collect()
-            yield Piece(dict(zip(columns, frame.get_columns())), range(start + 1, start + 1 + len(frame)))
+            yield Piece(self._read(columns, start, rows), range(start + 1, min(start + rows, self.estimated_rows) + 1))
+
+    def _read(self, columns: Sequence[int], start: int, rows: int) -> dict[int, pl.Series]:
+        wide = [at for at in columns if getattr(self._dtypes[at], "precision", 0) > _WIDEST_DECIMAL]
+        usual = [at for at in columns if at not in wide]
+        with self._explained():
+            read = dict(zip(usual, self._frame.select(pl.nth(usual)).slice(start, rows).collect()))
+        for at, cells in read.items():
+            if isinstance(dtype := cells.dtype, pl.Datetime) and (dtype.time_zone or "").startswith(("+", "-")):
+                read[at] = cells.alias("").to_physical().cast(pl.Datetime(dtype.time_unit, "UTC"))
+        if wide:
+            import duckdb
+
+            chosen = ", ".join(f"#{at + 1}::DOUBLE AS c{at}" for at in wide)
+            with duckdb.connect() as connection:
+                file = connection.read_parquet(glob.escape(str(self._file.path.absolute())))
+                read |= zip(wide, pl.DataFrame(file.select(chosen).limit(rows, start)))
+        return read
 
     def place(self, line: int, column: int) -> str:
         return f"row {line} of {self.name}"
@@ -60,4 +82,4 @@ class Parquet(Source):
 
 
 def _is_plain(dtype: pl.DataType) -> bool:
-    return not (dtype.is_nested() or dtype in (pl.Binary, pl.Duration))
+    return not (dtype.is_nested() or isinstance(dtype, pl.BaseExtension) or dtype in (pl.Binary, pl.Duration))

@@ -8,6 +8,7 @@ import numpy as np
 
 from cutline.errors import InputError
 from cutline.sources.files.limits import LONGEST_LINE
+from cutline.sources.files.numbers import looks_numeric
 
 _QUOTE, _NEWLINE = b'"\n'
 csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))
@@ -39,8 +40,23 @@ def records(
                         f'Line {number} of {file} opens a quote (") that is not closed. Close it, or remove it.'
                     ) from None
             span = reader.line_num
+            if span > 1 and _holds_rows(cells, separator):
+                raise OpenQuoteError(
+                    f'Line {number} of {file} opens a quote (") that runs to line {number + span - 1}, over lines that '
+                    "look like rows. Remove that quote. If it really is one cell, save the table as Parquet."
+                )
         yield number, number + span, cells
         number += span
+
+
+def _holds_rows(cells: list[str], separator: str) -> bool:
+    """Whether the lines of one record are rows themselves: as wide as it is, with numbers where it has them."""
+    lines = [line.split(separator) for line in separator.join(cells).split("\n") if line.strip()]
+    numeric = [at for at, cell in enumerate(cells) if looks_numeric(cell.strip())]
+    rows = sum(len(line) == len(cells) and all(looks_numeric(line[at].strip()) for at in numeric) for line in lines)
+    if numeric:
+        return rows > 1
+    return len(cells) > 1 and rows == len(lines) > (2 if separator in ", " else 1)  # prose has those too
 
 
 def regular_lines(block: bytes, separator: str, width: int) -> tuple[np.ndarray | range, int] | None:
@@ -64,6 +80,10 @@ def regular_lines(block: bytes, separator: str, width: int) -> tuple[np.ndarray 
             return None
         outside = ~(np.logical_xor.accumulate(is_quote) | is_quote)
         ends_record = outside[marks == _NEWLINE]
+        if not ends_record.all():
+            like_row = np.diff(np.cumsum(marks == sep)[marks == _NEWLINE], prepend=0) == width - 1
+            if np.bincount(np.cumsum(ends_record) - ends_record, like_row).max() > 1:
+                return None  # a stray quote may have swallowed rows
         marks = marks[outside]
     rows = len(marks) // width
     if marks.tobytes() != (separator * (width - 1) + "\n").encode() * rows:

@@ -11,7 +11,7 @@ import polars as pl
 from cutline.errors import InputError, listing, option, suggestion
 from cutline.sources.files.names import fold
 
-Role = Literal["label", "text", "number"]
+Role = Literal["label", "text", "number", "score"]  # a score is a number that may be censored, as `<5` is
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "pipes", ",": "commas", " ": "spaces"}
 DECIMALS = {".": "points", ",": "commas"}
 
@@ -24,8 +24,12 @@ class Form:
     encoding: str | None = None
     separator: str | None = None  # a character or its name: ";", "semicolon", "tab"
     decimal: str | None = None  # ".", ",", "point" or "comma"
+    names: str | Sequence[str] | None = None  # the columns of a file with no header: "id,label,score"
 
     def __post_init__(self) -> None:
+        if self.names is not None:
+            names = self.names.split(",") if isinstance(self.names, str) else self.names
+            object.__setattr__(self, "names", tuple(map(str, names)))
         if self.separator is not None:
             separator = _character(self.separator.replace("\\t", "\t"), SEPARATORS)
             if len(separator) != 1 or not separator.isascii() or separator in '"\r\n':

@@ -1,27 +1,30 @@
 """A table in one file or several, and the reading of its columns."""
 
 import os
+import warnings
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import copy_context
 from functools import cached_property, partial
 from itertools import accumulate
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import polars as pl
 
-from cutline.errors import InputError, listing, option, plural
+from cutline.errors import ON_COMMAND_LINE, InputError, listing, plural
 from cutline.inputs.columns import Sourced
 from cutline.inputs.slips import MOST_GROUPS
 from cutline.progress import track
-from cutline.sources.files.guessing import Profile, candidates, profile
+from cutline.sources.files.censored import Censored
 from cutline.sources.files.labels import LabelReader, read_text
 from cutline.sources.files.names import fold, pattern
 from cutline.sources.files.numbers import Numbers, join_numbers
 from cutline.sources.files.opening import find_paths, open_source
 from cutline.sources.files.source import Form, Piece, Role, Source
+from cutline.sources.files.strays import Strays
+from cutline.sources.forking import require_polars
 
 
 class Run(NamedTuple):
@@ -45,7 +48,9 @@ class Table:
     """Opening reads only the start of the first file. `read` and `batches` go through all of them."""
 
     def __init__(self, typed: str, paths: list[Path], wanted: Sequence[str], form: Form) -> None:
+        require_polars()
         self.paths = paths
+        self.notes: list[str] = []  # on values that were read in a special way
         self._wanted, self._form = wanted, form
         self._first = open_source(paths[0] if paths else None, wanted, form)
         self._decimal_commas = False
@@ -94,32 +99,12 @@ class Table:
             raise InputError(f"{self.name} has more than one column called {twin!r}. Rename one of them.")
         return found
 
-    def profiles(self, taken: Iterable[str] = ()) -> list[Profile]:
-        """What the name and the first values show of each column, apart from those `taken`."""
-        used = {fold(name) for name in taken}
-        free = [(at, name) for at, name in enumerate(self.columns) if fold(name) not in used]
-        sample = self._first.sample
-        whole = len(sample) >= self.estimated_rows
-        return [profile(name, [row[at] for row in sample], whole) for at, name in free]
-
-    def guess(self, role: Literal["label", "score"], taken: Iterable[str] = ()) -> str:
-        """The only column, apart from those `taken`, that can hold the labels or the scores."""
-        found = candidates(role, self.profiles(taken))
-        if len(found) == 1:
-            return found[0]
-        if found:
-            # Of `p_0` and `p_1`, an example alone would steer the user to the wrong one.
-            examples = " or ".join(option(role, name) for name in found[:2])
-            raise InputError(
-                f"The {role}s in {self.name} could be {listing(found, 12).replace(' and ', ' or ')}. "
-                f"Choose one, such as {examples}."
-            )
-        self._require_rows(len(self._first.sample))
-        elsewhere = f", or the file that has them with {option('truth')}" if role == "label" else ""
-        raise InputError(
-            f"No column of {self.name} looks like {role}s. It has {listing(self.columns, 12)}. "
-            f"Name one with {option(role)}{elsewhere}."
-        )
+    @property
+    def sample(self) -> list[list[str]]:
+        """The first rows, as text."""
+        if len(self.paths) < 2:
+            self._require_rows(len(self._first.sample))
+        return self._first.sample
 
     def refuse_ids(self, groups: str) -> None:
         """The first rows show an id in a moment. Reading and coding ten million takes a quarter of a minute."""
@@ -152,20 +137,34 @@ class Table:
             yield self._assemble(waiting, roles, labels)
 
     def _runs(self, roles: Mapping[str, Role], labels: LabelReader) -> Iterator[Run]:
+        require_polars()
         self._empty_rows = total = 0
+        scores, classes = {key: Censored() for key in _keys(roles, "score")}, _keys(roles, "label")
+        strays = Strays(classes)
         for number in range(len(self.paths) or 1):
             source = open_source(self.paths[number], self._wanted, self._form) if number else self._first
-            for run in self._runs_of(source, roles, labels):
+            for run in self._runs_of(source, roles, labels, scores):
                 total += len(run.lines)
+                if classes:
+                    place = _locator([run.lines], [run.places[classes[0]]])
+                    strays.see(run.values, labels.spellings, len(run.lines), place)
                 yield run
             self._empty_rows += source.empty_rows
         self._require_rows(total)
+        strays.refuse(labels.spelled)
+        for note in (note for each in scores.values() for note in each.notes() if note not in self.notes):
+            self.notes.append(note)
+            if not ON_COMMAND_LINE.get():
+                warnings.warn(note, stacklevel=2)
 
-    def _runs_of(self, source: Source, roles: Mapping[str, Role], labels: LabelReader) -> Iterator[Run]:
+    def _runs_of(
+        self, source: Source, roles: Mapping[str, Role], labels: LabelReader, scores: Mapping[str, Censored]
+    ) -> Iterator[Run]:
         at = {key: source.position(key) for key in roles}
         names = {key: f"column {source.columns[at[key]]!r}" for key in roles}
         places: dict[str, Callable[[int], str]] = {key: partial(source.place, column=at[key]) for key in roles}
-        numbers = {key: Numbers(names[key], self._form.decimal, source.decimal) for key in _keys(roles, "number")}
+        numeric = _keys(roles, "number", "score")
+        numbers = {key: Numbers(names[key], self._form.decimal, source.decimal) for key in numeric}
         only_numbers = {at[key] for key in numbers} - {at[key] for key in roles if key not in numbers}
         for piece in _ahead(source.pieces(sorted(set(at.values())), only_numbers)):
             if not numbers:
@@ -173,8 +172,9 @@ class Table:
             values = {}
             for key, role in roles.items():
                 raw = piece.columns[at[key]].alias("")  # a Series' methods would read a name like '^y.*$' as a pattern
-                if role == "number":
-                    values[key] = numbers[key].read(raw, _locator([piece.lines], [places[key]]))
+                if key in numbers:
+                    read = partial(scores[key].read, numbers[key]) if key in scores else numbers[key].read
+                    values[key] = read(raw, _locator([piece.lines], [places[key]]))
                     self._decimal_commas |= numbers[key].mark == ","
                 else:
                     values[key] = labels.encode(raw, names[key]) if role == "label" else read_text(raw)
@@ -183,7 +183,7 @@ class Table:
     def _assemble(self, runs: Sequence[Run], roles: Mapping[str, Role], labels: LabelReader) -> dict[str, Sourced]:
         parts = {key: [run.values[key] for run in runs] for key in roles}
         whole = dict(zip(_keys(roles, "label"), labels.decode(parts[key] for key in _keys(roles, "label"))))
-        whole |= {key: join_numbers(parts[key]) for key in _keys(roles, "number")}
+        whole |= {key: join_numbers(parts[key]) for key in _keys(roles, "number", "score")}
         whole |= {key: pl.concat(parts[key]) for key in _keys(roles, "text")}
         names = {key: self.find(key) for key in roles}
         lines = [run.lines for run in runs]
@@ -225,8 +225,8 @@ def _ahead(pieces: Iterator[Piece]) -> Iterator[Piece]:
             yield piece
 
 
-def _keys(roles: Mapping[str, Role], role: Role) -> list[str]:
-    return [key for key in roles if roles[key] == role]
+def _keys(roles: Mapping[str, Role], *wanted: Role) -> list[str]:
+    return [key for key in roles if roles[key] in wanted]
 
 
 def _locator(lines: Sequence[Sequence[int]], places: Sequence[Callable[[int], str]]) -> Callable[[int], str]:

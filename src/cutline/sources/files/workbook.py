@@ -9,7 +9,7 @@ import fastexcel
 import polars as pl
 
 from cutline.errors import InputError, listing, option, suggestion
-from cutline.sources.files.header import Header, find_header, is_underline, refuse_total, require_names
+from cutline.sources.files.header import Header, find_header, given_header, is_underline, refuse_total, require_names
 from cutline.sources.files.limits import HEAD_ROWS
 from cutline.sources.files.names import PADDING, column_names, fold
 from cutline.sources.files.numbers import AMBIGUOUS
@@ -43,15 +43,16 @@ class Workbook(Source):
             self._sheet = sheet = self._choose(wanted, form.sheet)
         several = len(self._book.sheet_names) > 1
         self._where = f"sheet {sheet.name!r} of {self.name}" if several else self.name
-        header = require_names(sheet.head, sheet.header, self._where)
-        below = sheet.head[header.row + 1 :]
-        underlined = bool(below) and is_underline(below[0])
-        self._header_line = header.row + 1
+        head = [list(form.names), *sheet.head] if form.names else sheet.head
+        found = given_header(sheet.head, form.names) if form.names and sheet.header else sheet.header
+        header = require_names(head, found, self._where, form.names)
+        underlined = not form.names and is_underline(head[header.row + 1 :])
+        self._header_line = 0 if form.names else header.row + 1
         start = self._header_line + underlined
 
         blank = pl.all_horizontal(pl.all().str.strip_chars(PADDING).fill_null("") == "")
         self._rows = (~sheet.cells.slice(start).select(blank).to_series()).arg_true() + start
-        self.columns = column_names(sheet.head[header.row], self.name)
+        self.columns = column_names(head[header.row], self.name)
         self.sample = [list(row) for row in sheet.cells[self._rows[:HEAD_ROWS]].fill_null("").rows()]
         self.estimated_rows = len(self._rows)
         self.empty_rows = self._rows[-1] + 1 - start - len(self._rows) if len(self._rows) else 0

@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 from xml.etree import ElementTree
 
 from cutline.errors import InputError
-from cutline.sources.files.limits import LARGEST_WORKBOOK, MOST_SHEET_CELLS
+from cutline.sources.files.limits import LARGEST_WORKBOOK, MOST_SHEET_CELLS, MOST_SPARSE_CELLS
 from cutline.sources.files.stored import Stored
 
 _BOOK, _LINKS = "xl/workbook.xml", "xl/_rels/workbook.xml.rels"
@@ -24,14 +24,18 @@ def check_size(file: Stored) -> None:
         for name in archive.namelist():
             if not re.fullmatch(r"xl/worksheets/[^/]+\.xml", name):
                 continue
+            # The whole rectangle is loaded, so one far cell costs gigabytes. A filled cell takes some 30 bytes of XML.
+            most = min(max(archive.getinfo(name).file_size, MOST_SPARSE_CELLS), MOST_SHEET_CELLS)
             with archive.open(name) as sheet:
-                stated = re.findall(rb'<dimension ref="(?:\w+:)?([A-Z]+)([0-9]+)"', sheet.read(4096))
-            if stated and _area(stated) <= MOST_SHEET_CELLS:
+                stated = re.findall(rb'<dimension ref="\w+:([A-Z]+)([0-9]+)"', sheet.read(4096))
+            if stated and _area(stated) <= most:
                 continue
-            # The whole rectangle is loaded, so one far cell costs gigabytes. Merely formatted cells do not count.
-            if _area(re.findall(rb'<c r="([A-Z]+)([0-9]+)"[^>/]*>', archive.read(name))) > MOST_SHEET_CELLS:
+            filled = re.findall(rb'<c r="([A-Z]+)([0-9]+)"[^>/]*>', archive.read(name))  # not merely formatted
+            if _area(filled) > most:
+                right = max(filled, key=lambda cell: (len(cell[0]), cell[0], int(cell[1])))
+                ends = " and ".join(b"".join(cell).decode() for cell in dict.fromkeys([filled[-1], right]))
                 raise InputError(
-                    f"A sheet of {file.name} spans over {MOST_SHEET_CELLS:,} cells, which is the limit. "
+                    f"A sheet of {file.name} reaches to {ends}, which makes {_area(filled):,} cells to load. "
                     "Clear any stray cell far from the table, or save the table as CSV."
                 )
 

@@ -26,7 +26,8 @@ if TYPE_CHECKING:
     from cutline.sources.files import Role, Table
 
 __all__ = ["Engine", "columns_or_engine"]
-_ROLES: dict[str, "Role"] = {"label": "label", "predicted": "label", "group": "text", "cluster": "text"}  # or a number
+_ROLES: dict[str, "Role"] = {"label": "label", "predicted": "label", "group": "text", "cluster": "text"}
+_ROLES["score"] = "score"  # any other part is a number
 _PARAMETERS = {"label": "y_true", "score": "y_score", "predicted": "y_pred", "group": "by"}
 
 
