@@ -25,6 +25,7 @@ SIZES = [(10, 10), (20, 200), (50, 50), (200, 200)]
 STRONG = [Population(*each) for each in [("equal", 0.97), ("wide", 0.9), ("heavy", 0.95), ("hidden", 0.95)]]
 FLOOR_SIZES = [(60, 60), (200, 600), (1500, 1500)]
 ROWS_A_CLUSTER = 3
+RESAMPLES = 199  # fewer than the default, to save time
 
 
 # Designs. Each gives the labels, a standard normal variable a row, and the options of `evaluate`.
@@ -112,7 +113,7 @@ def expected_once(job, population, random, m, n):
         return expected_once(job, population, random, m, n)
     total = ev.positives + ev.negatives
     truth = true_table(population, cut.threshold, m, n, job.design, total).value(job.measured or metric)
-    found = cut.expected(job.measured)
+    found = cut.expected(job.measured, resamples=RESAMPLES)
     if math.isnan(found.value):  # it says that it cannot tell
         return expected_once(job, population, random, m, n)
     errors = [(value - truth) / scale for value in (cut.value(job.measured or objective), found.value)]
@@ -138,7 +139,7 @@ def expected_table(only, replicates, cells):
                     print(cell, means[cell].round(3))
         apparent, bias, coverage, width = np.array(list(means.values())).T
         print(
-            f"| {name} | {apparent.mean():+.3f} | {bias.mean():+.3f} | {bias[abs(bias).argmax()]:+.3f} "
+            f"| {name} | {abs(apparent).mean():.3f} | {abs(bias).mean():.3f} | {bias[abs(bias).argmax()]:+.3f} "
             f"| {coverage.mean():.3f} | {coverage.min():.3f} | {list(means)[coverage.argmin()]} | {width.mean():.3f} |",
             flush=True,
         )

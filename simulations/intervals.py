@@ -10,11 +10,13 @@ import argparse
 from collections import defaultdict
 
 import numpy as np
+from hard import HARD_STUDIES
 from held_out import HELD_OUT_STUDIES
 from studies import TUNED_STUDIES
 
-STUDIES = TUNED_STUDIES | HELD_OUT_STUDIES
+STUDIES = TUNED_STUDIES | HELD_OUT_STUDIES | HARD_STUDIES
 MEAN_COVERAGE, LEAST_COVERAGE, MOST_REJECTED = (0.94, 0.98), 0.90, 0.06
+FEWEST_GIVEN = 20  # a cell with fewer intervals counts only under "No interval"
 
 
 def run(study: str, replicates: int, seed: int) -> dict[str, dict[str, np.ndarray]]:
@@ -29,14 +31,16 @@ def run(study: str, replicates: int, seed: int) -> dict[str, dict[str, np.ndarra
                     outcomes[name].append((found.low > truth, found.high < truth, rejected, found.low != found.low))
             for name, rows in outcomes.items():
                 table = np.array(rows)
-                results[name][cell] = np.append(table[~table[:, 3], :3].mean(axis=0), table[:, 3].mean())
+                given = table[~table[:, 3], :3]
+                shares = given.mean(axis=0) if len(given) >= FEWEST_GIVEN else np.full(3, np.nan)
+                results[name][cell] = np.append(shares, table[:, 3].mean())
             if all(cell_is_fine(study, results[name][cell]) for name in outcomes):
                 break
     return results
 
 
 def cell_is_fine(study: str, shares: np.ndarray) -> bool:
-    high, low, rejected, _ = shares
+    high, low, rejected, _ = np.nan_to_num(shares)
     return (
         round(rejected, 9) <= MOST_REJECTED if study.endswith("tests") else round(1 - high - low, 9) >= LEAST_COVERAGE
     )
@@ -50,10 +54,10 @@ def report(study: str, results: dict[str, dict[str, np.ndarray]], every_cell: bo
     for name, cells in results.items():
         high, low, rejected, missing = np.array(list(cells.values())).T
         rates = rejected if testing else 1 - high - low
-        worst = int(rates.argmax() if testing else rates.argmin())
+        worst = int(np.nanargmax(rates) if testing else np.nanargmin(rates))
         fine = all(cell_is_fine(study, shares) for shares in cells.values())
-        fine &= testing or MEAN_COVERAGE[0] <= rates.mean() <= MEAN_COVERAGE[1]
-        figures = f"{rates.mean():.3f} | {rates[worst]:.3f} | {list(cells)[worst]} | {missing.mean():.1%}"
+        fine &= testing or MEAN_COVERAGE[0] <= np.nanmean(rates) <= MEAN_COVERAGE[1]
+        figures = f"{np.nanmean(rates):.3f} | {rates[worst]:.3f} | {list(cells)[worst]} | {missing.mean():.1%}"
         print(f"| {name}{'' if fine else ' (missed)'} | {len(cells)} | {figures} |")
         for cell, rate, above, below in zip(cells, rates, high, low) if every_cell else ():
             print(f"| - {name} | | {rate:.3f} | too high {above:.3f}, too low {below:.3f} | {cell} | |")

@@ -40,6 +40,7 @@ _HOMES = {
 __all__ = [*_HOMES]
 
 if TYPE_CHECKING:
+    from cutline import metrics as metrics
     from cutline.errors import InputError as InputError
     from cutline.intervals.interval import Estimate as Estimate
     from cutline.intervals.optimism import Expected as Expected

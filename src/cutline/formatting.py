@@ -92,7 +92,9 @@ def with_bounds(estimate: Bounded) -> str:
 
 
 def in_format(estimate: Bounded, spec: str) -> str:
-    """The value and its bounds, each in a format such as `.3f`."""
+    """The value and its bounds, each in a format such as `.3f`. A bare width pads the whole."""
+    if spec.lstrip("<>^").isdigit():
+        return format(with_bounds(estimate), spec)
     ends = "" if math.isnan(estimate.low) else f" [{estimate.low:{spec}}, {estimate.high:{spec}}]"
     return f"{estimate.value:{spec}}{ends}"
 

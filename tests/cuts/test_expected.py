@@ -25,9 +25,10 @@ def test_published_out_of_bag_values(shared, reference):
         frame = pl.read_csv(shared / "reference" / f"{name}.csv")
         for score, answers in reference["datasets"][name]["scores"].items():
             wanted = answers["youden_out_of_bag"]
-            found = evaluate(frame[label], frame[score], positive).best_threshold().expected(resamples=4000)
+            cut = evaluate(frame[label], frame[score], positive).best_threshold()
+            out_of_bag = (cut.expected(resamples=4000).value - 0.2 * cut.youden) / 0.8  # undo the pull
             allowed = 4 * math.sqrt(wanted["mc_standard_error"] ** 2 + wanted["sd"] ** 2 / 4000)
-            assert found.value == pytest.approx(wanted["mean"], abs=allowed)
+            assert out_of_bag == pytest.approx(wanted["mean"], abs=allowed)
 
 
 @pytest.mark.parametrize(

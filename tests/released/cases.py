@@ -283,7 +283,9 @@ def groups_of_a_few_rows():
 @study(EXACT, ["few errors", "rare", "tiny", "perfect"], ["plain"])
 def compare_scores(name, design):
     sample = drawn.binary(name, design)
-    compare = partial(cutline.compare, sample.y, {"a": sample.score, "b": sample.rival}, **sample.options)
+    compare = partial(
+        cutline.compare, sample.y, {"a": sample.score, "b": sample.rival}, direction="higher", **sample.options
+    )
     yield "auc", compare().pair("a", "b")
     yield "auc delong", compare(method="delong").pair("a", "b")
     for key in list(OF_RANKING)[1:]:

@@ -199,4 +199,4 @@ def test_an_interval_that_holds_zero_shows_that_it_does():
 
 def test_tied_thresholds_are_printed_as_short_as_the_chosen_one():
     cut = cutline.evaluate([1, 0, 1, 0], [8 / 9, 6 / 9, 4 / 9, 2 / 9]).best_threshold()
-    assert "flagging more: 0.4\n" in str(cut)
+    assert "flagging more: 0.444444\n" in str(cut)

@@ -12,6 +12,7 @@ import cutline
 from cutline.counting.lookup import BINS, entries_among
 from cutline.counting.ordered import Ordered
 from cutline.counting.tally import Rows
+from cutline.stats import keys  # noqa: F401 (importing it declares every metric)
 from cutline.stats.count_metric import CountMetric
 from cutline.stats.metric import declared
 from cutline.stats.ranking import RankingMetric
@@ -235,7 +236,7 @@ def test_an_average_names_what_it_left_out():
     scores = [[0.8, 0.1, 0.1], [0.6, 0.3, 0.1], [0.2, 0.7, 0.1], [0.1, 0.6, 0.3]]
     classes = cutline.evaluate_multiclass([0, 0, 1, 1], scores)
     for found in (classes.estimate("auc"), classes.estimate("f1")):
-        assert found.value == found.high == 1 and found.low < 0.7 and found.note.startswith("Left out class 2")
+        assert found.value == found.high == 1 and found.low < 0.7 and "class 2, and left out" in found.note
 
 
 def test_classes_of_one_row_show_their_variance_between_them():

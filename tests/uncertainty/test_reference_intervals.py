@@ -79,7 +79,7 @@ def test_a_perfect_ranking_of_ten_rows_is_not_certain():
     assert found.low == pytest.approx(7.5 / (7.5 + 1.959964**2))
     for method in ("delong", "bootstrap"):
         other = ev.estimate("auc", method=method)
-        assert other.value == 1 and math.isnan(other.low) and "closed form" in other.note
+        assert other.value == 1 and math.isnan(other.low) and "gives one" in other.note
     recall = ev.at(6).estimate("recall")
     assert (round(recall.low, 4), recall.high) == (0.5655, 1)
 
@@ -87,7 +87,7 @@ def test_a_perfect_ranking_of_ten_rows_is_not_certain():
 def test_intervals_stay_in_range_near_the_top():
     found = cutline.evaluate(ONE_SWAP, TEN).estimate("auc")
     assert found.se**2 == pytest.approx(2 / 625) and 0 < found.low < 0.96 < found.high <= 1
-    recall = cutline.Counts(tp=9, fn=1, fp=0, tn=0).estimate("recall")
+    recall = cutline.Counts(tp=9, fn=1, fp=0, tn=0).estimate("recall", method="wilson")
     assert (round(recall.low, 4), round(recall.high, 4)) == (0.5958, 0.9821)
 
 

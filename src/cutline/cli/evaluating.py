@@ -5,12 +5,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import cutline
 from cutline.cli.inputs import FileColumn, Inputs
-from cutline.errors import InputError, listing, option, plural
+from cutline.errors import InputError, listing, option
 from cutline.formatting import count, percent, quoted
-from cutline.inputs.columns import Sourced
 from cutline.inputs.two_classes import implied_classes
 from cutline.render.model import Fact
-from cutline.sources.files import find_class
 from cutline.sources.memory import fits
 from cutline.stats.agreement import MatrixMetric
 from cutline.stats.count_metric import CountMetric
@@ -217,12 +215,5 @@ def compare_inputs(
     for key, each in {"at": cuts, "direction": {name: rival.direction for name, rival in rivals.items()}}.items():
         if (given := set(each.values())) - {None}:
             options[key] = given.pop() if len(given) == 1 else each
-    if (ignored := options.pop("ignore_index", None)) is not None:  # a row that counts 0 times is left out
-        labels = inputs.read(inputs.label).values
-        kept = labels.cast(str).ne_missing(find_class(ignored, inputs.classes)).cast(int)
-        counts = options.get("counts", Sourced(1, option("ignore_index")))
-        options["counts"] = counts._replace(values=kept * counts.values)
-        if inputs.rivals and not kept.min():  # a check has this note from its own result
-            inputs.notes.append(f"Left out {plural(len(kept) - kept.sum(), 'row')} whose label is to be ignored.")
     models = {name: inputs.read(rival.place) for name, rival in rivals.items()}
     return cutline.compare(inputs.read(inputs.label), models, metric, method, **options)

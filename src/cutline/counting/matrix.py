@@ -12,15 +12,21 @@ class Matrix(PickledOnHost):
     """`true` and `predicted` are each cell's positions among the `classes`.
 
     `squares` holds the cells' squared sampling weights, if there are any. Where the rows are kept, for clusters or
-    for a comparison, `row_cells` holds each row's cell.
+    for a comparison, `row_cells` holds each row's cell. If the classes are ordered, `scale` holds where each lies.
     """
 
     def __init__(
-        self, cells: Pairs, classes: int, design: Design, squares: Array | None = None, row_cells: Array | None = None
+        self,
+        cells: Pairs,
+        classes: int,
+        design: Design,
+        squares: Array | None = None,
+        row_cells: Array | None = None,
+        scale: Array | None = None,
     ) -> None:
         self.true, self.predicted, self.counts = cells
         self.classes, self.design, self.squares, self.row_cells = classes, design, squares, row_cells
-        self.diagonal = self.true == self.predicted
+        self.diagonal, self.scale = self.true == self.predicted, scale
 
     @property
     def cells(self) -> Pairs:

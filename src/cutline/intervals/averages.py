@@ -14,7 +14,7 @@ from cutline.intervals.measure import Measure
 from cutline.intervals.scores import MeanMeasure, Ranked, RankingMeasure, Spread, score_interval
 from cutline.objects import lazy
 from cutline.stats.arithmetic import mean_of_defined, ratio
-from cutline.stats.class_scores import ClassScoreMetric, MeanOverRows, one_vs_one
+from cutline.stats.class_scores import ClassScoreMetric, MeanOverRows, TopClassEce, one_vs_one
 from cutline.stats.keys import Averaged
 from cutline.stats.ranking import RankingMetric, bessel
 from cutline.stats.roc import RocMetrics, placements
@@ -43,7 +43,7 @@ class MeanOfRankings(_OfSamples):
         self.averaged = of
         self._weighted = metric.average == "weighted"
         self._weights = ~np.isnan(values) * (samples.support if self._weighted else 1.0)
-        self.value, self.left_out = mean_of_defined(values, self._weights), np.flatnonzero(np.isnan(values)).tolist()
+        self.value = mean_of_defined(values, self._weights)
 
     def _member(self, member: int) -> RankingMeasure:
         return RankingMeasure(self.samples.sample(member, ordered=True), self._of, self._values[member], by_row=True)
@@ -140,10 +140,13 @@ class PooledRankings(_OfSamples):
 
 
 def measure_class_scores(classes: ColumnSamples, metric: ClassScoreMetric) -> Measure:
+    if isinstance(metric, TopClassEce):
+        sample = metric.sample(classes)
+        return RankingMeasure(sample, metric.of, metric.of.value(sample.tally))
     if not isinstance(metric, MeanOverRows):
         return OneVsOneMeasure(classes, metric)
     of_rows = to_host(metric.of_rows(classes.scores, classes.truth))
-    return MeanMeasure(metric, classes.shared_design, of_rows, metric.rows_a_trial)
+    return MeanMeasure(metric, classes.shared_design, of_rows, metric.rows_a_trial, metric.worst(classes.scores))
 
 
 class OneVsOneMeasure(_OfSamples):

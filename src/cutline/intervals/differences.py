@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from cutline import formatting
 from cutline.arrays import Array
 from cutline.counting.samples import Samples
 from cutline.errors import InputError
@@ -15,6 +16,7 @@ from cutline.intervals.resampling import BOOTSTRAP, Draws, percentile_estimate, 
 from cutline.intervals.significance import mcnemar, normal_p, normal_reach, student_reach, welch, z_at_zero
 
 MCNEMAR, INFLUENCE, NEWCOMBE, WALD = "mcnemar", "influence", "newcombe", "delong"
+DISAGREES = "DeLong's test gives p {}, but with few misranked rows it finds false differences too often."
 
 
 class Difference(NamedTuple):
@@ -130,9 +132,13 @@ class Paired(Rivals):
             # As in Newcombe's (1998) paired interval: one row more is taken to differ, so agreement is never certain.
             correlation = max(correlation - _one_row(one, first) * _one_row(other, second) / scale, 0.0)
         found = self._joined(a, b, correlation, min(one.freedom, other.freedom))
+        if self.method in self._closed_methods() and first is not None:
+            plain = self._wald(value, one.variance(first - second)).p_value
+            if plain < 1 - self.level <= found.p_value:
+                return found._replace(note=DISAGREES.format(formatting.p_value(plain)))
         if self.method == MCNEMAR:
-            z, p_value = mcnemar(one.design, np.subtract(one.hits(), other.hits(), dtype=np.int8))  # type: ignore[arg-type]
-            found = found._replace(z=z, p_value=p_value)
+            z, p = mcnemar(one.design, np.subtract(one.hits(), other.hits(), dtype=np.int8))  # type: ignore[arg-type]
+            found = found._replace(z=z, p_value=p)
         return found._replace(note=found.note or "The two call every row alike.") if alike else found
 
 

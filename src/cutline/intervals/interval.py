@@ -2,10 +2,10 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
-from functools import cache
+from dataclasses import asdict, dataclass, replace
+from functools import cache, lru_cache
 from numbers import Real
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from cutline import formatting
 from cutline.arrays import Values
@@ -41,6 +41,9 @@ class Estimate:
             said += f" ({formatting.percent(self.level)} interval, {self.method})"
         return f"{said}. {self.note}" if self.note else said
 
+    def noting(self, *notes: str) -> Self:
+        return replace(self, note=" ".join(filter(None, [self.note, *notes])) or None)
+
     def to_dict(self) -> dict[str, float | str | None]:
         return asdict(self)
 
@@ -59,7 +62,7 @@ class Interval(NamedTuple):
         if low == high or math.isclose(low, high, rel_tol=ROUNDING):
             return undefined(self.value, self.method, "nothing in these rows shows how it would vary").at(level)
         low, high = min(low, self.value), max(high, self.value)
-        return Estimate(self.value, low, high, float(self.se), level, self.method, self.note)
+        return Estimate(self.value, low, high, float(self.se), float(level), self.method, self.note)
 
     def mapped(self, value: float, rising: Callable[[float], float], method: str) -> "Interval":
         """The interval of a rising function of this estimate, which comes to `value`."""
@@ -109,6 +112,28 @@ def wilson_bound(share: float, trials: float, z: Values) -> Values:
 def wilson_bounds(share: float, trials: float, z: float) -> Bounds:
     low, high = wilson_bound(share, trials, -z), wilson_bound(share, trials, z)
     return max(0.0, min(low, share)), min(1.0, max(high, share))
+
+
+def modified_wilson_bounds(share: float, trials: float, z: float) -> Bounds:
+    """Brown, Cai and DasGupta's (2001): with only one to three hits, or misses, Poisson's bound reaches further."""
+
+    def least(rare: float) -> float:
+        few = max(round(rare * trials), 1)
+        return rare * _poisson_mean(few, 2 * normal_tail(z)) / few if few <= (3 if trials > 50 else 2) else rare
+
+    low, high = wilson_bounds(share, trials, z)
+    return min(low, least(share)), max(high, 1 - least(1 - share))
+
+
+@lru_cache(64)
+def _poisson_mean(events: int, chance: float) -> float:
+    """The mean, up to `events`, at which at least so many have this chance. It spares a report loading SciPy."""
+    low, high = 0.0, float(events)
+    for _ in range(45):
+        mean = (low + high) / 2
+        fewer = math.exp(-mean) * sum(mean**count / math.factorial(count) for count in range(events))
+        low, high = (mean, high) if 1 - fewer < chance else (low, mean)
+    return high
 
 
 def effective_trials(value: float, variance: float, rows: float) -> float:

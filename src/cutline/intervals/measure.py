@@ -22,8 +22,7 @@ class Measure(Resampled):
 
     metric: Metric
     value: float
-    left_out: Sequence[int] = ()  # the members that an average passes over
-    averaged: Metric  # the metric of each of those members
+    averaged: Metric | None = None  # the metric of each member, if this is their mean
     freedom = math.inf  # the degrees of freedom of its variance, where the interval does not allow for them
     of_calls = False  # whether it counts decisions, so that one row moves it by a whole step
 
@@ -72,7 +71,7 @@ def estimate(measure: Measure, level: float, method: str | None = None, **option
         raise InputError(f"estimate() has no {unknown[0]}=; it takes level=, method=, resamples= and seed=.")
     draws, default, others = Draws(**options), measure.interval, measure.other_forms()
     method = choose_method(method, [*([default.method, *others] if default else []), BOOTSTRAP], measure.metric)
-    if options and method != BOOTSTRAP:
+    if options and method != BOOTSTRAP and not measure.refusal:
         raise InputError("resamples= and seed= are for method='bootstrap'. The default is a closed form.")
     if default and (default.note or method == default.method):
         return default._replace(method=method).at(level)

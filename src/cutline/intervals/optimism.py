@@ -14,6 +14,8 @@ import numpy as np
 
 from cutline.arrays import Array, Values
 from cutline.counting.coarse import coarsen
+from cutline.counting.tally import Tally
+from cutline.inputs.design import effective_size
 from cutline.intervals.costs import RowCostMeasure
 from cutline.intervals.interval import Estimate, Interval, has_two, undefined
 from cutline.intervals.out_of_bag import CellBags, RowBags, out_of_bag
@@ -32,9 +34,11 @@ METHOD = "out-of-bag"
 MOST_THRESHOLDS = 1024
 MOST_FOR_FUNCTIONS = 256  # a user's function may have to be called once for each table
 MOST_RESAMPLES = 20_000  # each keeps what it left out
+RESAMPLED_THRESHOLDS = 1_000_000
 FEWEST_CUTS = 10  # with fewer resamples that had a cut, there is no estimate
+FEWEST_ON_A_SIDE = 2.5  # rows, for a share of that side
 IN_BAG = 0.632  # the share of the rows that a resample draws
-SMALL_SAMPLE_ROWS = 2  # chosen by simulation: see `_Resamples._multiples`
+SMALL_SAMPLE_ROWS, LEAST_PULL = 2, 0.2  # chosen by simulation: see `_Resamples._multiples`
 MULTIPLES = np.linspace(0, 3, 301)
 
 
@@ -62,6 +66,13 @@ class _Total(NamedTuple):
 
     def corrected(self, multiple: Values) -> Values:
         return self.apparent + multiple * (self.unseen - self.seen)
+
+
+def usual_resamples(tally: Tally, searched: Sequence[CountMetric]) -> int:
+    """Enough for the range of the cut to hold still. Few thresholds lie far apart, but are quick to resample."""
+    if not all(metric.takes_arrays for metric in searched):
+        return 199
+    return min(max(RESAMPLED_THRESHOLDS // tally.extent.distinct, 999), 9999)
 
 
 class Optimism:
@@ -108,11 +119,25 @@ class _Resamples:
             unmet = self.out.without_cut >= FEWEST_CUTS
             few = "too few clusters" if self.cut.clustered else "too few rows"
             return _undefined(level, "almost no resample has a cut that meets the floors" if unmet else few)
+        if self._rests_on_one_row(metric):
+            return _undefined(level, "too few rows lie on one side of the cut to tell")
         intervals = self._of_row_cost(metric) if isinstance(metric, PricedRows) else self._of_counts(metric)
         full, partial = (each.at(level) for each in intervals)
         low, high = min(full.low, partial.low), max(full.high, partial.high)
         note = " ".join(filter(None, [full.note, *self._notes()])) or None
         return Expected(full.value, low, high, full.se, level, METHOD, note, *self._range(level))
+
+    def _rests_on_one_row(self, metric: CountMetric) -> bool:
+        """Whether the metric, like precision, is a share of one side of the cut, where hardly a row would be left."""
+        if isinstance(metric, PricedRows):
+            return False
+        cells, squares = self.cut.counts.as_cells(), self.cut.squares
+        sides = (slice(2), self._table(0.0, 0.0)), (slice(2, 4), self._table(math.inf, math.inf))
+        return any(
+            0 < effective_size(cells[side].sum(), squares[side].sum()) < FEWEST_ON_A_SIDE
+            and math.isnan(metric(empty.entry(())))
+            for side, empty in sides
+        )
 
     @lazy
     def _counts(self) -> list[_Total]:
@@ -154,7 +179,7 @@ class _Resamples:
         def value(*found: Array) -> Array:
             return found[0] if len(found) == 1 else objective(self._table(*found))
 
-        pull = min(SMALL_SAMPLE_ROWS / min(class_sizes(self.tally)), 1 - IN_BAG)
+        pull = min(max(SMALL_SAMPLE_ROWS / min(class_sizes(self.tally)), LEAST_PULL), 1 - IN_BAG)
         with np.errstate(invalid="ignore"):
             pooled = value(*(np.array([(1 - pull) * total.unseen + pull * total.apparent]) for total in totals))
             gaps = abs(value(*(total.corrected(MULTIPLES) for total in totals)) - pooled)
@@ -188,8 +213,16 @@ class _Resamples:
 
     def _range(self, level: float) -> list[Threshold]:
         ordered, beyond = np.sort(self.out.chosen), int((len(self.out.chosen) - 1) * (1 - level) / 2)
-        ends = [self.whole.threshold[entry - 1].item() if entry else None for entry in ordered[[beyond, -1 - beyond]]]
+        ends = [self._end(side[: 2 * beyond + 1]) for side in (ordered, ordered[::-1])]
         return ends[::-1] if self.tally.direction == "higher" else ends
+
+    def _end(self, outermost: Array) -> Threshold:
+        """The mean of the middle half of these cuts. Their median would jump from score to score with the seed."""
+        middle = outermost[len(outermost) // 4 : len(outermost) - len(outermost) // 4]
+        scores, median = self.whole.threshold[middle - 1], middle[len(middle) // 2]
+        if middle.all() and scores.dtype.kind == "f" and middle[0] != middle[-1] and np.isfinite(scores).all():
+            return float((scores.astype(np.float64) / len(scores)).sum())
+        return self.whole.threshold[median - 1].item() if median else None
 
     def _notes(self) -> list[str]:
         notes, distinct = [], self.tally.extent.distinct

@@ -27,13 +27,14 @@ class Spread(NamedTuple):
     variance: float
     units: float  # the independent units that limit it where few errors were seen
     bias: float = 0.0  # how far chance alone raises the metric
+    unseen: tuple[float, ...] = ()  # what each of the worst rows that the sample lacks would add
 
 
 def score_interval(metric: ScoreMetric, value: float, spread: Spread, method: str) -> Interval:
     """The shared interval, on the scale that the metric declares."""
-    variance, units, bias = spread
+    variance, units, bias, _ = spread
     if metric.is_surprise:
-        return _of_surprise(value, variance, units, method)
+        return _of_surprise(value, spread, method)
     interval = shared_interval(value, variance, units, metric.interval_limits or metric.bounds, method)
 
     def bounds(z: float) -> Bounds:
@@ -43,14 +44,19 @@ def score_interval(metric: ScoreMetric, value: float, spread: Spread, method: st
     return interval._replace(bounds=bounds)
 
 
-def _of_surprise(value: float, variance: float, units: float, method: str) -> Interval:
-    """That of the geometric mean of the probabilities given to the truth. A long tail of losses raises the top."""
+def _of_surprise(value: float, spread: Spread, method: str) -> Interval:
+    """That of the geometric mean of the probabilities given to the truth. A long tail of losses raises the top.
+
+    So does half a row of each worst kind that was not seen.
+    """
+    variance, units, _, unseen = spread
+    padded, padded_se = value + sum(unseen) / 2, math.sqrt(variance + sum(each**2 for each in unseen) / 2)
     likelihood, se = math.exp(-value), math.sqrt(variance)
     interval = shared_interval(likelihood, variance * likelihood**2, units, (0, 1), method)
 
     def bounds(z: float) -> Bounds:
         high, low = (0 - math.log(p) if p else math.inf for p in interval.bounds(z))
-        return low, max(high, value + z * se * (1 + z * se / value) if value else 0.0)
+        return low, max(high, value + z * se * (1 + z * se / value) if value else 0.0, padded + z * padded_se)
 
     return Interval(value, se, bounds, method)
 
@@ -161,7 +167,7 @@ class RankingMeasure(Measure):
         if (influence := self._on_scores) is None:
             return None
         variance = self.variance(self._on_rows) if self._by_row else _tally_variance(self.sample.tally, influence)
-        return Spread(variance, influence.limiting(*self.sizes), influence.bias(variance, self.sizes))
+        return Spread(variance, influence.limiting(*self.sizes), influence.bias(variance, self.sizes), influence.unseen)
 
     @property
     def freedom(self) -> float:  # type: ignore[override]
@@ -215,13 +221,19 @@ class RankingMeasure(Measure):
 class MeanMeasure(Measure):
     """The mean of one value a row, such as top-k accuracy. Rows where that is NaN are left out."""
 
-    def __init__(self, metric: Metric, design: Design, of_rows: Array, rows_a_trial: float) -> None:
+    def __init__(self, metric: Metric, design: Design, of_rows: Array, rows_a_trial: float, worst: float = 0.0) -> None:
+        """`worst` is the value of a row that the sample may lack, where values have no limit."""
+        self._worst = worst
         self.metric, self.value = metric, mean_of_defined(of_rows, design.weights)
         self._design, self._of_rows, self._rows_a_trial = design, of_rows, rows_a_trial
 
     @property
     def design(self) -> Design:
         return self._design
+
+    @property
+    def left_out(self) -> int:
+        return int(self.design.weighted(self.design.counts).weigh(np.isnan(self._of_rows)).sum())
 
     def influence(self) -> Array:
         defined = ~np.isnan(self._of_rows)
@@ -240,7 +252,9 @@ class MeanMeasure(Measure):
         units = alone.units_holding(defined) / design_effect / self._rows_a_trial
         variance = design_effect * alone.variance(influence)
         if isinstance(self.metric, ScoreMetric):
-            return score_interval(self.metric, self.value, Spread(variance, units), method)
+            return score_interval(
+                self.metric, self.value, Spread(variance, units, unseen=(self._worst / alone.units,)), method
+            )
         return shared_interval(self.value, variance, units, self.metric.bounds, method)
 
     def read(self, sums: Array) -> Array:

@@ -21,13 +21,14 @@ from cutline.objects import lazy
 from cutline.stats.agreement import MICRO_IS_ACCURACY, MacroMean, MatrixMetric, MatrixMetrics, MatrixShare, against_rest
 from cutline.stats.arithmetic import mean_of_defined
 from cutline.stats.count_metric import CountMetric
-from cutline.stats.counts import TwoByTwo
+from cutline.stats.counts import TwoByTwo, for_average, of_cells
 from cutline.stats.keys import Averaged, resolve
 from cutline.stats.metric import Bounds, Metric
 from cutline.stats.ranking import bessel
 
 METHOD = "jackknife-wilson"
 POSITIVES = np.array([1.0, 0, 1, 0])
+MOST_LONE = 2.5  # members of one row, over the root of all: past this, the bias outgrows the jackknife's
 ROWS_A_TRIAL = 1.5  # where few errors were seen
 
 
@@ -146,11 +147,13 @@ class MeanOfTables(_OfTables):
     """
 
     def __init__(self, members: TableSet, metric: Metric, of: CountMetric, weighted: bool) -> None:
-        self._of, self._read, self._weighted = of, reader(of), weighted
-        self.averaged = of
+        self._of, self.averaged, self._weighted = of, of, weighted
         self.members, self._cells = members, members.counts.as_cells()
         super().__init__(members, metric, self._mean(self._cells))
-        self.left_out = np.flatnonzero(np.isnan(self._read(self._cells))).tolist()
+
+    def _read(self, tables: Array) -> Array:
+        with np.errstate(all="ignore"):
+            return for_average(self._of, of_cells(tables))
 
     def _weights(self, tables: Array) -> Array:
         return (tables * self.members.support).sum(axis=-1) if self._weighted else 1.0
@@ -164,7 +167,9 @@ class MeanOfTables(_OfTables):
         weights = ~np.isnan(values) * self._weights(tables)
         return np.where(weights > 0, values - self.value, 0.0) * weights, weights
 
-    def influence(self) -> Array:
+    @lazy
+    def _losses(self) -> Array:
+        """What the mean loses for each unit of weight, when a row is dropped."""
         cells, squares = self._cells, self.members.squares
         (pulls, weights), by_cell = self._pulls(cells), np.zeros(cells.shape)
         for cell, one_row in enumerate(np.eye(4)):
@@ -174,18 +179,34 @@ class MeanOfTables(_OfTables):
             step = np.where(np.isinf(self._read(cells - step[:, None] * one_row)), step / 2, step)
             change = pulls - self._pulls(cells - step[:, None] * one_row)[0]
             np.divide(change, step, out=by_cell[:, cell], where=step > 0)
-        influence = self.members.of_rows(by_cell / weights.sum())
-        return influence - self.design.mean(influence)
+        return self.members.of_rows(by_cell / weights.sum())
+
+    def influence(self) -> Array:
+        return self._losses - self.design.mean(self._losses)
 
     def _interval(self) -> Interval:
-        """With no row wrong, the average stands for its members' trials, combined as their variances are."""
+        """With no row wrong, the average stands for its members' trials, combined as their variances are.
+
+        Small members bias a mean of ratios, however many they are. So it reaches on by the jackknife's bias.
+        """
 
         def rows_in(chosen: Array) -> Array:
             return effective_size(self._cells @ chosen, self.members.squares @ chosen)
 
         sides, weights = share_cells(self._of), self._pulls(self._cells)[1]
         rows = rows_in(sides[0] + sides[1]) if sides else np.minimum(rows_in(POSITIVES), rows_in(1 - POSITIVES))
-        return self._shared(1 / float(((weights / weights.sum()) ** 2 / np.maximum(rows, 1)).sum()), self._of.bounds)
+        limits, design = self._of.bounds, self.design
+        interval = self._shared(1 / float(((weights / weights.sum()) ** 2 / np.maximum(rows, 1)).sum()), limits)
+        shift = float(design.weigh(self._losses).sum()) * design.design_effect(self.influence())
+        lone = weights[rows_in(self.members.support) < 1.5].sum() / math.sqrt((weights**2).sum())
+        if lone > MOST_LONE and not self._of.within_classes and abs(shift) > 1e-9:
+            return undefined(self.value, METHOD, "so many members have one row or none that their mean is biased")
+
+        def bounds(z: float) -> Bounds:
+            low, high = interval.bounds(z)
+            return max(low + min(shift, 0), limits[0]), min(high + max(shift, 0), limits[1])
+
+        return interval._replace(bounds=bounds)
 
     def read(self, sums: Array) -> Array:
         return self._mean(self.members.tables(sums))

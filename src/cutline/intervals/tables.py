@@ -6,13 +6,21 @@ of the metric's design effect. With equal weights and clusters of one row, both 
 
 import math
 from collections.abc import Callable, Mapping
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
 from cutline.arrays import Array
 from cutline.inputs.design import Design
-from cutline.intervals.interval import Interval, normal_tail, square_and_add, undefined, wilson_bound, wilson_bounds
+from cutline.intervals.interval import (
+    Interval,
+    modified_wilson_bounds,
+    normal_tail,
+    square_and_add,
+    undefined,
+    wilson_bound,
+    wilson_bounds,
+)
 from cutline.intervals.measure import Measure
 from cutline.intervals.table_samples import TableSample
 from cutline.stats.count_metric import CountMetric, Share
@@ -80,7 +88,13 @@ class TableMeasure(Measure):
         return next((undefined(self.value, interval.method, why) for why, holds in reasons.items() if holds), interval)
 
     def other_forms(self) -> Mapping[str, Callable[[Interval], Interval]]:
-        return {"exact": _clopper_pearson} if self._prevalence is None and share_cells(self._of) else {}
+        if self._prevalence is not None or not share_cells(self._of):
+            return {}
+        plain = partial(table_interval, self.table, self._of, value=self.value, plain=True)
+        return {
+            "wilson": lambda _: plain(self.design_effect),
+            "exact": lambda _: _clopper_pearson(plain(self.design_effect)),
+        }
 
     def hits(self) -> Array | None:
         if (sides := share_cells(self._of)) is None or self._of.best is None:
@@ -90,22 +104,25 @@ class TableMeasure(Measure):
 
 
 def table_interval(
-    table: TableSample, metric: CountMetric, design_effect: float, value: float | None = None
+    table: TableSample, metric: CountMetric, design_effect: float, value: float | None = None, plain: bool = False
 ) -> Interval:
-    """The closed form that the metric's declaration leads to. `value` is the metric's, if that is known."""
+    """The closed form that the metric's declaration leads to. `value` is the metric's, if that is known.
+
+    A proportion has Wilson's own interval if it is `plain`, and else the modified one.
+    """
     value = metric(table.counts) if value is None else value
 
-    def of(name: str) -> Interval:
-        return table_interval(table, resolve(name, CountMetric), design_effect)
+    def of(name: str, plain: bool = False) -> Interval:
+        return table_interval(table, resolve(name, CountMetric), design_effect, plain=plain)
 
     if through := metric.through:
         return of(through.source).mapped(value, lambda x: through.function(x, table.counts.total), through.method)
     if metric.difference_of:
-        one, other = map(of, metric.difference_of)
+        one, other = (of(name, plain=True) for name in metric.difference_of)
         return square_and_add(one, other, 0.0, "newcombe")._replace(value=value)
     effective = _EffectiveTable(table, design_effect)
     if sides := share_cells(metric):
-        return effective.proportion(np.array(sides))._replace(value=value)
+        return effective.proportion(np.array(sides), plain)._replace(value=value)
     return effective.region(value, reader(metric), metric.bounds)
 
 
@@ -155,21 +172,22 @@ class _EffectiveTable:
         self._padded = self.cells + unseen, self.squares + unseen**2
         self.typical = self._padded[1] / self._padded[0]
 
-    def proportion(self, sides: Array) -> Interval:
+    def proportion(self, sides: Array, plain: bool) -> Interval:
         """Wilson's interval for the effective hits among the effective rows, with the odds then weighted back."""
+        method, wilson = ("wilson", wilson_bounds) if plain else ("modified-wilson", modified_wilson_bounds)
         hit, miss = (sides @ self.cells).tolist()
         if not hit + miss:
-            return undefined(math.nan, "wilson", "no rows")
+            return undefined(math.nan, method, "no rows")
         hit_weight, miss_weight = ((sides @ self._padded[1]) / (sides @ self._padded[0])).tolist()
         trials, value = hit / hit_weight + miss / miss_weight, hit / (hit + miss)
 
         def bounds(z: float) -> Bounds:
-            shares = wilson_bounds(hit / hit_weight / trials, trials, z * self.stretch)
+            shares = wilson(hit / hit_weight / trials, trials, z * self.stretch)
             low, high = (p * hit_weight / (p * hit_weight + (1 - p) * miss_weight) for p in shares)
             return low, high
 
         variance = (sides @ self.squares) @ [(1 - value) ** 2, value**2] / (hit + miss) ** 2
-        return Interval(value, self.stretch * math.sqrt(variance), bounds, "wilson")
+        return Interval(value, self.stretch * math.sqrt(variance), bounds, method)
 
     def region(self, value: float, read: Read, limits: Bounds) -> Interval:
         """The least and the most that the metric comes to over the tables within z of this one.

@@ -150,6 +150,7 @@ class Statistic(NamedTuple):
     value: Callable[[], float]
     estimate: Callable[[float], Estimate] | None = None  # at a level
     variant: str = ""  # what tells it from others of the same title and names, such as "Macro mean"
+    write: Callable[[Any], str] = formatting.number  # for a value without an estimate
 
     @classmethod
     def known(cls, names: dict[str, Any], key: str, title: str, figure: Estimate | float) -> "Statistic":

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from cutline.errors import InputError
+from cutline.formatting import count, number
 from cutline.render.model import Cell, Grid, Report, Statistic, View, as_count, brief
 from cutline.results.counts import ends
 from cutline.results.result import Result
@@ -25,7 +26,13 @@ class Calibration(Result, Bins):
             )
         for index in range(len(self.rows)):
             for key, title in TITLES.items():
-                yield Statistic({"bin": self._name(index)}, key, title, getattr(self, key)[index].item)
+                yield Statistic(
+                    {"bin": self._name(index)},
+                    key,
+                    title,
+                    getattr(self, key)[index].item,
+                    write=count if key == "rows" else number,
+                )
 
     def report(self, view: View) -> Report:
         def row(index: int) -> list[Cell]:

@@ -1,7 +1,6 @@
 """Results by name, for classes, labels or groups, with a table and averages."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Generic, TypeVar, Unpack
 
 import numpy as np
@@ -91,6 +90,10 @@ class Collection(Result, Generic[Member]):
     def _values(self, metric: Any) -> Floats:
         raise NotImplementedError
 
+    def _averaged(self, metric: Any) -> Floats:
+        """What each member counts as in an average, or NaN if it is left out."""
+        return self._values(metric)
+
     def _measure_average(self, metric: Averaged, by_row: bool) -> Measure:
         raise NotImplementedError
 
@@ -148,8 +151,16 @@ class Collection(Result, Generic[Member]):
         return self.holder(found)._values(found)
 
     def left_out(self, metric: MetricLike) -> list[Any]:
-        """The members for which `metric` is undefined, and which its averages therefore leave out."""
-        return [self.labels[index] for index in np.flatnonzero(np.isnan(self.values(metric)))]
+        """The members whose true labels leave `metric` undefined, and which its averages therefore leave out."""
+        found = metric_of(metric, *self.member_kinds)
+        return self._labels_where(np.isnan(self.holder(found)._averaged(found)))
+
+    def _stood_in_for(self, metric: MemberMetric) -> list[Any]:
+        """The members whose predictions leave `metric` undefined."""
+        return self._labels_where(np.isnan(self.values(metric)) & ~np.isnan(self.holder(metric)._averaged(metric)))
+
+    def _labels_where(self, chosen: Array) -> list[Any]:
+        return [self.labels[index] for index in np.flatnonzero(chosen)]
 
     # Figures of the whole
 
@@ -172,10 +183,10 @@ class Collection(Result, Generic[Member]):
             )
         return self.read(self.of_whole(found))
 
-    def average(self, metric: MetricLike, average: Average = "macro") -> float:
+    def average(self, metric: MetricLike, average: Average | None = None) -> float:
         """The mean over members, plain or weighted by `support`; of their rows pooled; or over the rows' own values."""
-        named = isinstance(metric, str) and isinstance(resolve_any(metric), Averaged) and average == "macro"
-        return self.read(self.of_whole(metric, None if named else average))
+        named = isinstance(metric, str) and isinstance(resolve_any(metric), Averaged)
+        return self.read(self.of_whole(metric, average or (None if named else "macro")))
 
     def read(self, metric: Any) -> float:
         of, holder = metric.of, self.holder(metric.of)
@@ -183,7 +194,7 @@ class Collection(Result, Generic[Member]):
             return holder.pooled.value(of)
         if metric.average == "samples":
             return mean_of_defined(holder._of_rows(of), self.design.on_host().weights)
-        return mean_of_defined(holder._values(of), self.support if metric.average == "weighted" else None)
+        return mean_of_defined(holder._averaged(of), self.support if metric.average == "weighted" else None)
 
     def measure(self, metric: Any, by_row: bool = False) -> Measure:
         holder = self.holder(metric.of)
@@ -200,28 +211,35 @@ class Collection(Result, Generic[Member]):
         **draws: Unpack[DrawOptions],
     ) -> Estimate:
         """An average with its interval, by default the macro one; or a metric of the whole, such as accuracy."""
-        measure = self.measure(self.of_whole(metric, average))
+        measure = self.measure(asked := self.of_whole(metric, average))
         found = estimate(measure, level, method, **draws)
-        if not measure.left_out or found.value != found.value:
+        if isinstance(asked, Averaged) and isinstance(measure, MeanMeasure) and measure.left_out:
+            return found.noting(f"Left out {plural(measure.left_out, 'row')}, for which {asked.of.name} is undefined.")
+        if found.value != found.value or measure.averaged is None:
             return found
-        left_out, name = listing([self.labels[index] for index in measure.left_out]), measure.averaged.name
-        note = f"Left out {self.members.noun} {left_out}, for which {name.replace('_', ' ')} is undefined."
-        return replace(found, note=f"{found.note} {note}" if found.note else note)
+        return found.noting(*self._undefined_notes([of_members(measure.averaged)]))
 
     # What it reports
+
+    def _undefined_notes(self, metrics: Sequence[MemberMetric]) -> list[str]:
+        """One for each set of members, with the metrics that are undefined for them."""
+        names: dict[str, list[str]] = {}
+        for metric in metrics:
+            fates = {"and left out of the averages": self.left_out(metric)}
+            if isinstance(metric, CountMetric):
+                fates[f"by the model's own predictions, and averaged as {metric.stand_in:g}"] = self._stood_in_for(
+                    metric
+                )
+            for fate, labels in fates.items():
+                if labels:
+                    note = f"Undefined for {self.members.noun} {listing(labels)}, {fate}"
+                    names.setdefault(note, []).append(metric.name.replace("_", " "))
+        return [f"{note}: {', '.join(some)}." for note, some in names.items()]
 
     @lazy
     def notes(self) -> list[str]:
         """What a reader of these results should know."""
-        by_members: dict[tuple[Any, ...], list[str]] = {}
-        for metric in self.shown:
-            by_members.setdefault(tuple(self.left_out(metric)), []).append(metric.name.replace("_", " "))
-        left_out = [
-            f"Undefined for {self.members.noun} {listing(members)}, and left out of the averages: {', '.join(names)}."
-            for members, names in by_members.items()
-            if members
-        ]
-        return [*self.design.notes, *self._own_notes(), *left_out]
+        return [*self.design.notes, *self._own_notes(), *self._undefined_notes(self.shown)]
 
     def _own_notes(self) -> list[str]:
         return []

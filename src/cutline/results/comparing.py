@@ -1,6 +1,6 @@
 """`compare`: models that scored the same rows, each entered as a measure of those rows."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 import numpy as np
@@ -17,7 +17,7 @@ from cutline.inputs.labels import distinct, read_labels
 from cutline.inputs.two_classes import TwoClasses, name_classes, split_classes
 from cutline.intervals.differences import MCNEMAR, Paired
 from cutline.intervals.interval import check_level
-from cutline.intervals.measure import Measure
+from cutline.intervals.measure import Measure, estimate
 from cutline.intervals.resampling import Draws
 from cutline.results.comparison import Comparison, check_count
 from cutline.results.confusion import Confusion, count_confusion
@@ -42,7 +42,7 @@ def compare(
     average: Average | None = None,
     level: float = 0.95,
     pos_label: object = None,
-    direction: Direction | Mapping[Any, Direction] = "higher",
+    direction: Direction | Mapping[Any, Direction | None] | None = None,
     sample_weight: object = None,
     counts: object = None,
     cluster: object = None,
@@ -50,11 +50,13 @@ def compare(
     resamples: int = 1000,
     seed: int = 0,
     data: object = None,
+    ignore_index: object = None,
 ) -> Comparison:
     """Compare models on the same rows. `models` maps each name to its scores, or to its hard predictions.
 
     A metric at a threshold, such as F1, takes hard predictions, or scores and a threshold `at`. `at` and `direction`
-    may map each name to its own. With `data`, `models` may also be a list of column names.
+    may map each name to its own. With `data`, `models` may also be a list of column names. Higher scores mean positive
+    unless `direction` says otherwise; where it is silent on a model that is worse than chance, there is no verdict.
 
     >>> compare([0, 0, 1, 1], {"old": [1, 3, 2, 4], "new": [1, 2, 3, 4]}).pair("new", "old").value
     0.25
@@ -65,35 +67,68 @@ def compare(
         "accuracy" if method == MCNEMAR and metric == "auc" else metric, CountMetric, RankingMetric, Metric
     )
     hard = at is None and not isinstance(found.of if isinstance(found, Averaged) else found, RankingMetric)
-    if hard and direction != "higher":
+    if hard and direction not in (None, "higher"):
         raise InputError(f"{option('direction')} is for scores. Name a threshold, as in {option('at', 0.5)}.")
     if not hard and (average is not None or isinstance(found, Averaged)):
-        raise InputError("an average is for hard predictions of several classes, not for scores.")
-    columns = list(given.values())
-    if data is not None:
-        from cutline.sources.frames import fetch_weighted
+        raise InputError("an average is for hard predictions of several classes. For scores, name the metric alone.")
+    directions = dict(zip(given, for_each(direction, given, "direction")))
 
-        wanted: list[Any] = [(y_true, "label"), *((column, "label" if hard else "number") for column in columns)]
-        y_true, *columns, sample_weight, counts, cluster = fetch_weighted(data, wanted, sample_weight, counts, cluster)
-    truth, read = read_labels(y_true, "y_true"), read_labels if hard else read_numbers
-    columns = [read(column, f"model {name!r}") for name, column in zip(given, columns)]
-    design = admit([truth, *columns], sample_weight, counts, cluster, missing).own()
-    entered: list[tuple[Any, Measure]]
-    if hard:
-        entered = [_of_predictions(truth, column, design, found, average, pos_label) for column in columns]
-    else:
+    def enter(names: list[Any], hard: bool) -> tuple[Design, list[tuple[Any, Measure]]]:
+        """These models on the rows that they share."""
+        wanted: list[Any] = [(y_true, "label"), *((given[name], "label" if hard else "number") for name in names)]
+        if data is None:
+            labels, *columns, weights, repeats, clusters = *(one for one, _ in wanted), sample_weight, counts, cluster
+        else:
+            from cutline.sources.frames import fetch_weighted
+
+            labels, *columns, weights, repeats, clusters = fetch_weighted(data, wanted, sample_weight, counts, cluster)
+        truth, read = read_labels(labels, "y_true"), read_labels if hard else read_numbers
+        columns = [read(column, f"model {name!r}") for name, column in zip(names, columns)]
+        design = admit([truth, *columns], weights, repeats, clusters, missing, ignore_index=ignore_index).own()
+        if hard:
+            return design, [_of_predictions(truth, column, design, found, average, pos_label) for column in columns]
         positive, classes = split_classes(truth, pos_label)
-        each = list(zip(columns, for_each(direction, given, "direction"), for_each(at, given, "at")))
-        entered = map_threads(lambda one: _of_scores(positive, classes, design, found, *one), each)
+        each: list[Any] = list(
+            zip(columns, [directions[name] or "higher" for name in names], for_each(at, names, "at"))
+        )
+        return design, map_threads(lambda one: _of_scores(positive, classes, design, found, *one), each)
+
+    try:
+        design, entered = enter(list(given), hard)
+    except _HoldsScores:
+        if _own_threshold(found) is None:
+            raise
+        design, entered = enter(list(given), hard := False)
     results, measures = dict(zip(given, (result for result, _ in entered))), [measure for _, measure in entered]
+    own = {name: enter([name], hard)[1][0] for name in given if design.dropped}
+    alone = {name: (result, estimate(measure, level)) for name, (result, measure) in own.items()}
     compared, first = measures[0].metric, entered[0][0]
-    shared = attributes(first, "rows", "dropped") if hard else first.sample_fields()
     notes = design.notes + model_notes(results, compared)
     if isinstance(compared, Averaged):
         notes.append(f"{compared.of.title} is the {compared.average} average over the classes.")
     return Comparison(
-        results, compared if hard else found, Paired(measures, method, level, draws), notes, "model", shared
+        results,
+        compared if hard else found,
+        Paired(measures, method, level, draws),
+        notes,
+        "model",
+        attributes(first, "rows", "dropped") if hard else first.sample_fields(),
+        for_each(at, given, "at"),
+        alone if any(result.rows > design.rows for result, _ in own.values()) else {},
+        [name for name in given if not hard and directions[name] is None and _worse_than_chance(results[name])],
     )
+
+
+class _HoldsScores(InputError):
+    """A column that was taken for hard predictions."""
+
+
+def _own_threshold(metric: Metric) -> float | None:
+    return metric.default_threshold if isinstance(metric, CountMetric) else None
+
+
+def _worse_than_chance(evaluation: Evaluation) -> bool:
+    return evaluation.auc < 0.4 or (evaluation.auc < 0.5 and evaluation.estimate("auc").high < 0.5)
 
 
 def _named(models: Any, data: object) -> dict[Any, Any]:
@@ -107,7 +142,7 @@ def _named(models: Any, data: object) -> dict[Any, Any]:
     return dict(models)
 
 
-def for_each(given: Any, names: Mapping[Any, Any], what: str) -> list[Any]:
+def for_each(given: Any, names: Collection[Any], what: str) -> list[Any]:
     if not isinstance(given, Mapping):
         return [given] * len(names)
     if unset := [name for name in names if name not in given]:
@@ -119,12 +154,7 @@ def model_notes(models: Mapping[Any, Any], metric: Metric) -> list[str]:
     """What each evaluation says of its own ranking, where that is what is compared."""
     if not isinstance(metric, RankingMetric):
         return []
-    return [
-        f"{name}: {note}"
-        for name, model in models.items()
-        for note in model.notes
-        if note not in model.sample.design.notes
-    ]
+    return [f"{name}: {note}" for name, model in models.items() for note in model.ranking_notes]
 
 
 def measure_at(evaluation: Evaluation, metric: Metric, at: object, by_row: bool) -> Measure:
@@ -135,9 +165,14 @@ def measure_at(evaluation: Evaluation, metric: Metric, at: object, by_row: bool)
                 f"{metric.name} covers all thresholds; drop {option('at')}, or choose a metric such as 'f1'."
             )
         return evaluation.measure(metric, by_row)
-    if at is None:
-        raise InputError(f"{metric.name} needs a threshold: name one, as in {option('at', 0.5)}.")
-    return evaluation.at(at).measure(metric_of(metric, CountMetric), by_row)
+    if at is None and (at := _own_threshold(metric) if evaluation.has_probabilities else None) is None:
+        raise InputError(f"{metric.name} needs a threshold: name one with {option('at')}.")
+    if (point := evaluation.at(at)).chosen_here:
+        raise InputError(
+            "a cut was chosen on these very rows, so the test would find differences where there are none. "
+            "Choose the cuts on other rows, and compare them on these."
+        )
+    return point.measure(metric_of(metric, CountMetric), by_row)
 
 
 def _of_scores(
@@ -164,7 +199,7 @@ def _of_predictions(
     """Of the whole matrix if the metric is; else of the positive class if there is one; and else an average."""
     classes, averaged = distinct(truth)[0], average is not None or isinstance(metric, Averaged)
     if _holds_scores(predicted, classes, averaged):
-        raise InputError(
+        raise _HoldsScores(
             f"{metric.name} needs hard predictions, but {predicted.name} holds scores. "
             f"Name a threshold, as in {option('at', 0.5)}."
         )

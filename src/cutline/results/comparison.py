@@ -8,11 +8,13 @@ from itertools import combinations
 from typing import TYPE_CHECKING, Any
 
 from cutline import formatting
-from cutline.errors import InputError, listing, plural
+from cutline.errors import ON_COMMAND_LINE, InputError, listing, option, plural
+from cutline.inputs.labels import plain
 from cutline.intervals.differences import Difference, Rivals
 from cutline.intervals.interval import Estimate
 from cutline.intervals.significance import holm
 from cutline.objects import lazy
+from cutline.render.frames import as_lists
 from cutline.render.model import (
     Cell,
     Fact,
@@ -24,21 +26,26 @@ from cutline.render.model import (
     Section,
     Statistic,
     View,
+    as_count,
     unique,
     value_and_bounds,
 )
 from cutline.render.series import MOST_INTERVALS, Forest, Lineup
+from cutline.results.counts import keyed
 from cutline.results.evaluation import AREAS, Evaluation
-from cutline.results.result import Fields, Metrics, Result, attributes
+from cutline.results.result import Fields, Metrics, Result, attributes, listed
 from cutline.results.table import ResultTable
+from cutline.stats.count_metric import CountMetric
 from cutline.stats.keys import MetricLike
 from cutline.stats.metric import Metric
+from cutline.stats.ranking import RankingMetric
 
 if TYPE_CHECKING:
     from cutline.results.result import Drawn
 
 MOST_COMPARED = 100  # the pairs grow with the square
 MOST_ON_A_SCREEN, MOST_PAIRS = 8, 7
+REVERSED = "it ranks the rows worse than chance, so its direction may be the other one."
 TERMS = [
     ("p", "How often a difference this large would appear by chance, if there were none."),
     ("Adjusted p", "The same, allowing for the number of pairs that were tested."),
@@ -73,7 +80,10 @@ class Pair:
         return Estimate(self.value, self.low, self.high, self.se, self.level, self.method, self.note)
 
     def to_dict(self) -> dict[str, Any]:
-        return asdict(self)
+        return asdict(self) | dict(zip("ab", as_lists({"names": [plain(self.a), plain(self.b)]})["names"]))
+
+    def __float__(self) -> float:
+        return float(self.value)
 
     def __format__(self, spec: str) -> str:
         return formatting.in_format(self, spec) if spec else repr(self)
@@ -103,17 +113,27 @@ class Comparison(Result):
     level: float
     noun: str  # what is compared: "model" or "group"
     notes: list[str]
+    alone: dict[Any, tuple[Any, Estimate]]  # where models lack different rows: each one's result on all of its own
+    maybe_reversed: list[Any]  # those that rank worse than chance, and whose direction was not given
+    _at: dict[Any, object]  # each one's cut, or None
     _shared: Fields  # what all have in common
 
     def __init__(
-        self, models: dict[Any, Any], metric: Metric, rivals: Rivals, notes: list[str], noun: str, shared: Fields
+        self,
+        models: dict[Any, Any],
+        metric: Metric,
+        rivals: Rivals,
+        notes: list[str],
+        noun: str,
+        shared: Fields,
+        at: Sequence[object],
+        alone: dict[Any, tuple[Any, Estimate]],
+        maybe_reversed: list[Any],
     ) -> None:
         names, values = list(models), [measure.value for measure in rivals.measures]
         order = sorted(range(len(names)), key=lambda place: (math.isnan(values[place]), -metric.sign * values[place]))
-        untested = [
-            f"No test for {name!r}: {why}" if (why := rivals.why_untested(place)) else None
-            for place, name in enumerate(names)
-        ]
+        whys = [REVERSED if name in maybe_reversed else rivals.why_untested(place) for place, name in enumerate(names)]
+        untested = [why and f"No test for {name!r}: {why}" for name, why in zip(names, whys)]
         places = list(combinations(order, 2))
         differences = [
             Difference(values[a] - values[b], note=why)
@@ -126,11 +146,16 @@ class Comparison(Result):
             for (a, b), found, p in zip(places, differences, holm([found.p_value for found in differences]))
         ]
         notes = notes + unique(
-            [pair.note if pair.note in untested else f"{pair.a} and {pair.b}: {pair.note}" for pair in pairs]
+            [
+                pair.note if pair.note in untested else f"{pair.a} and {pair.b}: {pair.note}"
+                for pair in pairs
+                if pair.note
+            ]
         )
         vars(self).update(models=models, metric=metric, ranking=[names[place] for place in order], pairs=pairs)
         vars(self).update(estimates={name: rivals.estimate(place) for place, name in enumerate(names)})
         vars(self).update(method=rivals.method, level=rivals.level, notes=notes, noun=noun, _shared=shared)
+        vars(self).update(_at=dict(zip(names, at)), alone=alone, maybe_reversed=maybe_reversed)
 
     def pair(self, a: object, b: object) -> Pair:
         """`a` minus `b`."""
@@ -143,6 +168,12 @@ class Comparison(Result):
     def verdict(self) -> str:
         """Whether the leader's lead is more than chance, by the adjusted p-values at 1 - `level`."""
         leader, title = self.ranking[0], self.metric.title
+        if self.maybe_reversed:
+            given = (
+                f"{option('direction')} once for each" if ON_COMMAND_LINE.get() else "direction={name: 'lower', ...}"
+            )
+            which = listing(self.maybe_reversed)
+            return f"No verdict: lower scores of {which} may mean positive. Say which do, with {given}."
         rivals = self.pairs[: len(self.ranking) - 1]
         if not (tested := [pair for pair in rivals if pair.p_adjusted == pair.p_adjusted]):
             return f"{title} cannot be compared on these rows."
@@ -198,19 +229,33 @@ class Comparison(Result):
         key, title = self.metric.name, self.metric.title
         for name in self.ranking:
             if metrics:
-                own = self.models[name].statistics(metrics, View())
+                own = self._of_model(name, metrics)
                 yield from (one._replace(names={self.noun: name} | one.names) for one in own)
             else:
                 yield Statistic.known({self.noun: name}, key, title, self.estimates[name])
+        for name, (result, estimate) in () if metrics else self.alone.items():
+            yield Statistic.known({self.noun: name}, f"{key}_on_own_rows", f"{title} on its own rows", estimate)
+            yield Statistic(
+                {self.noun: name}, "own_rows", "Its own rows", partial(getattr, result, "rows"), write=formatting.count
+            )
         for pair in () if metrics else self.pairs:
             names = {self.noun: pair.a, "against": pair.b}
             yield Statistic.known(names, f"{key}_difference", f"Difference in {title}", pair.estimate)
-            yield Statistic.known(names, "p_value", "p", pair.p_value)
-            yield Statistic.known(names, "p_adjusted", "Adjusted p", pair.p_adjusted)
+            yield Statistic.known(names, "p_value", "p", pair.p_value)._replace(write=formatting.p_value)
+            yield Statistic.known(names, "p_adjusted", "Adjusted p", pair.p_adjusted)._replace(write=formatting.p_value)
+
+    def _of_model(self, name: object, metrics: Sequence[MetricLike]) -> Iterator[Statistic]:
+        model, at = self.alone[name][0] if self.alone else self.models[name], self._at[name]
+        for metric in keyed(metrics, CountMetric, RankingMetric).values() if at is not None else [metrics]:
+            source = model.at(at) if isinstance(metric, CountMetric) else model
+            yield from source.statistics(listed(metric), View())
 
     def fields(self, view: View) -> Fields:
         ranks = enumerate(self.ranking, 1)
         models = [{"name": name, "rank": rank, **self.estimates[name].to_dict()} for rank, name in ranks]
+        for model in models if self.alone else ():
+            result, estimate = self.alone[model["name"]]
+            model["on_own_rows"] = {"rows": result.rows, **estimate.to_dict()}
         found = {"metric": self.metric.name, "models": models, "pairs": self.pairs}
         return self._shared | found | attributes(self, "ranking", "verdict", "notes")
 
@@ -219,7 +264,13 @@ class Comparison(Result):
         facts = facts if len(facts) == 1 else []  # groups have no rows in common
         ranking, pairs = self._ranking_grid(view), self._pairs_grid()
         if not view.page:
-            return Report("Comparison report", facts, self.notes, [Section("", [ranking, pairs])], finding=self.verdict)
+            return Report(
+                "Comparison report",
+                facts,
+                self.notes,
+                [Section("", [*self._own_grids(), ranking, pairs])],
+                finding=self.verdict,
+            )
         lead, title = self.pairs[0], self.metric.title
         test = f"p {formatting.p_value(lead.p_value)}"
         test += f", adjusted {formatting.p_value(lead.p_adjusted)}" if len(self.pairs) > 1 else ""
@@ -228,10 +279,15 @@ class Comparison(Result):
         curves = Pictures({kind: partial(self.plot, kind) for kind in ("roc", "pr") if self._scored})
         sections = [
             Section("Differences", [pairs, Pictures({"differences": partial(self.plot, "intervals")})]),
-            Section("Ranking", [ranking, curves]),
+            Section("Ranking", [*self._own_grids(), ranking, curves]),
         ]
         metrics = [self.metric, *AREAS * self._scored]
         return Report("Comparison report", facts, self.notes, sections, headlines, self.verdict, metrics, TERMS)
+
+    def _own_grids(self) -> list[Grid]:
+        rows = [[str(name), as_count(one.rows), *value_and_bounds(found)] for name, (one, found) in self.alone.items()]
+        header = ["On its own rows", "Rows", self.metric.title, f"{formatting.percent(self.level)} interval"]
+        return [Grid(header, rows, "The ranking and the tests use the rows that all have.")] if rows else []
 
     def _ranking_grid(self, view: View) -> Grid:
         shown = self.ranking if view.page else self.ranking[:MOST_ON_A_SCREEN]

@@ -12,10 +12,11 @@ from cutline.counting.matrix import Matrix
 from cutline.counting.pairs import Pairs, count_pairs
 from cutline.errors import InputError, listing
 from cutline.formatting import count, number, percent, quoted, with_bounds
-from cutline.inputs.classes import is_ordinal, place_pairs, read_label_pair
+from cutline.inputs.classes import place_pairs, read_label_pair
 from cutline.inputs.columns import Column
 from cutline.inputs.design import Design
 from cutline.inputs.gate import Missing, admit, refuse_ignoring
+from cutline.inputs.scale import places_on_scale
 from cutline.intervals.measure import Measure
 from cutline.intervals.table_averages import MatrixTables, measure_matrix, measure_tables
 from cutline.intervals.table_samples import AgainstRest
@@ -107,7 +108,7 @@ def count_confusion(
     kept = design.own() if keep_rows else design.summary()
     kept.remarks += remarks
     row_cells = _row_cells(to_host(true.values), to_host(predicted.values), pairs) if keep_rows else None
-    return Confusion(order, Matrix(cells, len(order), kept, squares, row_cells), is_ordinal(true, order, labels))
+    return Confusion(order, Matrix(cells, len(order), kept, squares, row_cells, places_on_scale(true, order, labels)))
 
 
 def _of_cells(true: Column, predicted: Column, sums: list[Array], labels: Any, design: Design) -> "Confusion":
@@ -115,7 +116,8 @@ def _of_cells(true: Column, predicted: Column, sums: list[Array], labels: Any, d
     counts, *squares = (count_confusion(true, predicted, labels, Design(0, 0, column)) for column in sums)
     design.remarks += counts.design.remarks
     matrix = Matrix(counts.cells, len(counts), design, squares[0].cells.counts if squares else None)
-    return Confusion(counts.labels, matrix, counts.ordinal)
+    matrix.scale = counts.sampled.scale
+    return Confusion(counts.labels, matrix)
 
 
 def _row_cells(true: Array, predicted: Array, pairs: Pairs) -> Array:
@@ -138,11 +140,10 @@ class Confusion(CountsCollection[Counts[float]], MatrixMetrics):
 
     members, whole_kinds = CLASSES, (MatrixMetric,)
     cells: Pairs
-    ordinal: bool  # whether the order of `labels` means something
     sampled: Matrix
 
-    def __init__(self, labels: list[Any], matrix: Matrix, ordinal: bool) -> None:
-        super().__init__(labels, matrix.design, cells=matrix.cells, ordinal=ordinal, sampled=matrix)
+    def __init__(self, labels: list[Any], matrix: Matrix) -> None:
+        super().__init__(labels, matrix.design, cells=matrix.cells, sampled=matrix)
 
     @lazy
     def matrix(self) -> Floats:
@@ -185,10 +186,10 @@ class Confusion(CountsCollection[Counts[float]], MatrixMetrics):
         return measure_tables(self._tables, metric)
 
     def _in_order(self, metric: MatrixMetric) -> MatrixMetric:
-        if metric.ordinal and not self.ordinal:
+        if metric.ordinal and self.sampled.scale is None:
             raise InputError(
                 f"{metric.name} needs classes in order, and {listing(self.labels)} are only sorted as text. "
-                "Write them as numbers, or in Python list them in labels=, from one end of the scale to the other."
+                "Write them as numbers or ordered categories, or list them from end to end in confusion's labels=."
             )
         return metric
 

@@ -9,7 +9,7 @@ from cutline.objects import lazy
 from cutline.results.collection import Collection
 from cutline.results.counts import Counts
 from cutline.stats.count_metric import CountMetric
-from cutline.stats.counts import TwoByTwo
+from cutline.stats.counts import TwoByTwo, for_average
 from cutline.stats.keys import Averaged, MemberMetric
 
 Member = TypeVar("Member", bound=Counts[float])
@@ -27,6 +27,9 @@ class CountsCollection(Collection[Member]):
 
     def _values(self, metric: CountMetric) -> Floats:
         return metric(self.counts)
+
+    def _averaged(self, metric: CountMetric) -> Floats:
+        return for_average(metric, self.counts)
 
     @lazy
     def pooled(self) -> Counts[float]:  # type: ignore[override]

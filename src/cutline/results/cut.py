@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from cutline.errors import InputError, option
 from cutline.formatting import number, percent
 from cutline.intervals.interval import Estimate, check_level
-from cutline.intervals.optimism import MOST_RESAMPLES, Expected, Optimism
+from cutline.intervals.optimism import MOST_RESAMPLES, Expected, Optimism, usual_resamples
 from cutline.intervals.resampling import Draws
 from cutline.objects import lazy
 from cutline.render.model import (
@@ -82,6 +82,7 @@ def _read_floors(given: Floors, name: str, sign: int) -> list[Floor]:
 class Cut(Point):
     """The best threshold for `objective` under `floors`. Its metrics are measured on the rows that chose it."""
 
+    chosen_here = True
     objective: CountMetric
     floors: tuple[Floor, ...]
     confidence: float | None
@@ -90,13 +91,15 @@ class Cut(Point):
     _conditions: tuple[Condition, ...]  # the floors as they were searched, tightened by `confidence`
 
     def expected(
-        self, metric: MetricLike | None = None, level: float = 0.95, *, resamples: int = 199, seed: int = 0
+        self, metric: MetricLike | None = None, level: float = 0.95, *, resamples: int | None = None, seed: int = 0
     ) -> Expected:
         """What this cut will give on new data of the same size: `metric`, by default the objective.
 
         The cut is chosen again on each resample and measured on the rows left out. All metrics share the resamples.
         """
         check_level(level)
+        if resamples is None:
+            resamples = usual_resamples(self.evaluation.tally, [self.objective, *(one.metric for one in self.floors)])
         draws = Draws(resamples, seed, MOST_RESAMPLES)
         if (key := (draws.resamples, draws.seed)) not in self._optimism:
             self._optimism[key] = Optimism(self.sampled, self._here(self.objective), self._conditions, draws)
@@ -109,7 +112,7 @@ class Cut(Point):
 
     @lazy
     def threshold_text(self) -> str:
-        """The shortest form of the threshold that flags the same rows."""
+        """The threshold as it is saved or, if that is long, six or more of its digits that flag the same rows."""
         return "nobody" if self.threshold is None else self._text_of(self.threshold)
 
     def _text_of(self, score: Threshold) -> str:
@@ -183,7 +186,7 @@ class Cut(Point):
         return found | {"explanation": self.explain()}
 
     def report(self, view: View) -> Report:
-        estimates = {metric: (self.estimate(metric), self.expected(metric)) for metric in self._usual}
+        estimates = {metric: (self.unmarked(metric), self.expected(metric)) for metric in self._usual}
         rows: list[list[Cell]] = [[metric.both_titles, *both] for metric, both in estimates.items()]
         footnote = f"* Measured on the rows that chose the cut. {BRACKETS}"
         grids: list[Block] = [Grid(["", f"{APPARENT}*", EXPECTED], rows, footnote)]
@@ -232,8 +235,8 @@ class Cut(Point):
 
 
 def _told_apart(low: float, high: float) -> str:
-    """Two thresholds, in the fewest digits from three that show how far apart they are."""
-    for digits in range(3, 16):
+    """Two thresholds, in the fewest digits from two that show how far apart they are."""
+    for digits in range(2, 16):
         first, second = (float(f"{end:.{digits}g}") for end in (low, high))
         if abs(first - low) + abs(second - high) < (high - low) / 10:
             return f"{first:.15g} and {second:.15g}"

@@ -86,7 +86,7 @@ class CutComparison(Result, Mapping[Any, Point]):
         fact = next(iter(self.values())).evaluation.fact
         return brief("Cuts", self.grid((TwoByTwo.flagged, *SIDE_BY_SIDE)), facts=[fact])
 
-    def grid(self, metrics: Sequence[CountMetric] = SIDE_BY_SIDE) -> Grid:
+    def grid(self, metrics: Sequence[CountMetric] = SIDE_BY_SIDE, fixed: str = "Fixed") -> Grid:
         """A column for each cut. Below a metric that chose one stands what that cut should give on new data."""
         points = list(self.values())
         cuts = [point if isinstance(point, Cut) else None for point in points]
@@ -95,7 +95,7 @@ class CutComparison(Result, Mapping[Any, Point]):
             rows.append([metric.title, *(_cell(point, metric) for point in points)])
             if any(chosen := [cut if cut and cut.objective.is_same(metric) else None for cut in cuts]):
                 rows.append([" expected", *(cut.expected() if cut else "" for cut in chosen)])
-        header = [f"Best {cut.objective.title}*" if cut else "Fixed" for cut in cuts]
+        header = [f"Best {cut.objective.title}*" if cut else fixed for cut in cuts]
         chose = "* Measured on the rows that chose the cut; 'expected' is for new data."
         return Grid(["Cut", *header], rows, chose if any(cuts) else BRACKETS)
 

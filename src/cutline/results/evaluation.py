@@ -1,5 +1,6 @@
 """A binary classifier's scores against the truth."""
 
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from numbers import Integral
@@ -50,7 +51,7 @@ from cutline.stats.keys import MetricLike, resolve
 from cutline.stats.metric import NAMED
 from cutline.stats.precision_recall import PrecisionRecallMetrics
 from cutline.stats.probabilities import ProbabilityMetrics, are_probabilities, calibration
-from cutline.stats.ranking import RankingMetric
+from cutline.stats.ranking import RankingMetric, class_sizes
 from cutline.stats.roc import RocMetrics, partial_auc
 from cutline.stats.thresholds import counts_at, read_threshold
 
@@ -61,6 +62,7 @@ AREAS = (RocMetrics.auc, PrecisionRecallMetrics.average_precision)
 OF_PROBABILITIES = (ProbabilityMetrics.brier, ProbabilityMetrics.log_loss, ProbabilityMetrics.ece)
 AT_A_STOP = ("recall", "specificity", "fallout", "precision", "npv", "f1", "youden", "accuracy")  # of the slider
 CUT_NAMES = {"youden": "Best Youden's J", "f1": "Best F1", "fixed": "Fixed"}
+IF_PROBABILITIES = "If the scores are probabilities"
 EXPECTED = "What a chosen cut should give on new data. On the rows that chose it, it looks better than it is."
 
 
@@ -212,12 +214,19 @@ class Evaluation(Result, RocMetrics, PrecisionRecallMetrics, ProbabilityMetrics)
 
     def at(self, threshold: object) -> Point:
         """The counts and metrics at a number, at a cut chosen on other rows, or at one from `load_cut`."""
+        chosen_here = isinstance(threshold, Point) and threshold.chosen_here and self._same_rows(threshold.evaluation)
         if hasattr(threshold, "threshold"):
             threshold = self._threshold_of(getattr(threshold, "rule", threshold))
         typed = read_threshold(threshold)
         tp, fp = counts_at(self.tally, [typed])
-        return Point.of(
-            TwoByTwo(tp.item(), fp.item(), self.positives, self.negatives), evaluation=self, threshold=typed
+        counts = TwoByTwo(tp.item(), fp.item(), self.positives, self.negatives)
+        return Point.of(counts, evaluation=self, threshold=typed, chosen_here=chosen_here)
+
+    def _same_rows(self, other: "Evaluation") -> bool:
+        """Other rows would hardly give the same counts, the same range of scores and the same AUC."""
+        alike = (self.rows, self.tally.extent) == (other.rows, other.tally.extent)
+        return other is self or (
+            alike and math.isclose(self.positives, other.positives) and math.isclose(self.auc, other.auc)
         )
 
     def _threshold_of(self, rule: Any) -> Any:
@@ -256,7 +265,23 @@ class Evaluation(Result, RocMetrics, PrecisionRecallMetrics, ProbabilityMetrics)
     @lazy
     def notes(self) -> list[str]:
         """What a reader of these results should know."""
-        notes, extent = self.sample.design.notes, self.tally.extent
+        return self.sample.design.notes + self.ranking_notes + self._calibration_notes()
+
+    def _calibration_notes(self) -> list[str]:
+        """Among rare positives, probabilities can be off by half and still have a small calibration error."""
+        if not (self._of_probabilities and self.positives and self.negatives):
+            return []
+        bins, total = calibration(self.tally), self.positives + self.negatives
+        predicted = float(np.nansum(bins.rows * bins.predicted))
+        gap, rarer = abs(predicted - self.positives) / total, min(self.prevalence, 1 - self.prevalence)
+        if gap < max(rarer / 5, 3 * math.sqrt(rarer * (1 - rarer) / sum(class_sizes(self.tally)))):
+            return []
+        shown = count(round(predicted) if predicted >= 10 else predicted)
+        return [f"{IF_PROBABILITIES}, they predict {shown} positives, but there are {count(self.positives)}."]
+
+    @property
+    def ranking_notes(self) -> list[str]:
+        notes, extent = [], self.tally.extent
         if not self.positives:
             notes.append(f"No positives ({self.pos_label!r}): AUC, average precision and recall are undefined.")
         elif not self.negatives:
@@ -343,9 +368,16 @@ class Evaluation(Result, RocMetrics, PrecisionRecallMetrics, ProbabilityMetrics)
         areas, notes = self.areas()
         rows = [[m.title, *value_and_bounds(area.figure), m.by_chance(self.tally)] for m, area in zip(AREAS, areas)]  # type: ignore[arg-type]
         losses = ", ".join(f"{metric.title} {number(self.read(metric))}" for metric in self._of_probabilities)
-        blocks: list[Block] = [Grid(["", "Value", "95% interval", "By chance"], rows, losses.capitalize())]
+        blocks: list[Block] = [
+            Grid(
+                ["", "Value", "95% interval", "By chance"], rows, losses and f"If probabilities: {losses.capitalize()}"
+            )
+        ]
         if cuts:
-            blocks += [cuts.grid(), (next(iter(cuts.values())) if view.at is None else cuts["fixed"]).confusion_grid()]
+            blocks += [
+                cuts.grid(fixed=_fixed_title(view)),
+                (next(iter(cuts.values())) if view.at is None else cuts["fixed"]).confusion_grid(),
+            ]
         return brief("Evaluation report", *blocks, facts=[self.fact], notes=self._report_notes(notes))
 
     def page(self, first: dict[str, Point], view: View) -> Report:
@@ -356,13 +388,18 @@ class Evaluation(Result, RocMetrics, PrecisionRecallMetrics, ProbabilityMetrics)
         explorer = Explorer(self.series(), {name: point.mark for name, point in buttons.items()}, at_a_stop)
         sections = [Section("Try a threshold", [explorer])]
         if cuts:
-            sections.append(Section("The usual cuts, side by side", [cuts.grid()]))
+            sections.append(Section("The usual cuts, side by side", [cuts.grid(fixed=_fixed_title(view))]))
         if self._of_probabilities:
-            others = f"Log loss {number(self.log_loss)}, calibration error {number(self.ece)}"
+            others = f"{IF_PROBABILITIES}. Log loss {number(self.log_loss)}, calibration error {number(self.ece)}"
             headlines.append(Headline("Brier score", self.estimate("brier"), others))
             plots = Pictures({kind: partial(self.plot, kind, cut=None) for kind in ("calibration", "decision", "gain")})
-            sections.append(Section("The scores as probabilities", [plots]))
+            sections.append(Section(IF_PROBABILITIES, [plots]))
         metrics, terms = [*AREAS, *at_a_stop, *self._of_probabilities], [("Expected", EXPECTED)]
         return Report(
             "Evaluation report", [self.fact], self._report_notes(notes), sections, headlines, "", metrics, terms
         )
+
+
+def _fixed_title(view: View) -> str:
+    """Nobody asked for the cut at 0.5, and it means something only for probabilities."""
+    return "If probabilities" if view.at is None else "Fixed"

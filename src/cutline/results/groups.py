@@ -100,7 +100,17 @@ class Groups(Evaluations):
         each = zip(members.values(), for_each(at, members, "at"))
         measures = [measure_at(member, found, cut, by_row=False) for member, cut in each]
         notes = self.design.notes + model_notes(members, found)
-        return Comparison(members, found, Unpaired(measures, self.samples, method, level), notes, "group", {})
+        return Comparison(
+            members,
+            found,
+            Unpaired(measures, self.samples, method, level),
+            notes,
+            "group",
+            {},
+            for_each(at, members, "at"),
+            {},
+            [],
+        )
 
     # What it reports
 

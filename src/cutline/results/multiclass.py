@@ -7,11 +7,12 @@ from cutline.arrays import Floats, count_true, first_true, namespace, to_host
 from cutline.counting.samples import ColumnSamples, by_member
 from cutline.errors import InputError, listing, option
 from cutline.formatting import number
-from cutline.inputs.classes import class_order, is_ordinal, refuse_infinite_logits
+from cutline.inputs.classes import class_order, refuse_infinite_logits
 from cutline.inputs.columns import Column
 from cutline.inputs.design import Design
 from cutline.inputs.gate import Missing, admit
 from cutline.inputs.labels import coded_as, read_labels
+from cutline.inputs.scale import places_on_scale
 from cutline.inputs.tables import in_named_order, read_table
 from cutline.intervals.averages import measure_class_scores
 from cutline.intervals.measure import Measure
@@ -84,7 +85,7 @@ def multiclass_of(
         columns = softmax(columns)
         refuse_infinite_logits(scores, namespace(columns).isnan(columns[0, :]))
     samples = ColumnSamples(codes, columns, design.own(), "higher", "float64" if logits else scores.type_name)
-    return Multiclass(order, samples, _assumed=assumed, _ordinal=is_ordinal(truth, order, labels), _place=place)
+    return Multiclass(order, samples, _assumed=assumed, _scale=places_on_scale(truth, order, labels), _place=place)
 
 
 class Multiclass(Evaluations, MatrixMetrics, ClassScoreMetrics):
@@ -98,7 +99,7 @@ class Multiclass(Evaluations, MatrixMetrics, ClassScoreMetrics):
     shown = (*AREAS, *CountsCollection.shown)
     samples: ColumnSamples
     _assumed = False  # whether the order of the columns was assumed
-    _ordinal = False  # whether that order means something
+    _scale: Floats | None = None
     _place: Place | None = None
 
     def __getstate__(self) -> dict[str, Any]:
@@ -110,7 +111,8 @@ class Multiclass(Evaluations, MatrixMetrics, ClassScoreMetrics):
         truth, predicted = Column(self.samples.truth, "y_true"), Column(top_class(self.samples.scores), "y_score")
         truth.classes = predicted.classes = self.labels
         counted = count_confusion(truth, predicted, self.labels, self.design)
-        return Confusion(self.labels, counted.sampled, self._ordinal)
+        counted.sampled.scale = self._scale
+        return counted
 
     def holder(self, metric: MemberMetric) -> Collection[Any]:
         return self.confusion if isinstance(metric, CountMetric) else self

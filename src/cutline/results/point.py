@@ -2,13 +2,14 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 
 from cutline.formatting import count, percent
 from cutline.intervals.costs import RowCostMeasure
-from cutline.intervals.measure import Measure
+from cutline.intervals.interval import Estimate
+from cutline.intervals.measure import DrawOptions, Measure
 from cutline.intervals.table_samples import AtThreshold
 from cutline.objects import lazy
 from cutline.render.model import Fact, Grid, Report, Statistic, View, brief
@@ -27,12 +28,15 @@ if TYPE_CHECKING:
     from cutline.results.evaluation import Evaluation
     from cutline.results.result import Drawn
 
+CHOSEN_HERE = "Measured on the rows that chose the cut, so it will be worse on new data."
+
 
 class Point(Counts[float]):
     """Every metric of `Counts` at `threshold`. A threshold of None flags nobody."""
 
     evaluation: "Evaluation"
     threshold: float | None
+    chosen_here = False  # whether these very rows chose the threshold
 
     @property
     def rule(self) -> Rule:
@@ -77,6 +81,16 @@ class Point(Counts[float]):
         here = self._here(metric)
         return RowCostMeasure(self.sampled, here) if isinstance(here, PricedRows) else super().measure(here, by_row)
 
+    def estimate(
+        self, metric: MetricLike, level: float = 0.95, method: str | None = None, **draws: Unpack[DrawOptions]
+    ) -> Estimate:
+        """`metric` with its interval, which takes the threshold as fixed. The note says if these rows chose it."""
+        return super().estimate(metric, level, method, **draws).noting(*[CHOSEN_HERE] * self.chosen_here)
+
+    def unmarked(self, metric: CountMetric) -> Estimate:
+        """For a grid that says once which rows chose the cut."""
+        return super().estimate(metric)
+
     # What it reports
 
     @property
@@ -106,7 +120,7 @@ class Point(Counts[float]):
 
     def statistics(self, metrics: Sequence[MetricLike] | None, view: View) -> Iterator[Statistic]:
         if not metrics and self.threshold is not None:
-            yield Statistic({}, "threshold", "Threshold", lambda: self.mark.shown)
+            yield Statistic({}, "threshold", "Threshold", lambda: self.mark.shown, write=lambda _: self.threshold_text)
         yield from statistics_of(self, keyed(metrics or self._usual, CountMetric))
 
     @property

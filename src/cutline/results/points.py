@@ -6,15 +6,16 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from cutline.arrays import Floats
+from cutline.intervals.interval import Estimate
 from cutline.intervals.measure import Measure
 from cutline.intervals.table_averages import CutTables, measure_tables
 from cutline.objects import lazy
 from cutline.render.model import Block, Facts, Notes, Report, View, brief
 from cutline.results.counts import Counts
 from cutline.results.counts_collection import CountsCollection
-from cutline.results.point import Point
+from cutline.results.point import CHOSEN_HERE, Point
 from cutline.stats.count_metric import CountMetric
-from cutline.stats.counts import TwoByTwo, of_cells
+from cutline.stats.counts import TwoByTwo, for_average, of_cells
 from cutline.stats.keys import Averaged
 
 if TYPE_CHECKING:
@@ -50,7 +51,13 @@ class Points(CountsCollection[Point]):
     def _of_rows(self, metric: CountMetric) -> Floats:
         if self.evaluations.samples.disjoint:
             return super()._of_rows(metric)
-        return metric(of_cells(sum(np.eye(4)[point.sampled.rows[1]] for point in self._points)))
+        return for_average(metric, of_cells(sum(np.eye(4)[point.sampled.rows[1]] for point in self._points)))
+
+    def _own_notes(self) -> list[str]:
+        return [CHOSEN_HERE] * any(point.chosen_here for point in self._points)
+
+    def estimate(self, *given: Any, **options: Any) -> Estimate:
+        return super().estimate(*given, **options).noting(*self._own_notes())
 
     def size_columns(self, view: View, listed: list[int]) -> dict[str, list[Any]]:
         return self.evaluations.size_columns(view, listed)

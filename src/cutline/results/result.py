@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import Any, NoReturn
 
 from cutline.arrays import PickledOnHost
 from cutline.intervals.interval import Estimate, check_level
@@ -13,11 +13,7 @@ from cutline.results.table import ResultTable
 from cutline.stats.keys import MetricLike, by_key
 from cutline.stats.metric import Metric
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
-
-    Drawn = Axes | Figure | Any  # one plot, or an overview: which of the two depends on the arguments
+Drawn = Any  # Matplotlib's Axes for one plot, and a Figure for an overview
 
 Fields = dict[str, Any]
 Metrics = MetricLike | Iterable[MetricLike] | None

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from cutline.errors import InputError
 from cutline.formatting import percent
+from cutline.intervals.interval import Estimate
 from cutline.objects import lazy
 from cutline.progress import track
 from cutline.render import frames
@@ -27,9 +28,9 @@ class ResultTable:
 
     def __init__(self, statistics: Iterable[Statistic], level: float = 0.95) -> None:
         self._level, self._rows, self._cells = level, list[dict[str, Any]](), list[tuple[tuple[Any, ...], Cell]]()
-        for names, key, title, value, estimate, variant in track(statistics, "Intervals"):
+        for names, key, title, value, estimate, variant, write in track(statistics, "Intervals"):
             if estimate is None:
-                figure: Cell = Formatted(number := value(), _in_full)
+                figure: Cell = Formatted(number := value(), write)
                 numbers: list[Any] = [float(number), math.nan, math.nan, None]
             else:
                 figure = found = estimate(level)
@@ -60,20 +61,22 @@ class ResultTable:
     @lazy
     def grids(self) -> list[Grid]:
         """For reading: figures with the same naming columns share a grid, with a column for each metric."""
-        by_names: dict[tuple[str, ...], dict[tuple[str, ...], dict[str, Cell]]] = {}
+        by_names: dict[tuple[str, ...], dict[Any, dict[str, Cell]]] = {}
         for (names, variant, title), figure in self._cells:
-            row = ["" if name is None else str(name) for name in names.values()] or [""]
-            row[-1] = ", ".join(filter(None, [row[-1], variant]))
-            by_names.setdefault(tuple(names), {}).setdefault(tuple(row), {})[title] = figure
-        return [self._grid(names, rows) for names, rows in by_names.items()]
+            by_names.setdefault(tuple(names), {}).setdefault((*names.values(), variant), {})[title] = figure
+        return [
+            self._grid(names, [(_row_names(*row), cells) for row, cells in rows.items()])
+            for names, rows in by_names.items()
+        ]
 
-    def _grid(self, names: tuple[str, ...], rows: dict[tuple[str, ...], dict[str, Cell]]) -> Grid:
-        titles = unique([title for figures in rows.values() for title in figures])
-        footnote = f"Brackets hold {percent(self._level)} intervals."
+    def _grid(self, names: tuple[str, ...], rows: list[tuple[list[str], dict[str, Cell]]]) -> Grid:
+        titles = unique([title for _, figures in rows for title in figures])
+        bounded = any(isinstance(figure, Estimate) for _, figures in rows for figure in figures.values())
+        footnote = f"Brackets hold {percent(self._level)} intervals." * bounded
         if names in ((), ("cut",)):  # few rows and many metrics read better turned over
-            lines = [[title, *(figures.get(title, "") for figures in rows.values())] for title in titles]
-            return Grid(["Cut" if names else "", *(row[0] or "Value" for row in rows)], lines, footnote)
-        lines = [[*row, *(figures.get(title, "") for title in titles)] for row, figures in rows.items()]
+            lines = [[title, *(figures.get(title, "") for _, figures in rows)] for title in titles]
+            return Grid(["Cut" if names else "", *(row[0] or "Value" for row, _ in rows)], lines, footnote)
+        lines = [[*row, *(figures.get(title, "") for title in titles)] for row, figures in rows]
         return Grid([*map(str.capitalize, names), *titles], lines, footnote, len(names))
 
     @property
@@ -109,12 +112,13 @@ class ResultTable:
         return for_notebook(self._report)
 
 
+def _row_names(*names: object) -> list[str]:
+    """The last is the variant, which joins the one before it."""
+    texts = ["" if name is None else str(name) for name in names]
+    return [*texts[:-2], ", ".join(filter(None, texts[-2:]))]
+
+
 def check_suffix(path: str | os.PathLike[str]) -> str:
     if (suffix := Path(path).suffix.lower()) not in SUFFIXES:
         raise InputError(f"Cannot tell what table to write to {path}. End its name in .csv, .md, .parquet or .xlsx.")
     return suffix
-
-
-def _in_full(number: float) -> str:
-    """A figure without an interval is a threshold, a count or a p-value, whose digits should not be cut."""
-    return "undefined" if number != number else f"{number:,}" if isinstance(number, int) else f"{number:.6g}"

@@ -1,5 +1,7 @@
 """Metrics of a whole confusion matrix. Its counts may have a line for each resample."""
 
+from typing import Any
+
 import numpy as np
 
 from cutline.arrays import Array, Values, running_sum
@@ -134,34 +136,38 @@ class WeightedKappa(MatrixMetric):
     def __init__(self, power: int, title: str, description: str) -> None:
         self.power, self.title, self.__doc__ = power, title, description
 
-    def _mean_distances(self, margin: Array) -> Array:
+    def _mean_distances(self, margin: Array, scale: Any) -> Array:
         """From each class to a row that is drawn from a margin of shares."""
-        if self.power == 1:  # the distance between two classes is the number of borders that separate them
-            return _borders_crossed(margin) + _borders_crossed(margin[..., ::-1])[..., ::-1]
-        places = np.arange(margin.shape[-1])
-        squares = (places - (places * margin).sum(axis=-1, keepdims=True)) ** 2
-        return squares + (squares * margin).sum(axis=-1, keepdims=True)
+        offsets = scale - (scale * margin).sum(axis=-1, keepdims=True)
+        if self.power == 2:
+            return offsets**2 + (offsets**2 * margin).sum(axis=-1, keepdims=True)
+        order = np.argsort(scale)
+        gaps, margin = np.diff(scale[order]), margin[..., order]
+        return (_come_up(margin, gaps) + _come_up(margin[..., ::-1], gaps[::-1])[..., ::-1])[..., np.argsort(order)]
 
     def _parts(self, matrix: Matrix) -> tuple[Array, Array, Array, Array]:
         """Each cell's share and distance, and the two margins."""
         shares = matrix.counts / matrix.counts.sum(axis=-1, keepdims=True)
-        distances = abs(matrix.true - matrix.predicted) ** self.power
+        distances = abs(np.subtract(*np.take(np.asarray(matrix.scale), [matrix.true, matrix.predicted]))) ** self.power
         return shares, distances, matrix.by_true(shares), matrix.by_predicted(shares)
 
     def value(self, matrix: Matrix) -> Values:
         shares, distances, true, predicted = self._parts(matrix)
-        return 1 - ratio(total(shares * distances), total(true * self._mean_distances(predicted)))
+        return 1 - ratio(total(shares * distances), total(true * self._mean_distances(predicted, matrix.scale)))
 
     def influence(self, matrix: Matrix, value: float) -> Array:
         _, distances, true, predicted = self._parts(matrix)
-        from_true, from_predicted = self._mean_distances(predicted), self._mean_distances(true)
+        from_true, from_predicted = (
+            self._mean_distances(predicted, matrix.scale),
+            self._mean_distances(true, matrix.scale),
+        )
         by_chance = (1 - value) * (from_true[matrix.true] + from_predicted[matrix.predicted])
         return (by_chance - distances) / (total(true * from_true) * total(matrix.counts))
 
 
-def _borders_crossed(margin: Array) -> Array:
-    """On average, by the rows that come up to each class from those below it."""
-    return running_sum(margin.cumsum(axis=-1))[..., :-1]
+def _come_up(margin: Array, gaps: Array) -> Array:
+    """How far, on average, the rows below each class have to come up to it."""
+    return running_sum(margin.cumsum(axis=-1)[..., :-1] * gaps)
 
 
 class MatrixMetrics:

@@ -40,6 +40,12 @@ def total(values: Array) -> Values:
     return summed.item() if isinstance(summed, np.generic) else summed
 
 
+def largest_finite(values: Array) -> float:
+    """Of some that are from 0."""
+    xp = namespace(values)
+    return float(xp.max(xp.where(xp.isinf(values), xp.zeros_like(values), values)))
+
+
 def mean_of_defined(values: Array, weights: Array | None = None) -> Values:
     """The mean along the last axis of the values that are not NaN."""
     counted = ~np.isnan(values) * (1.0 if weights is None else weights)

@@ -7,10 +7,12 @@ import numpy as np
 
 from cutline.arrays import Array, as_float, by_spans, namespace, to_host
 from cutline.counting.ordered import Ordered
-from cutline.counting.samples import ColumnSamples
+from cutline.counting.samples import ColumnSamples, Sample
+from cutline.counting.tally import Rows
 from cutline.errors import InputError
 from cutline.stats.arithmetic import mean_of_defined, ratio
 from cutline.stats.metric import Declared
+from cutline.stats.probabilities import ProbabilityMetrics
 from cutline.stats.ranking import ScoreMetric
 from cutline.stats.roc import Auc, placements
 from cutline.threads import map_threads
@@ -64,6 +66,10 @@ class MeanOverRows(ClassScoreMetric):
     def of_rows(self, scores: Array, codes: Array) -> Array:
         raise NotImplementedError
 
+    def worst(self, scores: Array) -> float:
+        """The value that a mislabelled row could have, if the metric has no limit."""
+        return 0.0
+
     def value(self, classes: ColumnSamples) -> float:
         return classes.design.mean(self.of_rows(classes.scores, classes.truth))
 
@@ -98,6 +104,10 @@ class LogLoss(MeanOverRows):
     def of_rows(self, scores: Array, codes: Array) -> Array:
         with np.errstate(divide="ignore"):
             return -namespace(scores).log(as_float(true_scores(scores, codes)))
+
+    def worst(self, scores: Array) -> float:
+        xp = namespace(scores)
+        return -math.log(float(xp.min(xp.where(scores > 0, scores, xp.ones_like(scores)))))
 
 
 class Brier(MeanOverRows):
@@ -136,7 +146,24 @@ class OneVsOneAuc(ClassScoreMetric):
         return mean_of_defined(one_vs_one(classes).ravel())
 
 
+class TopClassEce(ClassScoreMetric):
+    """Mean gap between the top class's probability and the share of rows in which it is right, over ten bins."""
+
+    title, spoken, best, needs_probabilities = "Calibration error", "calibration error", "low", True
+    of = ProbabilityMetrics.ece
+
+    def sample(self, classes: ColumnSamples) -> Sample:
+        """Whether each row's top class is right, against its probability."""
+        xp, design = namespace(classes.scores), classes.design
+        right, top = top_class(classes.scores) == classes.truth, xp.clip(xp.max(classes.scores, axis=0), max=1)
+        return classes.count(Rows(right, top, design.counts, design.sample_weight), design)
+
+    def value(self, classes: ColumnSamples) -> float:
+        return self.of.value(self.sample(classes).tally)
+
+
 class ClassScoreMetrics:
+    ece = Declared(TopClassEce())
     log_loss = cross_entropy = Declared(LogLoss())
     brier = brier_score = Declared(Brier())
     auc_one_vs_one = Declared(OneVsOneAuc())

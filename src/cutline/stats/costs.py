@@ -146,6 +146,7 @@ def net_benefit(risk: float) -> CountMetric:
         name=key_with("net_benefit", risk),
         description="True positives a row, less false positives priced at the odds of the risk.",
         bounds=(-math.inf, 1),
+        default_threshold=float(risk),
     )
 
 

@@ -48,6 +48,7 @@ class CountMetric(Metric):
         within_classes: bool = False,
         through: Through | None = None,
         difference_of: tuple[str, str] | None = None,
+        default_threshold: float | None = None,
     ) -> None:
         self.formula, self.title, self.name, self.__doc__ = formula, title, name, description or formula.__doc__
         self.best, self.bounds, self.aliases, self.clinical_title = best, bounds, aliases, clinical_title
@@ -56,6 +57,12 @@ class CountMetric(Metric):
         self.within_classes = within_classes  # whether it stays the same at another prevalence
         self.through = through
         self.difference_of = difference_of  # two proportions of different rows, whose intervals give its own
+        self.default_threshold = default_threshold  # a probability, where the metric itself implies one
+
+    @property
+    def stand_in(self) -> float:
+        """What an average counts for a model that leaves the metric undefined, so that doing so never helps."""
+        return self.bounds[1] if self.best == "low" else 0.0
 
     @property
     def both_titles(self) -> str:

@@ -29,8 +29,8 @@ class TwoByTwo(Generic[V]):
 
     tp: V
     fp: V
-    positives: Values
-    negatives: Values
+    positives: V  # along a curve, one number serves all the tables
+    negatives: V
 
     def __init__(self, tp: V, fp: V, positives: Values, negatives: Values, fn: V | None = None, tn: V | None = None):
         """`fn` and `tn` follow from the rest, but may be given where subtracting would lose a light cell."""
@@ -38,15 +38,15 @@ class TwoByTwo(Generic[V]):
         vars(self).update(known, tp=tp, fp=fp, positives=positives, negatives=negatives)
 
     @lazy
-    def fn(self) -> V:
+    def fn(self: "TwoByTwo[Any]") -> V:
         return self.positives - self.tp
 
     @lazy
-    def tn(self) -> V:
+    def tn(self: "TwoByTwo[Any]") -> V:
         return self.negatives - self.fp
 
     @lazy
-    def total(self) -> Values:
+    def total(self: "TwoByTwo[Any]") -> V:
         return self.positives + self.negatives
 
     # Rates within a class
@@ -225,7 +225,7 @@ class TwoByTwo(Generic[V]):
         best="low",
         bounds=_RATIO,
         is_total=True,
-        through=Through("flagged_share", lambda share, rows: share * rows, "wilson"),
+        through=Through("flagged_share", lambda share, rows: share * rows, "modified-wilson"),
     )
     def flagged(self: "TwoByTwo[Any]") -> Values:
         """Number of rows flagged."""
@@ -262,7 +262,7 @@ class TwoByTwo(Generic[V]):
         return self if self._floats is None else self._floats
 
     @lazy
-    def _floats(self) -> "TwoByTwo[Any] | None":
+    def _floats(self: "TwoByTwo[Any]") -> "TwoByTwo[Any] | None":
         if not hasattr(self.tp, "shape") or (tp := as_float(self.tp)) is self.tp:
             return None
         totals = [as_float(n) if hasattr(n, "shape") else float(n) for n in (self.positives, self.negatives)]
@@ -298,6 +298,20 @@ def of_cells(cells: Array) -> TwoByTwo[Any]:
     """The tables of tp, fp, fn and tn along the last axis. A single one is in Python numbers."""
     tp, fp, fn, tn = cells.tolist() if cells.ndim == 1 else np.moveaxis(as_float(cells), -1, 0)
     return TwoByTwo(tp, fp, tp + fn, fp + tn, fn, tn)
+
+
+def for_average(metric: CountMetric, counts: TwoByTwo[Array]) -> Array:
+    """What each table counts as in an average. It is NaN, and so left out, only if no prediction could change that.
+
+    Where the model's own calls leave the metric undefined, as when it never predicts a class, it is `stand_in`.
+    """
+    values = metric(counts)
+    if not (undefined := np.isnan(values)).any():
+        return values
+    positives, negatives = counts.positives, counts.negatives
+    definable = ~np.isnan(metric(TwoByTwo(positives / 2, negatives / 2, positives, negatives)))
+    absent = (positives + counts.fp == 0) | (negatives + counts.fn == 0)  # a side that nobody has or predicts
+    return np.where(undefined & definable & ~absent, metric.stand_in, values)
 
 
 def counts_of(part: Slice) -> TwoByTwo[Array]:

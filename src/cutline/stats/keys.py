@@ -45,6 +45,7 @@ class Averaged(Metric):
             raise InputError(f"average is {average!r}; choose 'macro', 'weighted', 'micro' or 'samples'.")
         self.of, self.average = of, average
         self.name, self.title, self.__doc__ = f"{average}_{of.name}", f"{of.title}, {average} mean", of.description
+        self.name = f"support_{self.name}" if self.name == "weighted_kappa" else self.name  # which means another thing
         self.best, self.bounds, self.has_key = of.best, of.bounds, of.has_key
 
 
@@ -73,9 +74,11 @@ def _parse(key: str) -> list[Metric]:
     text = key.strip().lower()
     if found := NAMED.get(text) or NAMED.get(re.sub(r"[\s-]+", "_", text)):
         return found
+    if re.fullmatch(r"weighted[_ -](cohen[_ -])?kappa", text):
+        raise InputError(f"{key!r} has several readings. Name linear_kappa, quadratic_kappa or support_weighted_kappa.")
     for average in AVERAGES:
-        if start := re.match(rf"{average}[_ -]", text):
-            return [Averaged(of_members(text[start.end() :]), average)]
+        if start := re.match(rf"{average}[_ -]", re.sub("^support[_ -](?=weighted)", "", text)):
+            return [Averaged(of_members(start.string[start.end() :]), average)]
     for pattern, make, example in _WITH_A_PARAMETER:
         if start := re.match(pattern, text):
             if (parameter := as_number(text[start.end() :])) is None:

@@ -11,7 +11,7 @@ import numpy as np
 from cutline.arrays import Array, Floats, as_float, beside, count_true, dot, namespace, steps, to_host
 from cutline.counting.tally import Slice, Tally
 from cutline.errors import InputError
-from cutline.stats.arithmetic import FixedPoint, ratio
+from cutline.stats.arithmetic import FixedPoint, largest_finite, ratio
 from cutline.stats.metric import Declared
 from cutline.stats.ranking import ByClass, Influence, RankingMetric, bessel, class_sizes
 from cutline.stats.thresholds import reach
@@ -101,6 +101,15 @@ class LogLoss(MeanLoss):
         xp = namespace(probability)
         with np.errstate(divide="ignore"):
             return -xp.log(probability), -xp.log1p(-probability)
+
+    def influence(self, tally: Tally, value: float) -> Influence:
+        """A mislabelled row at either end of the scores may be rare, and still make up much of the mean."""
+
+        def worst(part: Slice) -> list[float]:
+            return [largest_finite(losses) for losses in self.losses(as_float(part.threshold))]
+
+        unseen = np.max(tally.map(worst), axis=0) / sum(class_sizes(tally))
+        return super().influence(tally, value)._replace(unseen=tuple(unseen.tolist()))
 
 
 class Bins(NamedTuple):

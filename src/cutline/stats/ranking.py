@@ -24,6 +24,7 @@ class Influence(NamedTuple):
     inflation: ByClass  # the small-sample correction of those sums
     limiting: Callable[[float, float], float] = min  # the units of each class -> those that limit the interval
     bias: Callable[[float, ByClass], float] = lambda variance, sizes: 0.0  # how far chance alone may raise the metric
+    unseen: tuple[float, ...] = ()  # what each of the worst rows that the sample lacks would add
 
 
 class ScoreMetric(Metric):

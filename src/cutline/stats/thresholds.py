@@ -121,7 +121,7 @@ def gap_around(tally: Tally, threshold: Threshold) -> Gap:
 
 
 def shortest(threshold: Threshold, unflagged: Threshold, score_type: str, direction: Direction) -> str:
-    """An observed score, rounded to the fewest digits at which it still flags itself and not the score `unflagged`."""
+    """An observed score, in the fewest digits from six at which it flags itself and not the score `unflagged`."""
     from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context, Decimal
 
     if not isinstance(threshold, float) or not math.isfinite(threshold):
@@ -129,7 +129,7 @@ def shortest(threshold: Threshold, unflagged: Threshold, score_type: str, direct
     sign, outward = (1, ROUND_FLOOR) if direction == "higher" else (-1, ROUND_CEILING)
     exact = Decimal(threshold)
     whole_digits = exact.adjusted() + 1 if 1 <= abs(threshold) < 1e16 else 1  # zeroing these would shorten nothing
-    for digits, rounding in product(range(whole_digits, 17), (ROUND_HALF_EVEN, outward)):
+    for digits, rounding in product(range(max(whole_digits, 6), 17), (ROUND_HALF_EVEN, outward)):
         rounded = float(Context(digits, rounding).plus(exact))
         typed = sign * comparable(rounded, score_type, direction)
         if typed <= sign * threshold and (unflagged is None or typed > sign * unflagged) and math.isfinite(rounded):
