@@ -70,16 +70,16 @@ def test_an_ignored_row_may_hold_anything():
         evaluate(Y, P, ignore_index=[-100, 255])
 
 
-def test_a_file_is_ignored_in_as_typed_and_one_too_large_is_refused(tmp_path):
+def test_a_file_takes_the_label_as_typed_unless_it_is_too_large(tmp_path):
     path = tmp_path / "tokens.csv"
-    pd.DataFrame({"y": np.where(PADDED, -100, THREE), "guess": GUESS}).sample(frac=1000, replace=True).to_csv(path)
-    with pytest.raises(InputError, match="ignore_index='-100'"):
-        confusion("y", "guess", data=path)
+    pd.DataFrame({"y": np.where(PADDED, -100, THREE), "guess": GUESS}).to_csv(path)
+    for limit in (None, "1KB"):
+        with pytest.raises(InputError, match="ignore_index='-100'"):
+            confusion("y", "guess", data=path, memory_limit=limit)
+    with pytest.raises(InputError, match="raise memory_limit="):
+        confusion("y", "guess", data=path, ignore_index=-100, memory_limit="1KB")
     for typed in ("-100", -100):
-        assert confusion("y", "guess", data=path, ignore_index=typed).accuracy == pytest.approx(ACCURACY, abs=0.01)
-    dask = pytest.importorskip("dask.dataframe")
-    with pytest.raises(InputError, match="Filter those rows out"):
-        confusion("y", "guess", data=dask.read_csv(path), ignore_index=-100)
+        assert confusion("y", "guess", data=path, ignore_index=typed, memory_limit="1GB").accuracy == ACCURACY
 
 
 @pytest.mark.parametrize(("no", "yes"), [(0, 255), (-1, 1), (1, 2)])

@@ -149,3 +149,24 @@ def test_the_interval_of_iou_covers():
         pairs = (found[True].estimate("iou"), truth[True].iou), (found.estimate("iou"), truth.average("iou"))
         covered += [interval.low <= value <= interval.high for interval, value in pairs]
     assert (covered / 300 > 0.91).all()
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("weights", [{}, {"counts": MASKS + 1}, {"sample_weight": np.arange(1.0, 13)}])
+def test_images_on_a_device(monkeypatch, send, kind, weights):
+    monkeypatch.setattr(buffer, "FIRST_COMPACTION", 100)
+    _, y, name, values, metrics = KINDS[kind]
+    batch = {"y_true": np.where(np.arange(5) == 4, -100, y), name: values, **weights}
+    away, here = Accumulator(ignore_index=-100), Accumulator(ignore_index=-100)
+    for _ in range(2):
+        away.update(**{part: send(column) for part, column in batch.items()})
+        here.update(**batch)
+    assert_alike(Accumulator().merge(away).evaluate(), here.evaluate(), metrics[:1])
+
+
+def test_ignored_and_missing_cells_of_labels_on_a_device(send):
+    truth, scores = np.where(MASKS[:, :, 0] == 2, -100, MASKS[:, :, 1] % 2), LOGITS[:, :, 0, 0].copy()
+    scores[0, 0], options = np.nan, {"ignore_index": -100, "missing": "drop"}
+    found = cutline.evaluate_multilabel(send(truth), send(scores), counts=send(np.arange(12) % 4), **options)
+    expected = cutline.evaluate_multilabel(truth, scores, counts=np.arange(12) % 4, **options)
+    assert str(found) == str(expected)

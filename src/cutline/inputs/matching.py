@@ -98,6 +98,8 @@ def _own_words(names: Sequence[Hashable]) -> list[str]:
 
 def whole_number(label: Hashable) -> int | None:
     """Also of one that a file gave as text."""
+    if type(label) is int:
+        return label
     return int(text) if re.fullmatch(r"-?[0-9]{1,20}", text := spelling(label)) else None
 
 
@@ -105,7 +107,7 @@ def padding_among(classes: Sequence[Hashable]) -> Hashable:
     """The class that stands apart as padding does: -100 below classes from 0, or 255 far above. Else None."""
     if len(classes) < 2 or whole_number(classes[0]) is None:
         return None
-    numbers = [label if type(label) is int else whole_number(label) for label in classes]
+    numbers = [*map(whole_number, classes)]
     if len(ranked := sorted(n for n in numbers if n is not None)) < len(numbers):
         return None
     low, high = ranked[0], ranked[-1]

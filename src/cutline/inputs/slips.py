@@ -46,7 +46,7 @@ def coded_apart(
 ) -> str | None:
     """The question to ask where one column says yes and no as 1 and 0, and the other in other numbers."""
     sides = [(true, true_classes), (predicted, predicted_classes)]
-    if max(len(true_classes), len(predicted_classes)) > 2:
+    if max(len(true_classes), len(predicted_classes)) > 2 or true_classes == predicted_classes:
         return None
     for (_, plain), (column, coded) in (sides, sides[::-1]):
         numbers, booleans = {*map(whole_number, coded)}, all(isinstance(label, bool) for label in plain)

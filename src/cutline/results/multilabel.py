@@ -15,7 +15,8 @@ from cutline.inputs.labels import advice_on_padding, read_order, rows_labelled
 from cutline.inputs.tables import named_columns, paired_by_name, read_indicator, read_table
 from cutline.intervals.averages import PooledRankings
 from cutline.intervals.measure import Measure
-from cutline.render.model import Headline, Report, View
+from cutline.render.model import Headline, Report
+from cutline.render.view import View
 from cutline.results.collection import LABELS, MEANS
 from cutline.results.counts import metric_of
 from cutline.results.evaluations import Evaluations

@@ -102,7 +102,7 @@ class Accumulator(Generic[Evaluated]):
             raise InputError("a batch has scores as y_score, or predicted classes as y_pred; pass one of the two.")
         given, class_axis = y_score if y_pred is None else y_pred, self._class_axis
         source: Source = "none" if cluster is None else "named"
-        if are_images(y_true) or (self._holds_images and getattr(y_true, "ndim", 1) > 1):
+        if (axes := getattr(y_true, "ndim", None)) != 1 and (are_images(y_true) or (axes and self._holds_images)):
             images = Images(y_true)
             if not images.shape[0] and _is_empty(given):
                 return
@@ -211,7 +211,7 @@ class Accumulator(Generic[Evaluated]):
         return self._options._asdict() | {"missing": self._missing, "ignore_index": self._ignore_index}
 
     def _kind_of(self, y_score: object) -> type[State]:
-        y_score = y_score.values if isinstance(y_score, Sourced) else y_score
+        y_score = y_score.values if type(y_score) is Sourced else y_score
         if is_table(y_score) or isinstance(y_score, Mapping):
             return MulticlassState
         if self._options.logits:
