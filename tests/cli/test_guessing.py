@@ -71,6 +71,7 @@ def test_predicted_classes_are_not_passed_over_for_another_measurement(cli, head
         ("sick,Label,Score", "yhp", "--label sick --score Score", "--label Label --score Score"),
         ("label,pred,score", "ybp", "--label label --score score", "--label label --predicted pred"),
         ("y,pred,prob", "yhq", "--label y --score prob --direction lower", "--label y --score prob"),
+        ("y,p,n_rows", "ypn", "--label y --score p", "--label y --score p --counts n_rows"),
         ("y,p,weight", "ypn", "--label y --score p", "--label y --score p --weight weight"),
     ],
 )
@@ -122,6 +123,11 @@ def test_a_second_file_s_copy_of_the_labels_is_no_prediction(cli):
     save(cli, "sick,one,two", "yrp", "b.csv")
     commands = offered(cli, "check a.csv --baseline b.csv --no-worse auc")
     assert [cli(command).status for command in commands if command.count("--baseline-score one")] == [0]
+
+
+def test_a_summary_row_does_not_turn_classes_into_scores(cli):
+    cli.type("a.csv", "id,label,pred a,0,0 b,1,1 c,1,0 d,0,0 e,1,1 f,0,0 Accuracy,,0.83")
+    assert cli.json("report a.csv --missing drop")["accuracy"]["value"] == 5 / 6
 
 
 def test_a_score_may_also_be_the_weight(cli):

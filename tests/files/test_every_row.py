@@ -35,7 +35,12 @@ def test_prose_over_several_lines_is_one_cell():
 
 @pytest.mark.parametrize(
     "rows",
-    ["target 0.5\nother 0.25\ntarget 1\n", "target 0.5\nother 0.25\nother 1\n", "cat,dog\ndog,dog\ncat,cat\n"],
+    [
+        "target 0.5\nother 0.25\ntarget 1\n",
+        "target 0.5\nother 0.25\nother 1\n",
+        "target 3\nother 1\nother 2\n",
+        "cat,dog\ndog,dog\ncat,cat\n",
+    ],
 )
 def test_a_first_row_of_data_is_no_header(rows):
     with pytest.raises(InputError, match=r"no header.*Form\(names='c1,c2'\)"):
@@ -71,7 +76,9 @@ def test_classes_that_look_like_units_are_data(rows):
         ("", DIGITS, "Site A,3,4\n" + DIGITS, 8),
         ("Nr,Wahrheit,Modell\n", DIGITS, "", 2),
         ("Nr,Wahrheit,Modell\n", WORDS, "", 2),
-        ("", WORDS, "n,6,5\n", 8),
+        ("", WORDS, "n,6,6\n", 8),
+        ("", DIGITS, ("Site,Truth,Model\n" + DIGITS) * 2, 8),
+        ("", WORDS, ("Site,Truth,Model\n" + WORDS) * 2, 8),
     ],
 )
 @pytest.mark.parametrize("limit", [None, "1KB"])

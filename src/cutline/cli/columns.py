@@ -9,10 +9,8 @@ import click
 from cutline.errors import InputError, listing
 from cutline.render.characters import visible
 from cutline.sources.files import Table
-from cutline.sources.files.guessing import Reading
+from cutline.sources.files.guessing import MOST_READINGS, Reading
 from cutline.sources.files.names import fold, hint
-
-MOST_READINGS = 8
 
 
 class SeveralReadings(click.UsageError):

@@ -15,6 +15,7 @@ from cutline.sources.files.numbers import roughly
 from cutline.sources.files.table import Table
 
 Reading = Mapping[str, Sequence[str]]  # the values of each flag
+MOST_READINGS = 8  # that are worth listing
 
 
 class Profile:
@@ -41,7 +42,9 @@ class Profile:
 
     @cached_property
     def fractional(self) -> bool:
-        return any(re.search("[.,%e]", cell) for cell in self.numbers)
+        """Apart from a cell or two, which may be in a row of totals."""
+        fractions = sum(cell in self.numbers and bool(re.search("[.,%e]", cell)) for cell in self.cells)
+        return fractions > min(len(self.cells) / 6, 2)
 
     @property
     def repeats(self) -> bool:
@@ -100,8 +103,9 @@ class Guesser:
         for column in labels:
             others = [one for one in free if one is not column]
             options = self._beside(column, others, typed) if typed else self._predictions(column, others, several)
+            plausible = given or column.role or len(column.classes) <= 10 or len(labels) == 1  # beside one score
             for each in options:
-                if given or column.role or "predicted" in each or len(column.classes) <= 10 or len(labels) == 1:
+                if len(found) <= MOST_READINGS and (plausible or "predicted" in each or _by_class(column, others)):
                     reading = {"label": [column.name], **each}
                     found += [*({**reading, **more} for more in self._weights(column, others, each)), reading]
         if not found:
@@ -155,7 +159,9 @@ class Guesser:
         if score is None or "predicted" in chosen:
             return [chosen]
         hard = [one for one in others if one.role == "predicted" and not one.fractional]
-        twins = hard or [one for one in others if score.like_confidence(label) and one.classes == label.classes]
+        twins = hard or [
+            one for one in (others if score.like_confidence(label) else ()) if one.classes == label.classes
+        ]
         found: list[Reading] = []
         for one in twins:
             if score.like_confidence(one):
@@ -195,7 +201,8 @@ class Guesser:
 
 
 def _weighs(name: str) -> str | None:
-    if fold(name) in ("n", "count", "counts", "freq", "frequency"):
+    rest = words(name) - {"of", "row", "rows", "sample", "samples", "case", "cases", "obs"}
+    if rest in ({"n"}, {"num"}, {"count"}, {"counts"}, {"freq"}, {"frequency"}):
         return "counts"
     return "weight" if fold(name) == "w" or words(name) & {"weight", "weights", "wt"} else None
 

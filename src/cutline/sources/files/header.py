@@ -121,7 +121,8 @@ def require_names(rows: Sequence[Sequence[str]], header: Header | None, file: st
         return header
     cells, below = rows[header.row], [row for row in rows[header.row + 1 :] if not is_empty(row)]
     values = _has_values(cells, below)
-    named = any(map(_is_familiar, cells)) and not any(_FRACTION.match(cell.strip()) for cell in cells)
+    fractions = [any(_FRACTION.match(cell.strip()) for cell in row) for row in [cells, *below]]
+    named = any(map(_is_familiar, cells)) and not fractions[0] and any(fractions)  # as `label,1,2,3` is
     skipped = next((row for row in rows[: header.row] if _is_data(row, below)), None)
     if skipped or _is_data(cells, below) or (values and not header.rank.wanted and not named):
         names = option("names", ",".join(f"c{number}" for number in range(1, len(skipped or cells) + 1)))
