@@ -237,3 +237,19 @@ def test_half_precision_logits_count_as_their_float32_copy(seed):
     assert half.threshold.dtype == np.float16
     for name in ("threshold", "tp", "fp"):
         assert getattr(half, name).tolist() == getattr(single, name).tolist()
+
+
+def test_weights_too_light_to_move_the_running_sum_keep_their_thresholds():
+    rows = 4 * tally.SLICE_ROWS
+    ev = cutline.evaluate(np.arange(rows) % 2, -np.arange(rows), sample_weight=np.exp(-np.arange(rows) / 1000))
+    assert np.array_equal(ev.curve().threshold, -np.arange(rows))
+
+
+def test_the_widest_floats_rank_where_denormals_are_flushed():
+    torch, limits = pytest.importorskip("torch"), np.finfo(np.float64)
+    scores = np.append(np.random.default_rng(0).normal(size=300_000), [limits.min, limits.max])
+    torch.set_flush_denormal(True)
+    try:
+        assert cutline.evaluate(scores > 0, scores).auc == 1
+    finally:
+        torch.set_flush_denormal(False)

@@ -1,9 +1,13 @@
 """How the package behaves in a process: its imports, threads, forks and memory."""
 
+import contextlib
+import gc
 import os
 import subprocess
 import sys
+import time
 import tracemalloc
+import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -11,6 +15,7 @@ import pytest
 
 import cutline
 from cutline import threads
+from cutline.threads import map_threads
 
 SAMPLE = """
 import sys, numpy as np, cutline
@@ -95,3 +100,21 @@ def test_an_error_on_any_thread_reaches_the_caller(monkeypatch):
     for bad in range(6):
         with pytest.raises(ZeroDivisionError):
             threads.map_threads(lambda item, bad=bad: 1 / (item - bad), range(6))
+
+
+def test_an_error_on_a_thread_keeps_no_input_alive(monkeypatch):
+    def fail(column):
+        raise ValueError(len(column))
+
+    monkeypatch.setenv("CUTLINE_THREADS", "2")
+    watched = weakref.ref(column := np.zeros(9))
+    gc.disable()
+    try:
+        with contextlib.suppress(ValueError):
+            map_threads(fail, [column] * 4)
+        del column
+        map_threads(abs, range(4))  # after which the pool has let go of the last task
+        time.sleep(0.05)
+        assert watched() is None
+    finally:
+        gc.enable()

@@ -10,7 +10,7 @@ from PIL import Image
 import cutline
 from cutline import formatting
 from cutline.render.html.page import as_page
-from cutline.render.model import View
+from cutline.render.view import View
 from cutline.sources.output import write_text
 
 MARKUP = ["</script><script>window.ran=1</script>", "<img src=x onerror='window.ran=1'>", '"{{7*7}}" $x_$ & \x1b[31m']

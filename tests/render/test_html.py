@@ -14,7 +14,7 @@ from matplotlib import pyplot
 import cutline
 from cutline.formatting import count
 from cutline.render.html.page import as_page
-from cutline.render.model import View
+from cutline.render.view import View
 
 
 def stops_of(page):

@@ -15,8 +15,9 @@ from rich.cells import cell_len
 import cutline
 from cutline import formatting
 from cutline.render.json import dumps
-from cutline.render.model import Grid, View, brief
+from cutline.render.model import Grid, brief
 from cutline.render.text import as_text
+from cutline.render.view import View
 
 SNAPSHOTS = Path(__file__).with_name("snapshots")
 ROWS = np.arange(240)

@@ -34,7 +34,7 @@ def check(
     from cutline.cli.evaluating import evaluate_inputs, refuse_unused, require_fitting
     from cutline.cli.inputs import Model, open_inputs
     from cutline.cli.values import read_at, read_cut, with_positive
-    from cutline.render.model import View
+    from cutline.render.view import View
 
     wanted = [requirements.read_requirement(text) for text in require]
     held = requirements.read_no_worse(no_worse, margin, baseline is not None or baseline_score is not None)

@@ -35,7 +35,7 @@ def compare(
     from cutline.cli.inputs import Model, open_inputs
     from cutline.cli.values import direction_of, one_each, read_cut, with_positive
     from cutline.errors import InputError, option
-    from cutline.render.model import View
+    from cutline.render.view import View
     from cutline.stats.count_metric import CountMetric
     from cutline.stats.keys import resolve_any
 

@@ -12,10 +12,12 @@ from cutline.errors import InputError, option, plural
 from cutline.formatting import number, quoted, with_bounds
 from cutline.inputs.columns import Sourced
 from cutline.inputs.two_classes import name_classes
-from cutline.render.model import Fact, Statistic, View
+from cutline.render.model import Fact, Statistic
+from cutline.render.view import View
 from cutline.results.confusion import Confusion
 from cutline.results.evaluation import Evaluation
-from cutline.results.result import Fields, statistics_of
+from cutline.results.result import Fields
+from cutline.results.table import statistics_of
 from cutline.sources.files import find_class
 from cutline.stats.keys import MetricLike
 from cutline.stats.probabilities import ProbabilityMetrics

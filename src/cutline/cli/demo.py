@@ -28,7 +28,7 @@ def demo(
     from cutline.cli.evaluating import evaluate_inputs
     from cutline.cli.inputs import Model, open_inputs
     from cutline.render.characters import wrap
-    from cutline.render.model import View
+    from cutline.render.view import View
     from cutline.sources.output import write_whole
 
     data = Data(label="diagnosis", pos_label="malignant")

@@ -29,7 +29,7 @@ def report(
     from cutline.cli.evaluating import evaluate_inputs, kind_of, positive_class, refuse_unused
     from cutline.cli.inputs import Model, open_inputs
     from cutline.cli.values import read_at
-    from cutline.render.model import View
+    from cutline.render.view import View
 
     cut, data = read_at(at, data)
     model = Model(file, data.score, [predicted] if predicted else ())

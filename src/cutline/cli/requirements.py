@@ -26,7 +26,8 @@ from cutline.cli.evaluating import (
 from cutline.cli.inputs import FileColumn, Inputs
 from cutline.cli.values import direction_of, one_each, read_number
 from cutline.errors import InputError, option, plural
-from cutline.render.model import Fact, Facts, Formatted, Grid, Paragraph, Report, Statistic, View, brief, unique
+from cutline.render.model import Fact, Facts, Formatted, Grid, Paragraph, Report, Statistic, brief, unique
+from cutline.render.view import View
 from cutline.results.comparison import Pair
 from cutline.results.counts import Counts
 from cutline.results.result import Fields, Result

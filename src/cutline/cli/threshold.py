@@ -44,7 +44,8 @@ def threshold(
     from cutline.cli.inputs import Model, open_inputs
     from cutline.cli.values import read_share
     from cutline.errors import InputError, option
-    from cutline.render.model import Paragraph, View
+    from cutline.render.model import Paragraph
+    from cutline.render.view import View
 
     goal, assumed = Goal(wishes), read_share(prevalence, "prevalence")
     with open_inputs([Model(file, data.score, [predicted] if predicted else ())], data, goal.columns) as inputs:

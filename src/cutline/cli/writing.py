@@ -15,8 +15,9 @@ from cutline.cli.options import Figures, Outputs
 from cutline.errors import InputError, option, suggestion
 from cutline.render.json import dumps
 from cutline.render.markdown import as_markdown
-from cutline.render.model import Block, Fact, Facts, Report, View
+from cutline.render.model import Block, Fact, Facts, Report
 from cutline.render.text import as_text
+from cutline.render.view import View
 from cutline.results.evaluation import Evaluation
 from cutline.results.evaluations import Evaluations
 from cutline.results.result import Result

@@ -15,15 +15,6 @@ Fact: TypeAlias = tuple[str, str]  # a label and a short statement
 BRACKETS = "Brackets hold 95% intervals."
 
 
-class View(NamedTuple):
-    """What a report is asked to show. A result ignores what does not apply to it."""
-
-    page: bool = False  # whether there is room for plots and for long tables, where a screen has none
-    at: Any = None  # a threshold or a saved cut
-    positive: Any = None  # among predicted classes
-    prevalence: float | None = None
-
-
 class Formatted(NamedTuple):
     """A number, or an estimate, that is not written the usual way."""
 

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from cutline.errors import InputError
 from cutline.formatting import count, number
-from cutline.render.model import Cell, Grid, Report, Statistic, View, as_count, brief
+from cutline.render.model import Cell, Grid, Report, Statistic, as_count, brief
+from cutline.render.view import View
 from cutline.results.counts import ends
 from cutline.results.result import Result
 from cutline.stats.keys import MetricLike

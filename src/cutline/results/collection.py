@@ -16,9 +16,11 @@ from cutline.intervals.scores import MeanMeasure
 from cutline.objects import lazy
 from cutline.progress import track
 from cutline.render import frames
-from cutline.render.model import BRACKETS, Cell, Fact, Grid, Statistic, View, as_count
+from cutline.render.model import BRACKETS, Cell, Fact, Grid, Statistic, as_count
+from cutline.render.view import View
 from cutline.results.counts import keyed, metric_of
-from cutline.results.result import Fields, Metrics, Result, listed, statistics_of
+from cutline.results.result import Fields, Metrics, Result, listed
+from cutline.results.table import statistics_of
 from cutline.stats.arithmetic import mean_of_defined
 from cutline.stats.count_metric import CountMetric
 from cutline.stats.keys import Average, Averaged, MemberMetric, MetricLike, by_key, of_members, resolve_any

@@ -25,19 +25,20 @@ from cutline.render.model import (
     Report,
     Section,
     Statistic,
-    View,
     as_count,
     unique,
     value_and_bounds,
 )
 from cutline.render.series import MOST_INTERVALS, Forest, Lineup
+from cutline.render.view import View
 from cutline.results.counts import keyed
-from cutline.results.evaluation import AREAS, Evaluation
+from cutline.results.evaluation import Evaluation
 from cutline.results.result import Fields, Metrics, Result, attributes, listed
 from cutline.results.table import ResultTable
 from cutline.stats.count_metric import CountMetric
 from cutline.stats.keys import MetricLike
 from cutline.stats.metric import Metric
+from cutline.stats.precision_recall import AREAS
 from cutline.stats.ranking import RankingMetric
 
 if TYPE_CHECKING:

@@ -33,14 +33,15 @@ from cutline.render.model import (
     Report,
     Section,
     Statistic,
-    View,
     as_count,
 )
 from cutline.render.series import MOST_DRAWN, Heatmap
+from cutline.render.view import View
 from cutline.results.collection import CLASSES, MEANS
 from cutline.results.counts import SHOWN, Counts
 from cutline.results.counts_collection import CountsCollection
-from cutline.results.result import Fields, attributes, estimates_of
+from cutline.results.result import Fields, attributes
+from cutline.results.table import estimates_of
 from cutline.stats.agreement import MatrixMetric, MatrixMetrics, against_rest
 from cutline.stats.counts import TwoByTwo
 from cutline.stats.keys import Averaged, MetricLike

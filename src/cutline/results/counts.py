@@ -23,12 +23,13 @@ from cutline.render.model import (
     Paragraph,
     Report,
     Statistic,
-    View,
     as_count,
     brief,
     value_and_bounds,
 )
-from cutline.results.result import Fields, Result, attributes, estimates_of, statistics_of
+from cutline.render.view import View
+from cutline.results.result import Fields, Result, attributes
+from cutline.results.table import estimates_of, statistics_of
 from cutline.stats.count_metric import CountMetric
 from cutline.stats.counts import CELLS, TwoByTwo, V, fbeta
 from cutline.stats.keys import MetricLike, by_key, resolve

@@ -1,24 +1,29 @@
 """The counts and every metric along many thresholds."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from numbers import Integral
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from cutline.arrays import Floats, by_spans
+from cutline.counting.coarse import coarsen
 from cutline.counting.samples import Sample
 from cutline.counting.tally import SLICE_ROWS
 from cutline.errors import InputError, plural
 from cutline.intervals.table_samples import AtThreshold
 from cutline.objects import lazy
 from cutline.render import frames
-from cutline.render.model import Notes, Paragraph, Report, Statistic, View, brief
+from cutline.render.model import Notes, Paragraph, Report, Statistic, brief
+from cutline.render.view import View
 from cutline.results.counts import ALONG, Counts, keyed
-from cutline.results.result import Metrics, attributes, listed, statistics_of
+from cutline.results.result import Metrics, attributes, listed
+from cutline.results.table import statistics_of
 from cutline.stats.count_metric import CountMetric
 from cutline.stats.counts import CELLS, TwoByTwo
 from cutline.stats.keys import MetricLike
 from cutline.stats.metric import declared
+from cutline.stats.thresholds import counts_at, read_threshold
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -93,3 +98,24 @@ class Curve(Counts[Floats]):
     def report(self, view: View) -> Report:
         grid = self.entries_grid("Threshold", lambda index: str(self.threshold[index]).removesuffix(".0"))
         return brief("Curve", Paragraph(f"Curve of {plural(len(self), 'threshold')}"), grid, Notes(self.notes))
+
+
+def curve_of(sample: Sample, thresholds: Iterable[float | None] | None, most: int | None) -> Curve:
+    tally = sample.tally
+    most = tally.most_gathered if most is None else most
+    if thresholds is not None:
+        if not isinstance(thresholds, Iterable):
+            raise InputError(f"thresholds is {thresholds!r}, but must be a list. For one threshold, use at().")
+        typed = [read_threshold(threshold) for threshold in thresholds]
+        threshold, (tp, fp) = np.array(typed), counts_at(tally, typed)
+    elif most is None:
+        threshold, tp, fp = tally.gather(lambda part: (part.threshold, part.tp[1:], part.fp[1:]))
+    elif isinstance(most, Integral) and most >= 16:
+        coarse = coarsen(tally, most)
+        threshold, tp, fp = coarse.threshold, coarse.tp[1:], coarse.fp[1:]
+    else:
+        raise InputError(f"most is {most!r}, but must be a whole number from 16.")
+    thinned = thresholds is None and most is not None and len(threshold) < tally.extent.distinct
+    kept = sample if tally.weighted or sample.clustered else None
+    counts = TwoByTwo(tp, fp, tally.positives, tally.negatives)
+    return Curve.of(counts, threshold=threshold, thinned=thinned, _sample=kept)

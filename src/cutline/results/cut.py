@@ -23,13 +23,14 @@ from cutline.render.model import (
     Report,
     Section,
     Statistic,
-    View,
     brief,
 )
+from cutline.render.view import View
 from cutline.results.counts import SHOWN, keyed, metric_of, reasons
 from cutline.results.explain import explain
 from cutline.results.point import Point
-from cutline.results.result import Fields, estimates_of
+from cutline.results.result import Fields
+from cutline.results.table import estimates_of
 from cutline.stats.count_metric import CountMetric
 from cutline.stats.counts import TwoByTwo
 from cutline.stats.guaranteed_search import floor_notes, search_guaranteed
@@ -198,7 +199,7 @@ class Cut(Point):
         facts, notes = self._facts(), self.evaluation.notes + self.notes
         if not view.page:
             return brief("Threshold report", *grids, self.confusion_grid(), remarks, facts=facts, notes=notes)
-        page = self.evaluation.page({"Chosen": self}, View(page=True))
+        page = self.evaluation.overview.page({"Chosen": self}, View(page=True))
         chosen = Section("The chosen cut", [Paragraph(self.explain()), *grids, remarks])
         sections, metrics = [page.sections[0], chosen, *page.sections[1:]], [*page.metrics, *self._usual]
         return Report(

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 from cutline.errors import InputError
 from cutline.render import frames
-from cutline.render.model import BRACKETS, Cell, Grid, Report, Statistic, View, as_count, brief
+from cutline.render.model import BRACKETS, Cell, Grid, Report, Statistic, as_count, brief
+from cutline.render.view import View
 from cutline.results.cut import Cut
 from cutline.results.point import Point
 from cutline.results.result import Result

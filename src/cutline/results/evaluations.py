@@ -14,16 +14,19 @@ from cutline.inputs.two_classes import TwoClasses
 from cutline.intervals.averages import MeanOfRankings, PooledRankings
 from cutline.intervals.measure import Measure
 from cutline.objects import lazy
-from cutline.render.model import Pictures, Section, Statistic, View
+from cutline.render.model import Pictures, Section, Statistic
 from cutline.render.series import MOST_INTERVALS, MOST_NAMED, Forest, Heatmap, Lineup
+from cutline.render.view import View
 from cutline.results.collection import Collection
 from cutline.results.counts import metric_of
-from cutline.results.evaluation import AREAS, Evaluation
+from cutline.results.evaluation import Evaluation
 from cutline.results.points import Points
-from cutline.results.result import Fields, attributes, estimates_of
+from cutline.results.result import Fields, attributes
+from cutline.results.table import estimates_of
 from cutline.stats.count_metric import CountMetric
 from cutline.stats.counts import TwoByTwo
 from cutline.stats.keys import Average, Averaged, MemberMetric, MetricLike
+from cutline.stats.precision_recall import AREAS
 from cutline.stats.ranking import RankingMetric
 
 if TYPE_CHECKING:

@@ -15,7 +15,8 @@ from cutline.inputs.slips import MOST_GROUPS, review_groups
 from cutline.inputs.two_classes import TwoClasses, split_classes
 from cutline.intervals.differences import Unpaired
 from cutline.intervals.interval import check_level
-from cutline.render.model import Headline, Report, View, unique
+from cutline.render.model import Headline, Report, unique
+from cutline.render.view import View
 from cutline.results.collection import GROUPS, MEANS
 from cutline.results.comparing import for_each, measure_at, model_notes
 from cutline.results.comparison import Comparison, check_count
@@ -130,7 +131,7 @@ class Groups(Evaluations):
 
     def report(self, view: View) -> Report:
         facts, notes = [self.pooled.fact, ("Groups", f"{len(self):,}")], self.notes + self.pooled.notes
-        headlines, remarks = self.pooled.areas(", all rows") if view.page else ([], [])
+        headlines, remarks = self.pooled.overview.areas(", all rows") if view.page else ([], [])
         if view.page and not np.isnan(areas := self.values("auc")).all():
             index = int(np.nanargmin(areas))
             headlines.append(

@@ -17,14 +17,15 @@ from cutline.inputs.tables import in_named_order, read_table
 from cutline.intervals.averages import measure_class_scores
 from cutline.intervals.measure import Measure
 from cutline.objects import lazy
-from cutline.render.model import Headline, Report, Section, View
+from cutline.render.model import Headline, Report, Section
 from cutline.render.series import Heatmap
+from cutline.render.view import View
 from cutline.results.collection import CLASSES, MEANS, Collection
 from cutline.results.confusion import OF_MATRIX, Confused, Confusion, count_confusion
 from cutline.results.counts_collection import CountsCollection
-from cutline.results.evaluation import AREAS
 from cutline.results.evaluations import Evaluations
-from cutline.results.result import Fields, estimates_of
+from cutline.results.result import Fields
+from cutline.results.table import estimates_of
 from cutline.stats.agreement import MatrixMetric, MatrixMetrics
 from cutline.stats.class_scores import (
     ClassScoreMetric,
@@ -38,6 +39,7 @@ from cutline.stats.class_scores import (
 from cutline.stats.count_metric import CountMetric
 from cutline.stats.keys import MemberMetric
 from cutline.stats.metric import Metric
+from cutline.stats.precision_recall import AREAS
 from cutline.stats.ranking import RankingMetric
 
 Place = Callable[[int], str]

@@ -1,26 +1,32 @@
 """The counts at one threshold of an evaluation."""
 
+import math
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 
+from cutline.errors import InputError, option
 from cutline.formatting import count, percent
+from cutline.inputs.two_classes import same_class
 from cutline.intervals.costs import RowCostMeasure
 from cutline.intervals.interval import Estimate
 from cutline.intervals.measure import DrawOptions, Measure
 from cutline.intervals.table_samples import AtThreshold
 from cutline.objects import lazy
-from cutline.render.model import Fact, Grid, Report, Statistic, View, brief
+from cutline.render.model import Fact, Grid, Report, Statistic, brief
 from cutline.render.series import Mark
+from cutline.render.view import View
 from cutline.results.counts import SHOWN, Counts, keyed
-from cutline.results.result import Fields, statistics_of
+from cutline.results.result import Fields
 from cutline.results.rule import Rule
+from cutline.results.table import statistics_of
 from cutline.stats.costs import PricedRows
 from cutline.stats.count_metric import CountMetric
 from cutline.stats.counts import TwoByTwo
 from cutline.stats.keys import MetricLike
+from cutline.stats.thresholds import counts_at, read_threshold
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
@@ -133,3 +139,33 @@ class Point(Counts[float]):
 
     def report(self, view: View) -> Report:
         return brief("Threshold", self.confusion_grid(), *self.metrics_grid(), facts=[self.evaluation.fact, self.fact])
+
+
+def point_at(ev: "Evaluation", threshold: object) -> Point:
+    chosen_here = isinstance(threshold, Point) and threshold.chosen_here and _same_rows(ev, threshold.evaluation)
+    if hasattr(threshold, "threshold"):
+        threshold = _threshold_of(ev, getattr(threshold, "rule", threshold))
+    typed = read_threshold(threshold)
+    tp, fp = counts_at(ev.tally, [typed])
+    counts = TwoByTwo(tp.item(), fp.item(), ev.positives, ev.negatives)
+    return Point.of(counts, evaluation=ev, threshold=typed, chosen_here=chosen_here)
+
+
+def _same_rows(ev: "Evaluation", other: "Evaluation") -> bool:
+    """Other rows would hardly give the same counts, the same range of scores and the same AUC."""
+    alike = (ev.rows, ev.tally.extent) == (other.rows, other.tally.extent)
+    return other is ev or (alike and math.isclose(ev.positives, other.positives) and math.isclose(ev.auc, other.auc))
+
+
+def _threshold_of(ev: "Evaluation", rule: Any) -> Any:
+    if rule.direction != ev.direction:
+        raise InputError(
+            f"the cut flags {rule.direction} scores, but these were evaluated with {ev.direction} ones as "
+            f"positive. Evaluate them with {option('direction', rule.direction)}."
+        )
+    if not same_class(rule.pos_label, ev.pos_label):
+        raise InputError(
+            f"the cut flags the class {rule.pos_label!r}, but the positive class here is {ev.pos_label!r}. "
+            f"Evaluate with {option('pos_label', rule.pos_label)}, or pass the cut's threshold as a number."
+        )
+    return rule.threshold

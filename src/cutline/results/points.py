@@ -10,7 +10,8 @@ from cutline.intervals.interval import Estimate
 from cutline.intervals.measure import Measure
 from cutline.intervals.table_averages import CutTables, measure_tables
 from cutline.objects import lazy
-from cutline.render.model import Block, Facts, Notes, Report, View, brief
+from cutline.render.model import Block, Facts, Notes, Report, brief
+from cutline.render.view import View
 from cutline.results.counts import Counts
 from cutline.results.counts_collection import CountsCollection
 from cutline.results.point import CHOSEN_HERE, Point

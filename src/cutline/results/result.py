@@ -1,22 +1,22 @@
 """What every result shares: it is read-only, and it says what it reports as data, which the writers lay out."""
 
+from __future__ import annotations
+
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import partial
-from typing import Any, NoReturn
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias
 
 from cutline.arrays import PickledOnHost
-from cutline.intervals.interval import Estimate, check_level
-from cutline.render.model import Report, Statistic, View, brief
-from cutline.render.text import as_text
-from cutline.results.table import ResultTable
-from cutline.stats.keys import MetricLike, by_key
-from cutline.stats.metric import Metric
+from cutline.render.view import View
+
+if TYPE_CHECKING:  # what only a report needs is loaded by the first one, to keep a program's first call quick
+    from cutline.render.model import Report, Statistic
+    from cutline.results.table import ResultTable
+    from cutline.stats.keys import MetricLike
 
 Drawn = Any  # Matplotlib's Axes for one plot, and a Figure for an overview
-
 Fields = dict[str, Any]
-Metrics = MetricLike | Iterable[MetricLike] | None
+Metrics: TypeAlias = "MetricLike | Iterable[MetricLike] | None"
 
 
 class Result(PickledOnHost):
@@ -28,16 +28,20 @@ class Result(PickledOnHost):
 
     def report(self, view: View) -> Report:
         """What a person reads: on a screen, in a notebook, in Markdown, and with `view.page` in a browser."""
-        return brief(type(self).__name__, *ResultTable(self.statistics(None, view)).grids)
+        return self._table(None, view).report
 
     def fields(self, view: View) -> Fields:
         """What a program reads as JSON."""
-        return {"table": list(ResultTable(self.statistics(None, view)))}
+        return {"table": list(self._table(None, view))}
 
     def table(self, metrics: Metrics = None, level: float = 0.95) -> ResultTable:
         """A row for each figure, with its interval, after columns that name its model, class, group or cut."""
-        check_level(level)
-        return ResultTable(self.statistics(listed(metrics), View()), level)
+        return self._table(listed(metrics), View(), level)
+
+    def _table(self, metrics: Sequence[MetricLike] | None, view: View, level: float = 0.95) -> ResultTable:
+        from cutline.results.table import ResultTable
+
+        return ResultTable(self.statistics(metrics, view), level)
 
     def scalars(self, metrics: Metrics = None) -> dict[str, float]:
         """The table's values under flat keys, such as `auc`, `macro_f1` and `cat/f1`. No interval is worked out."""
@@ -48,6 +52,8 @@ class Result(PickledOnHost):
         return found
 
     def __repr__(self) -> str:
+        from cutline.render.text import as_text
+
         return as_text(self.report(View()))
 
     def _repr_html_(self) -> str:
@@ -75,21 +81,6 @@ def listed(metrics: Metrics) -> list[MetricLike] | None:
     if metrics is None:
         return None
     return list(metrics) if isinstance(metrics, Iterable) and not isinstance(metrics, str) else [metrics]
-
-
-def statistics_of(source: Any, metrics: Mapping[str, Metric], **names: Any) -> Iterator[Statistic]:
-    """A statistic for each of some metrics by key, of anything that has `value` and `estimate`."""
-
-    def estimate(metric: Metric, level: float) -> Estimate:
-        return source.estimate(metric, level=level)
-
-    for key, metric in metrics.items():
-        title = metric.title + key.removeprefix(metric.name)
-        yield Statistic(names, key, title, partial(source.value, metric), partial(estimate, metric))
-
-
-def estimates_of(source: Any, metrics: Iterable[Metric]) -> dict[str, Estimate]:
-    return {key: source.estimate(metric) for key, metric in by_key(metrics).items()}
 
 
 def attributes(source: object, *names: str) -> Fields:

@@ -2,18 +2,20 @@
 
 import math
 import os
-from collections.abc import Iterable, Iterator
-from pathlib import Path
+from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from cutline.errors import InputError
 from cutline.formatting import percent
-from cutline.intervals.interval import Estimate
+from cutline.intervals.interval import Estimate, check_level
 from cutline.objects import lazy
 from cutline.progress import track
 from cutline.render import frames
 from cutline.render.model import Cell, Formatted, Grid, Report, Statistic, brief, unique
 from cutline.render.text import as_text
+from cutline.stats.keys import by_key
+from cutline.stats.metric import Metric
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -27,6 +29,7 @@ class ResultTable:
     """A row for each figure: the columns that name its model, class, group or cut, and then `COLUMNS`."""
 
     def __init__(self, statistics: Iterable[Statistic], level: float = 0.95) -> None:
+        check_level(level)
         self._level, self._rows, self._cells = level, list[dict[str, Any]](), list[tuple[tuple[Any, ...], Cell]]()
         for names, key, title, value, estimate, variant, write in track(statistics, "Intervals"):
             if estimate is None:
@@ -80,13 +83,13 @@ class ResultTable:
         return Grid([*map(str.capitalize, names), *titles], lines, footnote, len(names))
 
     @property
-    def _report(self) -> Report:
+    def report(self) -> Report:
         return brief("Table", *self.grids)
 
     def to_markdown(self) -> str:
         from cutline.render.markdown import as_markdown
 
-        return as_markdown(self._report)
+        return as_markdown(self.report)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write it, whole or not at all: tidy as .csv or .parquet, and laid out for reading as .md or .xlsx."""
@@ -104,12 +107,27 @@ class ResultTable:
             write_table(frames.as_polars(self.to_dict()).fill_nan(None), path)
 
     def __repr__(self) -> str:
-        return as_text(self._report)
+        return as_text(self.report)
 
     def _repr_html_(self) -> str:
         from cutline.render.html.templating import for_notebook
 
-        return for_notebook(self._report)
+        return for_notebook(self.report)
+
+
+def statistics_of(source: Any, metrics: Mapping[str, Metric], **names: Any) -> Iterator[Statistic]:
+    """A statistic for each of some metrics by key, of anything that has `value` and `estimate`."""
+
+    def estimate(metric: Metric, level: float) -> Estimate:
+        return source.estimate(metric, level=level)
+
+    for key, metric in metrics.items():
+        title = metric.title + key.removeprefix(metric.name)
+        yield Statistic(names, key, title, partial(source.value, metric), partial(estimate, metric))
+
+
+def estimates_of(source: Any, metrics: Iterable[Metric]) -> dict[str, Estimate]:
+    return {key: source.estimate(metric) for key, metric in by_key(metrics).items()}
 
 
 def _row_names(*names: object) -> list[str]:
@@ -119,6 +137,6 @@ def _row_names(*names: object) -> list[str]:
 
 
 def check_suffix(path: str | os.PathLike[str]) -> str:
-    if (suffix := Path(path).suffix.lower()) not in SUFFIXES:
+    if (suffix := os.path.splitext(path)[1].lower()) not in SUFFIXES:
         raise InputError(f"Cannot tell what table to write to {path}. End its name in .csv, .md, .parquet or .xlsx.")
     return suffix

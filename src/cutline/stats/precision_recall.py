@@ -10,6 +10,7 @@ from cutline.counting.tally import Slice, Tally
 from cutline.stats.arithmetic import FixedPoint, by_line
 from cutline.stats.metric import Declared
 from cutline.stats.ranking import ByClass, Influence, RankingMetric, class_sizes
+from cutline.stats.roc import RocMetrics
 
 FEW_POSITIVES, FEW_ERRORS, FEW_NEGATIVES = 30, 10, 1000  # from this many, it needs no allowance for bias
 SMALLEST = 5e-324
@@ -117,3 +118,6 @@ def _fade(count: float, enough: float) -> float:
 
 class PrecisionRecallMetrics:
     average_precision = ap = pr_auc = auprc = Declared(AveragePrecision())
+
+
+AREAS = (RocMetrics.auc, PrecisionRecallMetrics.average_precision)  # what a report opens with

@@ -16,6 +16,7 @@ from cutline.stats.metric import Declared
 from cutline.stats.ranking import ByClass, Influence, RankingMetric, bessel, class_sizes
 from cutline.stats.thresholds import reach
 
+IF_PROBABILITIES = "If the scores are probabilities"  # which lying from 0 to 1 does not prove
 ROWS_A_SURPRISE = 5.0  # a row that was not seen may lose several nats, so the rows count for that much less
 
 
@@ -185,3 +186,6 @@ class ProbabilityMetrics:
     brier = brier_score = Declared(Brier())
     log_loss = cross_entropy = Declared(LogLoss())
     ece = Declared(Ece())
+
+
+OF_PROBABILITIES = (ProbabilityMetrics.brier, ProbabilityMetrics.log_loss, ProbabilityMetrics.ece)
