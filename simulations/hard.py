@@ -43,6 +43,22 @@ def small_classes() -> Cells:
         yield name, partial(_small_classes, classes, rows, tail, accuracy)
 
 
+def _rare_labels(labels: int, positives: int, auc: float, random: Any) -> Trial:
+    people, truth = population("equal", auc), random.random((500, labels)) < positives / 500
+    found = cutline.evaluate_multilabel(truth, people.scores(truth, random.standard_normal(truth.shape)))
+    yield "macro average precision", found.estimate("macro_ap"), _true_precision(people, positives / 500)
+
+
+@cache
+def _true_precision(people: Population, prevalence: float) -> float:
+    return people.average_precision(prevalence)
+
+
+def rare_labels() -> Cells:
+    for labels, positives, auc in product((5, 50), (3, 10, 40, 100), (0.75, 0.95)):
+        yield f"{labels} labels, {positives} positives in 500, AUC {auc}", partial(_rare_labels, labels, positives, auc)
+
+
 def _rare(rows: int, mean: float, random: Any) -> Trial:
     alarms = random.binomial(rows, mean / rows)
     yield "fall-out", cutline.Counts(tp=1, fn=1, fp=alarms, tn=rows - alarms).estimate("fallout"), mean / rows
@@ -103,4 +119,5 @@ HARD_STUDIES = {
     "small-classes": ("Many small classes", small_classes),
     "rare-rows": ("Rare events and mislabelled rows", rare_rows),
     "ordered": ("Weighted kappa, and averages over rows", ordered_and_tagged),
+    "rare-labels": ("Rare labels", rare_labels),
 }

@@ -86,3 +86,14 @@ def test_ignored_rows_are_left_out_by_every_command(cli):
     assert "Left out 2 rows" in cli.text(f"compare {flags} --score p --score q")
     found = cli.json(f"check {flags} --score p --baseline-score q --no-worse auc", status=1)
     assert (found["rows"], found["checks"][0]["value"]) == (4, -0.25)
+
+
+def test_classes_can_be_listed_where_one_looks_like_padding_or_their_order_counts(cli):
+    cli.type("a.csv", "y,guess -1,0 0,0 1,1 2,2 2,1")
+    command = "report a.csv --label y --predicted guess"
+    assert "--classes" in cli.refusal(command)
+    assert cli.json(command + " --classes=-1,0,1,2")["accuracy"]["value"] == 0.6
+    cli.type("b.csv", "y,guess low,low mid,low high,high high,mid")
+    command = "check b.csv --label y --predicted guess --require linear_kappa>0.1"
+    assert "--classes" in cli.refusal(command)
+    assert cli.json(command + " --classes low,mid,high")["checks"][0]["value"] == pytest.approx(0.5)

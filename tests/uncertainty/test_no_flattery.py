@@ -173,3 +173,17 @@ def test_a_pair_says_when_delongs_test_disagrees():
             return
         assert ours.note is None
     pytest.fail("the two tests never disagreed")
+
+
+def test_the_mean_average_precision_of_many_rare_labels_covers_the_truth():
+    random, covered = np.random.default_rng(0), 0
+
+    def tagged(rows, labels):
+        truth = random.random((rows, labels)) < 0.08
+        return cutline.evaluate_multilabel(truth, random.normal(size=truth.shape) + truth)
+
+    truth = tagged(1_000_000, 1).value("macro_ap")
+    for _ in range(12):
+        found = tagged(500, 50).estimate("macro_ap")
+        covered += found.low <= truth <= found.high
+    assert covered >= 10

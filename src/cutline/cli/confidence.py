@@ -86,12 +86,12 @@ def _explains(scores: pl.Series, flagged: pl.Series) -> bool:
     return lowest is None or highest is None or bool(lowest >= highest)  # type: ignore[operator]
 
 
-def with_calibration(inputs: Inputs, predicted: FileColumn, options: dict[str, Any]) -> "Calibrated":
+def with_calibration(inputs: Inputs, predicted: FileColumn, labels: object, options: dict[str, Any]) -> "Calibrated":
     """With more classes, it is the probability that the prediction is right."""
     (rows, score), label, guess = _read(inputs, predicted), inputs.read(inputs.label), inputs.read(predicted)
     if inputs.data.missing == "drop":  # both results are then of the same rows
         guess = guess._replace(values=guess.values.set(rows["score"].is_null(), None))
-    counted = cutline.confusion(label, guess, **options)
+    counted = cutline.confusion(label, guess, labels, **options)
     right = (rows["true"] == rows["guess"]).cast(pl.Int8).set(rows["true"].eq_missing(_ignored(inputs)), -1)
     options = options | {"ignore_index": -1}
     return Calibrated(counted, cutline.evaluate(right, score._replace(values=rows["score"]), **options))

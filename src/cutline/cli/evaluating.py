@@ -39,12 +39,13 @@ def kind_of(inputs: Inputs) -> str:
 def refuse_unused(inputs: Inputs, **given: object) -> None:
     """Refuse a flag that this kind of input has no use for, rather than ignore it."""
     what, unused = {
-        "binary": ("one column of scores", ("logits",)),
+        "binary": ("one column of scores", ("logits", "classes")),
         "hard": ("predicted classes", ("at", "baseline_at", "by", "curve", "logits", "direction")),
         "multiclass": ("a score for each class", ("at", "by", "pos_label", "direction")),
-        "multilabel": ("several labels a row", ("by", "logits", "pos_label")),
+        "multilabel": ("several labels a row", ("by", "logits", "pos_label", "classes")),
     }[kind_of(inputs)]
     given = {"pos_label": inputs.data.pos_label, "direction": inputs.data.direction == "lower"} | given
+    given["classes"] = inputs.data.classes
     if "confidence" in inputs.extras and given["direction"]:
         what, unused = "the probability of the predicted class", ("direction",)
     for name in unused:
@@ -67,7 +68,9 @@ def evaluate_inputs(inputs: Inputs, logits: bool = False) -> Any:
                 f"{listing(list(scores))}. Give a pattern for each, as in --label 'y_*' --score 'p_*'."
             )
         return cutline.evaluate_multilabel(labels, scores, direction=direction(inputs), **row_options(inputs))
-    return cutline.evaluate_multiclass(inputs.read(inputs.label), scores, logits=logits, **row_options(inputs))
+    return cutline.evaluate_multiclass(
+        inputs.read(inputs.label), scores, listed_classes(inputs), logits, **row_options(inputs)
+    )
 
 
 def only(predictions: dict[str, FileColumn], flag: str) -> FileColumn:
@@ -95,10 +98,10 @@ def _of_one_column(inputs: Inputs, prediction: FileColumn) -> Any:
         from cutline.cli import confidence
 
         if kind_of(inputs) == "hard":
-            return confidence.with_calibration(inputs, prediction, options)
+            return confidence.with_calibration(inputs, prediction, listed_classes(inputs), options)
         columns[1] = confidence.of_positive_class(inputs, prediction)
     elif inputs.hard:
-        return cutline.confusion(*columns, **options)
+        return cutline.confusion(columns[0], columns[1], listed_classes(inputs), **options)
     options |= {"pos_label": inputs.pos_label([] if on_disk else inputs.classes), "direction": direction(inputs)}
     return (cutline.evaluate_groups if "by" in options else cutline.evaluate)(*columns, **options)
 
@@ -110,6 +113,10 @@ def _why_rows_are_needed(inputs: Inputs) -> str:
     flags = [flag for flag in inputs.extras if flag not in ("weight", "counts", "by")]
     flags += ["ignore-index"] * (inputs.data.ignore_index is not None)
     return f"the rows, for --{flags[0]}," if flags else ""
+
+
+def listed_classes(inputs: Inputs) -> list[str] | None:
+    return None if inputs.data.classes is None else [name.strip() for name in inputs.data.classes.split(",")]
 
 
 def direction(inputs: Inputs) -> Any:
@@ -210,6 +217,8 @@ class Rival(NamedTuple):
 def compare_inputs(
     inputs: Inputs, rivals: Mapping[str, Rival], metric: Metric, method: str | None = None
 ) -> "Comparison":
+    if inputs.data.classes is not None:
+        raise InputError(f"{option('classes')} does not apply to a comparison. Leave it out.")
     options = {"pos_label": inputs.pos_label(inputs.classes), **row_options(inputs)}
     cuts = {name: rival.cut for name, rival in rivals.items() if is_of_decisions(metric)}
     for key, each in {"at": cuts, "direction": {name: rival.direction for name, rival in rivals.items()}}.items():

@@ -70,6 +70,9 @@ class Data:
         Literal["raise", "drop"],
         choice(["raise", "drop"], "Refuse rows with a blank (the default), or drop them.", default="raise"),
     ] = "raise"
+    classes: Annotated[str | None, flag("A,B,C", "Every class, in order, for predicted classes or several scores.")] = (
+        None
+    )
     ignore_index: Annotated[str | None, flag("CLASS", "Leave out the rows with this label, such as -100.")] = None
     truth: Annotated[str | None, flag("FILE", "Take the labels from this file, joined by id.")] = None
     id: Annotated[str | None, flag("COLUMN", "Matches rows between files.")] = None

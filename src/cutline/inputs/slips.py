@@ -28,7 +28,7 @@ def refuse_scores(predicted: Column, never_true: Iterable[Hashable]) -> None:
 
 
 def _if_classes() -> str:
-    return "give them other names" if ON_COMMAND_LINE.get() else f"list them all as {option('labels')}"
+    return "list them all with --classes" if ON_COMMAND_LINE.get() else f"list them all as {option('labels')}"
 
 
 def doubt_padding(true: Column, classes: Sequence[Hashable], doubt: Doubt = refuse) -> None:

@@ -63,7 +63,7 @@ class MeanOfRankings(_OfSamples):
             return undefined(value, method, _FEW)
         lone = np.array([spread is None for spread in spreads])  # one row has no variance, so its gap stands for that
         units = np.array([spread.units if spread else 1.0 for spread in spreads])
-        bias = sum(share * spread.bias for share, spread in zip(shares, spreads) if spread)
+        bias = sum(share * max(one.bias, one.slight_bias) for share, one in zip(shares, spreads) if one)
         variance += float(((shares * gaps)[lone] ** 2).sum())
         return score_interval(self._of, value, Spread(variance, 1 / float((shares**2 / units).sum()), bias), method)
 

@@ -28,11 +28,12 @@ class Spread(NamedTuple):
     units: float  # the independent units that limit it where few errors were seen
     bias: float = 0.0  # how far chance alone raises the metric
     unseen: tuple[float, ...] = ()  # what each of the worst rows that the sample lacks would add
+    slight_bias: float = 0.0  # which tells only in a mean of many
 
 
 def score_interval(metric: ScoreMetric, value: float, spread: Spread, method: str) -> Interval:
     """The shared interval, on the scale that the metric declares."""
-    variance, units, bias, _ = spread
+    variance, units, bias, *_ = spread
     if metric.is_surprise:
         return _of_surprise(value, spread, method)
     interval = shared_interval(value, variance, units, metric.interval_limits or metric.bounds, method)
@@ -49,7 +50,7 @@ def _of_surprise(value: float, spread: Spread, method: str) -> Interval:
 
     So does half a row of each worst kind that was not seen.
     """
-    variance, units, _, unseen = spread
+    variance, units, _, unseen, _ = spread
     padded, padded_se = value + sum(unseen) / 2, math.sqrt(variance + sum(each**2 for each in unseen) / 2)
     likelihood, se = math.exp(-value), math.sqrt(variance)
     interval = shared_interval(likelihood, variance * likelihood**2, units, (0, 1), method)
@@ -167,7 +168,8 @@ class RankingMeasure(Measure):
         if (influence := self._on_scores) is None:
             return None
         variance = self.variance(self._on_rows) if self._by_row else _tally_variance(self.sample.tally, influence)
-        return Spread(variance, influence.limiting(*self.sizes), influence.bias(variance, self.sizes), influence.unseen)
+        units, bias = influence.limiting(*self.sizes), influence.bias(variance, self.sizes)
+        return Spread(variance, units, bias, influence.unseen, influence.slight_bias)
 
     @property
     def freedom(self) -> float:  # type: ignore[override]

@@ -75,7 +75,7 @@ def compare(
 
     def enter(names: list[Any], hard: bool) -> tuple[Design, list[tuple[Any, Measure]]]:
         """These models on the rows that they share."""
-        wanted: list[Any] = [(y_true, "label"), *((given[name], "label" if hard else "number") for name in names)]
+        wanted: list[Any] = [(y_true, "label"), *((given[name], "label" if hard else "score") for name in names)]
         if data is None:
             labels, *columns, weights, repeats, clusters = *(one for one, _ in wanted), sample_weight, counts, cluster
         else:

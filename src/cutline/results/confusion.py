@@ -10,7 +10,7 @@ import numpy as np
 from cutline.arrays import Array, Floats, to_host
 from cutline.counting.matrix import Matrix
 from cutline.counting.pairs import Pairs, count_pairs
-from cutline.errors import InputError, listing
+from cutline.errors import ON_COMMAND_LINE, InputError, listing
 from cutline.formatting import count, number, percent, quoted, with_bounds
 from cutline.inputs.classes import place_pairs, read_label_pair
 from cutline.inputs.columns import Column
@@ -190,7 +190,8 @@ class Confusion(CountsCollection[Counts[float]], MatrixMetrics):
         if metric.ordinal and self.sampled.scale is None:
             raise InputError(
                 f"{metric.name} needs classes in order, and {listing(self.labels)} are only sorted as text. "
-                "Write them as numbers or ordered categories, or list them from end to end in confusion's labels=."
+                "Write them as numbers or ordered categories, or list them from end to end "
+                + ("with --classes." if ON_COMMAND_LINE.get() else "in confusion's labels=.")
             )
         return metric
 

@@ -69,7 +69,7 @@ def evaluate_multiclass(
         from cutline.sources.frames import fetch_weighted
 
         y_true, y_score, sample_weight, counts, cluster = fetch_weighted(
-            data, [(y_true, "label"), (y_score, "number")], sample_weight, counts, cluster
+            data, [(y_true, "label"), (y_score, "score")], sample_weight, counts, cluster
         )
     truth, scores = read_labels(y_true, "y_true"), read_table(y_score, "y_score")
     design = admit([truth, scores], sample_weight, counts, cluster, missing, ignore_index=ignore_index)

@@ -53,7 +53,7 @@ def evaluate_multilabel(
         from cutline.sources.frames import fetch_weighted
 
         y_true, y_score, sample_weight, counts, cluster = fetch_weighted(
-            data, [(y_true, "label"), (y_score, "number")], sample_weight, counts, cluster
+            data, [(y_true, "label"), (y_score, "score")], sample_weight, counts, cluster
         )
     truth = read_table(y_true, "y_true", partial(read_indicator, ignore_index=ignore_index))
     scores, width = read_table(y_score, "y_score"), truth.values.shape[1]

@@ -12,7 +12,7 @@ from cutline.counting.ordered import Ordered
 from cutline.counting.samples import Sample
 from cutline.errors import InputError, plural
 from cutline.inputs.columns import Column, read_numbers
-from cutline.inputs.gate import reordered
+from cutline.inputs.gate import shared_index
 from cutline.objects import lazy
 from cutline.stats.arithmetic import ratio
 from cutline.stats.count_metric import CountMetric
@@ -73,11 +73,10 @@ class PricedRows(CostByRow):
         column, positive, index = self.prices[cell], self._rows.positive, self.design.index
         if not isinstance(column, Column):
             return column
-        if index is not None and column.index is not None and reordered(index, column.index):
-            raise InputError(
-                f"the indexes of the labels and of {column.name} hold the same keys in another order. To pair "
-                "them by index, pass prices.reindex(y_true.index); by position, pass prices.to_numpy()."
-            )
+        if index is not None and column.index is not None and len(index) == len(column.index):
+            labels = Column(positive, "y_true")
+            labels.index = index
+            shared_index([labels, column])
         kept = self.design.kept
         given, used = (len(positive), slice(None)) if kept is None else (kept.shape[0], to_host(kept))
         if len(column.values) != given:

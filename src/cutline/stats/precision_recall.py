@@ -85,7 +85,7 @@ class AveragePrecision(RankingMetric):
             return _bias(tally, value, variance, sizes)
 
         largest = 128 / positives  # by Hardy's inequality
-        return Influence(at, (largest, largest), ((rows - 1) / rows,) * 2, lambda m, n: m, bias)
+        return Influence(at, (largest, largest), ((rows - 1) / rows,) * 2, lambda m, n: m, bias, (), -mean * total)
 
 
 def _mean_precision(units: int, scale: float, positives: float) -> float:

@@ -25,6 +25,7 @@ class Influence(NamedTuple):
     limiting: Callable[[float, float], float] = min  # the units of each class -> those that limit the interval
     bias: Callable[[float, ByClass], float] = lambda variance, sizes: 0.0  # how far chance alone may raise the metric
     unseen: tuple[float, ...] = ()  # what each of the worst rows that the sample lacks would add
+    slight_bias: float = 0.0  # the jackknife's, which tells only in a mean of many
 
 
 class ScoreMetric(Metric):
