@@ -12,7 +12,7 @@ from cutline.cli.threshold import threshold
 
 REPEATED = {
     "demo": "",
-    "report": "score",
+    "report": "by score",
     "threshold": "score cost at_least at_most",
     "compare": "score predicted at direction",
     "check": "score require no_worse margin",

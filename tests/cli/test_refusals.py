@@ -60,7 +60,7 @@ REFUSALS = {
     f"report {CLASSES} --direction lower": "--direction does not apply",
     f"report {CLASSES} --memory-limit 2KB": "must be held in memory",
     "report digits.csv --label 'y_*' --score p_low": "--score 'p_*'",
-    "report digits.csv --label level --predicted guess --by y_low": "--by does not apply",
+    "report digits.csv --label level --predicted guess --by y_low --curve c.csv": "--curve does not apply",
     "report digits.csv --label level --predicted guess --pos-label top": "not among the classes",
     "report digits.csv --label level --score p_mid --score p_low": "must each name a class",
     "report digits.csv --label level --score 'p_*i*'": "'low' is not among the columns of --score",
@@ -99,7 +99,7 @@ REFUSALS = {
     f"check {STRONG} --no-worse auc": "--baseline",
     f"check {STRONG} --baseline-score weak": "--no-worse auc",
     f"check {STRONG} --baseline-score weak --no-worse auc --margin -1": "zero or more",
-    f"check {CLASSES} --baseline-score 'z_*' --no-worse auc": "takes one column",
+    f"check {CLASSES} --baseline-score z_low --no-worse auc": "each class",
     "check digits.csv --label level --predicted guess --require 'auc>0.5'": "needs scores",
 }
 

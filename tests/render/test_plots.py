@@ -210,7 +210,7 @@ def test_many_groups_name_the_best_and_the_worst():
     assert groups.plot("intervals").get_yticklabels()[-1].get_text() == "99"
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", [kind for kind in KINDS if kind != "trend"])
 def test_classes_have_every_kind_of_plot(results_named, kind):
     drawn = results_named(list("abc"))["multiclass"].plot(kind)
     assert len(drawn.figure.axes) == (3 if kind in ("tradeoff", "scores") else 1)

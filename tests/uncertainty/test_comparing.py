@@ -176,7 +176,7 @@ def test_a_group_without_positives_is_not_tested():
         (MODELS, {"metric": "f1", "at": {"weak": 0.5}}, "no entry for 'strong'"),
         (MODELS, {"metric": "ap", "method": "delong"}, "no method 'delong'"),
         (CALLS, {"metric": "f1", "method": "mcnemar"}, "no method 'mcnemar'"),
-        (MODELS, {"average": "macro"}, "hard predictions"),
+        (MODELS, {"average": "macro"}, "several classes"),
     ],
 )
 def test_refusals(models, options, words):

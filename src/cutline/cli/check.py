@@ -53,7 +53,9 @@ def check(
         for requirement in every:
             require_fitting(inputs, requirement.metric, cut)
         writer = writing.Writer(figures, inputs, [at, baseline_at])
-        checks = requirements.Checks(every, requirements.Trial(evaluate_inputs(inputs, logits), inputs, cut, old_cut))
+        checks = requirements.Checks(
+            every, requirements.Trial(evaluate_inputs(inputs, logits), inputs, cut, old_cut, logits)
+        )
         text = writer.write(checks, View())
     writing.show(text)
     if not checks.passed:

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from cutline.cli.options import Data, Files, Outputs, choice, flag, repeated
+from cutline.cli.options import Data, Files, Logits, Outputs, choice, flag, repeated
 
 if TYPE_CHECKING:
-    from cutline.cli.inputs import FileColumn
+    from cutline.cli.inputs import FileColumn, Model
 
 EACH = "Once for all models, or once for each."
 
@@ -23,12 +23,14 @@ def compare(
         Sequence[str], choice(["higher", "lower"], f"Which scores mean positive. {EACH}", many=True)
     ] = (),
     method: Annotated[str | None, flag("NAME", "The test, such as delong or bootstrap.")] = None,
+    logits: Logits = False,
 ) -> None:
     """Rank models, and say whether the lead is real.
 
     \b
     cutline compare preds.csv --label y --score old --score new
     cutline compare preds.csv --score a --score b --metric recall --at 2 --at 11
+    cutline compare preds.csv --label digit --score 'old_*' --score 'new_*'
     cutline compare a.csv b.csv c.csv --truth solution.csv --id id
     """
     from cutline.cli import evaluating, writing
@@ -43,35 +45,46 @@ def compare(
     data = with_positive(data, *cuts)
     if twice := [file for file in files if files.count(file) > 1]:
         raise InputError(f"{twice[0]} is named twice. Name each model's file once.")
-    with open_inputs([Model(file, data.score, predicted) for file in files], data, {}, rivals=True) as inputs:
-        places = _by_name(files, inputs.predictions)
+    patterns = len(data.score) > 1 and all("*" in name for name in data.score)  # each may be one model's classes
+    scores = [[name] for name in data.score] if patterns else [data.score]
+    models = [Model(file, some, predicted) for file in files for some in scores]
+    with open_inputs(models, data, {}, rivals=True) as inputs:
+        places = _by_name(models, inputs.predictions, evaluating.kind_of(inputs) in ("multiclass", "multilabel"))
         if len(places) < 2:
             raise InputError("a comparison needs two models or more: repeat --score, or name a file for each.")
         if "confidence" in inputs.extras:
             raise InputError(f"a comparison takes {option('score')} or {option('predicted')}, not both.")
-        evaluating.refuse_unused(inputs, at=bool(at), direction="lower" in direction)
+        evaluating.refuse_unused(inputs, at=bool(at), direction="lower" in direction, logits=logits)
         each = zip(places.items(), one_each(cuts, [*places], "at"), one_each(direction, [*places], "direction"))
         rivals = {name: evaluating.Rival(place, cut, way or direction_of(cut)) for (name, place), cut, way in each}
         chosen = resolve_any(metric or ("accuracy" if inputs.hard else "f1" if at else "auc"))
         evaluating.require_fitting(inputs, chosen, cuts or None)
-        if at and not isinstance(chosen, CountMetric):
+        if at and not isinstance(getattr(chosen, "of", chosen), CountMetric):
             raise InputError(f"{chosen.name} describes all thresholds at once. Leave out --at, or change --metric.")
         evaluating.require_memory(inputs, "the rows of a comparison")
         writer = writing.Writer(outputs, inputs, at)
-        comparison = evaluating.compare_inputs(inputs, rivals, chosen, method)
+        comparison = evaluating.compare_inputs(inputs, rivals, chosen, method, logits)
         used = {name: evaluating.cut_for(chosen, rival.cut) for name, rival in rivals.items()}
         text = writer.write(comparison, View(), evaluating.decision_facts(inputs, comparison.models, used))
     writing.show(text)
 
 
-def _by_name(files: Sequence[str], predictions: "list[dict[str, FileColumn]]") -> "dict[str, FileColumn]":
-    """A model is named after its column, its file, or both: whatever tells it from the others."""
-    if len(files) == 1:
-        return {place.column: place for place in predictions[0].values()}
-    stems = [Path(file.removesuffix(".gz")).stem for file in files]
-    names = stems if len(set(stems)) == len(stems) else files
+def _by_name(
+    models: "Sequence[Model]", predictions: "list[dict[str, FileColumn]]", of_classes: bool
+) -> "dict[str, dict[str, FileColumn]]":
+    """A model is named after its column or pattern, its file, or both: whatever tells it from the others."""
+    by_file: dict[str, dict[str, dict[str, FileColumn]]] = {}
+    for model, places in zip(models, predictions):
+        own = {"".join(model.score[:1]).replace("*", "").strip("_-. "): places}
+        by_file.setdefault(model.file, {}).update(
+            own if of_classes else {one.column: {"": one} for one in places.values()}
+        )
+    if len(by_file) == 1:
+        return by_file[models[0].file]
+    stems = [Path(file.removesuffix(".gz")).stem for file in by_file]
+    names = stems if len(set(stems)) == len(stems) else by_file
     return {
-        name if len(places) == 1 else f"{name}:{place.column}": place
-        for name, places in zip(names, predictions)
-        for place in places.values()
+        name if len(own) == 1 else f"{name}:{column}": places
+        for name, own in zip(names, by_file.values())
+        for column, places in own.items()
     }

@@ -1,13 +1,13 @@
 """From the inputs to the kind of result that their columns call for."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import cutline
-from cutline.cli.inputs import FileColumn, Inputs
+from cutline.cli.inputs import Extras, FileColumn, Inputs
 from cutline.errors import InputError, listing, option
 from cutline.formatting import count, percent, quoted
-from cutline.inputs.two_classes import implied_classes
+from cutline.inputs.matching import columns_for
 from cutline.render.model import Fact
 from cutline.sources.memory import fits
 from cutline.stats.agreement import MatrixMetric
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from cutline.results.comparison import Comparison
     from cutline.results.confusion import Confusion
 
-_PARAMETERS = {"weight": "sample_weight", "counts": "counts", "cluster": "cluster", "by": "by"}
+_PARAMETERS = {"weight": "sample_weight", "counts": "counts", "cluster": "cluster"}
 
 
 def kind_of(inputs: Inputs) -> str:
@@ -33,44 +33,80 @@ def kind_of(inputs: Inputs) -> str:
         return "hard"
     if inputs.multilabel:
         return "multilabel"
-    return "multiclass" if len(inputs.predictions[0]) > 1 and not inputs.rivals else "binary"
+    if inputs.rivals and not _has_class_columns(inputs):
+        return "binary"
+    return "multiclass" if len(inputs.predictions[0]) > 1 else "binary"
+
+
+def _has_class_columns(inputs: Inputs) -> bool:
+    """Whether the several columns of each rival are its scores for the classes, and not so many models."""
+    if len(inputs.predictions) < 2 or min(map(len, inputs.predictions)) < 2 or inputs.data.pos_label is not None:
+        return False
+    require_memory(inputs, "the rows of a comparison")
+    classes = inputs.classes
+    return len(classes) > 2 or all((columns_for(classes, columns) >= 0).all() for columns in inputs.predictions)
+
+
+def group_columns(by: Sequence[str], every: str | None) -> Extras:
+    """The columns of `--by`, as `open_inputs` takes them."""
+    if every is not None and not by:
+        raise InputError(f"{option('every')} groups the dates of a column. Name it with {option('by')}.")
+    return {f"by {place}" if place else "by": (name, "text") for place, name in enumerate(dict.fromkeys(by))}
+
+
+def _groups(inputs: Inputs) -> list[FileColumn]:
+    return [place for flag, place in inputs.extras.items() if flag.partition(" ")[0] == "by"]
+
+
+def _group_options(inputs: Inputs, every: str | None) -> dict[str, Any]:
+    if not (places := _groups(inputs)):
+        return {}
+    for place in places if every is None else ():
+        place.table.refuse_ids(place.column)
+    columns = {place.column: inputs.read(place) for place in places}
+    return {"by": columns, "every": every}
 
 
 def refuse_unused(inputs: Inputs, **given: object) -> None:
     """Refuse a flag that this kind of input has no use for, rather than ignore it."""
     what, unused = {
         "binary": ("one column of scores", ("logits", "classes")),
-        "hard": ("predicted classes", ("at", "baseline_at", "by", "curve", "logits", "direction")),
-        "multiclass": ("a score for each class", ("at", "by", "pos_label", "direction")),
-        "multilabel": ("several labels a row", ("by", "logits", "pos_label", "classes")),
+        "hard": ("predicted classes", ("at", "baseline_at", "curve", "logits", "direction")),
+        "multiclass": ("a score for each class", ("at", "baseline_at", "pos_label", "direction")),
+        "multilabel": ("several labels a row", ("logits", "pos_label", "classes")),
     }[kind_of(inputs)]
     given = {"pos_label": inputs.data.pos_label, "direction": inputs.data.direction == "lower"} | given
     given["classes"] = inputs.data.classes
     if "confidence" in inputs.extras and given["direction"]:
         what, unused = "the probability of the predicted class", ("direction",)
+    elif _groups(inputs) and kind_of(inputs) != "binary":
+        what, unused = f"groups of {what}", (*unused, "at", "curve")
     for name in unused:
         if given.get(name) is not None and given[name] is not False:
             raise InputError(f"{option(name)} does not apply to {what}. Leave it out.")
 
 
-def evaluate_inputs(inputs: Inputs, logits: bool = False) -> Any:
+def evaluate_inputs(inputs: Inputs, logits: bool = False, every: str | None = None) -> Any:
     """The result for the first model."""
     kind, predictions = kind_of(inputs), inputs.predictions[0]
     if kind in ("binary", "hard"):
-        return _of_one_column(inputs, only(predictions, "predicted"))
+        return _of_one_column(inputs, only(predictions, "predicted"), every)
     require_memory(inputs, "several columns of scores")
-    scores = inputs.read_all(predictions)
+    scores, options = _class_scores(inputs, predictions), _group_options(inputs, every) | row_options(inputs)
     if kind == "multilabel":
-        labels = inputs.read_all(inputs.labels)
-        if labels.keys() != scores.keys():
-            raise InputError(
-                f"the columns of labels are for {listing(list(labels))}, but those of scores for "
-                f"{listing(list(scores))}. Give a pattern for each, as in --label 'y_*' --score 'p_*'."
-            )
-        return cutline.evaluate_multilabel(labels, scores, direction=direction(inputs), **row_options(inputs))
-    return cutline.evaluate_multiclass(
-        inputs.read(inputs.label), scores, listed_classes(inputs), logits, **row_options(inputs)
-    )
+        return cutline.evaluate_multilabel(
+            inputs.read_all(inputs.labels), scores, direction=direction(inputs), **options
+        )
+    return cutline.evaluate_multiclass(inputs.read(inputs.label), scores, listed_classes(inputs), logits, **options)
+
+
+def _class_scores(inputs: Inputs, predictions: Mapping[str, FileColumn]) -> dict[str, Any]:
+    if inputs.multilabel and inputs.labels.keys() != predictions.keys():
+        raise InputError(
+            f"the columns of labels are for {listing(list(inputs.labels))}, but those of scores for "
+            f"{listing(list(predictions))}. Give a pattern for each, as in --label 'y_*' --score 'p_*'."
+        )
+    return inputs.read_all(predictions)
 
 
 def only(predictions: dict[str, FileColumn], flag: str) -> FileColumn:
@@ -81,7 +117,7 @@ def only(predictions: dict[str, FileColumn], flag: str) -> FileColumn:
     return first
 
 
-def _of_one_column(inputs: Inputs, prediction: FileColumn) -> Any:
+def _of_one_column(inputs: Inputs, prediction: FileColumn, every: str | None) -> Any:
     needs_rows = _why_rows_are_needed(inputs)
     on_disk = not needs_rows and not _fits(inputs)
     options: dict[str, Any]
@@ -89,14 +125,16 @@ def _of_one_column(inputs: Inputs, prediction: FileColumn) -> Any:
         columns: list[Any] = [inputs.label.column, prediction.column]
         options = {_PARAMETERS[flag]: place.column for flag, place in inputs.extras.items() if flag in _PARAMETERS}
         options |= {"missing": inputs.data.missing, "data": inputs.tables[0], "memory_limit": inputs.data.memory_limit}
+        options |= {"by": [place.column for place in _groups(inputs)], "every": every} if _groups(inputs) else {}
     else:
         require_memory(inputs, needs_rows)
-        if by := inputs.extras.get("by"):
-            by.table.refuse_ids(by.column)
-        columns, options = [inputs.read(inputs.label), inputs.read(prediction)], row_options(inputs)
+        options = _group_options(inputs, every) | row_options(inputs)
+        columns = [inputs.read(inputs.label), inputs.read(prediction)]
     if "confidence" in inputs.extras:
         from cutline.cli import confidence
 
+        if kind_of(inputs) == "hard" and "by" in options:
+            raise InputError("groups of several classes take --predicted alone. Leave out --score.")
         if kind_of(inputs) == "hard":
             return confidence.with_calibration(inputs, prediction, listed_classes(inputs), options)
         columns[1] = confidence.of_positive_class(inputs, prediction)
@@ -110,7 +148,7 @@ def _why_rows_are_needed(inputs: Inputs) -> str:
     """What keeps the inputs from being counted on disk, if anything does."""
     if len(inputs.tables) > 1 or len(inputs.predictions) > 1:
         return "rows that are paired with others"
-    flags = [flag for flag in inputs.extras if flag not in ("weight", "counts", "by")]
+    flags = [flag for flag in inputs.extras if flag not in ("weight", "counts") and (inputs.hard or flag[:2] != "by")]
     flags += ["ignore-index"] * (inputs.data.ignore_index is not None)
     return f"the rows, for --{flags[0]}," if flags else ""
 
@@ -124,7 +162,7 @@ def direction(inputs: Inputs) -> Any:
 
 
 def row_options(inputs: Inputs) -> dict[str, Any]:
-    """The weights, clusters and groups, as the library's functions take them."""
+    """The weights and clusters, as the library's functions take them."""
     columns = {_PARAMETERS[flag]: inputs.read(place) for flag, place in inputs.extras.items() if flag in _PARAMETERS}
     ignored = {} if inputs.data.ignore_index is None else {"ignore_index": inputs.data.ignore_index}
     return {**columns, **ignored, "missing": inputs.data.missing}
@@ -145,11 +183,7 @@ def require_memory(inputs: Inputs, what: str) -> None:
 
 def positive_class(inputs: Inputs, confusion: "Confusion") -> Any:
     """Of two predicted classes, the one that was named or that the labels imply. Else None."""
-    labels, typed = confusion.labels, inputs.pos_label(confusion.labels)
-    if typed is not None and typed not in labels:
-        raise InputError(f"{option('pos_label', typed)} is not among the classes, {listing(labels)}.")
-    implied = implied_classes(labels)
-    return typed if typed is not None else implied.positive if implied and implied.positive in labels else None
+    return confusion.positive(inputs.pos_label(confusion.labels))
 
 
 def decision_facts(inputs: Inputs, results: Mapping[str, Any], cuts: Mapping[str, Any]) -> list[Fact]:
@@ -209,20 +243,24 @@ def require_fitting(inputs: Inputs, metric: Metric, cut: Any) -> None:
 class Rival(NamedTuple):
     """One model of a comparison. A cut or a direction that was not given is None."""
 
-    place: FileColumn
+    places: dict[str, FileColumn]
     cut: Any
     direction: Any
 
 
 def compare_inputs(
-    inputs: Inputs, rivals: Mapping[str, Rival], metric: Metric, method: str | None = None
+    inputs: Inputs, rivals: Mapping[str, Rival], metric: Metric, method: str | None = None, logits: bool = False
 ) -> "Comparison":
-    if inputs.data.classes is not None:
-        raise InputError(f"{option('classes')} does not apply to a comparison. Leave it out.")
-    options = {"pos_label": inputs.pos_label(inputs.classes), **row_options(inputs)}
+    kind, options = kind_of(inputs), {"labels": listed_classes(inputs), "logits": logits, **row_options(inputs)}
+    if kind in ("binary", "hard"):
+        options["pos_label"] = inputs.pos_label(inputs.classes)
     cuts = {name: rival.cut for name, rival in rivals.items() if is_of_decisions(metric)}
     for key, each in {"at": cuts, "direction": {name: rival.direction for name, rival in rivals.items()}}.items():
         if (given := set(each.values())) - {None}:
             options[key] = given.pop() if len(given) == 1 else each
-    models = {name: inputs.read(rival.place) for name, rival in rivals.items()}
-    return cutline.compare(inputs.read(inputs.label), models, metric, method, **options)
+    if kind in ("binary", "hard"):
+        models: Any = {name: inputs.read(only(rival.places, "score")) for name, rival in rivals.items()}
+    else:
+        models = {name: _class_scores(inputs, rival.places) for name, rival in rivals.items()}
+    truth = inputs.read_all(inputs.labels) if kind == "multilabel" else inputs.read(inputs.label)
+    return cutline.compare(truth, models, metric, method, **options)

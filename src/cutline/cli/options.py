@@ -50,6 +50,8 @@ File = Annotated[str, lambda name: click.Argument([name])]
 Predicted = Annotated[str | None, flag("COLUMN", "Predicted classes. Beside it, --score is their probability.")]
 Logits = Annotated[bool, switch("Apply a softmax to the scores of several classes.")]
 At = Annotated[str | None, flag("NUMBER|FILE", "A threshold, or a cut saved by 'threshold --save'.")]
+By = Annotated[Sequence[str], repeated("COLUMN", "Take each group, such as each country. It may repeat.")]
+Every = Annotated[str | None, flag("PERIOD", "Group the dates of --by: 1d, 1w, 1mo, 1q or 1y.")]
 Curve = Annotated[str | None, flag("FILE", "Write the table of all thresholds, as .csv or .parquet.")]
 
 

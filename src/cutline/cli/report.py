@@ -1,8 +1,6 @@
 """`cutline report`."""
 
-from typing import Annotated
-
-from cutline.cli.options import At, Curve, Data, File, Logits, Outputs, Predicted, flag
+from cutline.cli.options import At, By, Curve, Data, Every, File, Logits, Outputs, Predicted
 
 
 def report(
@@ -11,7 +9,8 @@ def report(
     outputs: Outputs,
     predicted: Predicted = None,
     at: At = None,
-    by: Annotated[str | None, flag("COLUMN", "Report each group, such as each country.")] = None,
+    by: By = (),
+    every: Every = None,
     logits: Logits = False,
     curve: Curve = None,
 ) -> None:
@@ -19,6 +18,7 @@ def report(
 
     \b
     cutline report preds.csv --label y --score p --by country --at 0.3
+    cutline report preds.csv --label y --score p --by date --every 1w
     cutline report preds.csv --label y --predicted guess
     cutline report preds.csv --label y --predicted guess --score confidence
     cutline report preds.csv --label digit --score 'p_*'
@@ -26,18 +26,19 @@ def report(
     cutline report submission.csv --truth solution.csv --id id
     """
     from cutline.cli import writing
-    from cutline.cli.evaluating import evaluate_inputs, kind_of, positive_class, refuse_unused
+    from cutline.cli.evaluating import evaluate_inputs, group_columns, kind_of, positive_class, refuse_unused
     from cutline.cli.inputs import Model, open_inputs
     from cutline.cli.values import read_at
     from cutline.render.view import View
 
     cut, data = read_at(at, data)
     model = Model(file, data.score, [predicted] if predicted else ())
-    with open_inputs([model], data, {"by": (by, "text")}) as inputs:
-        refuse_unused(inputs, at=at, by=by, logits=logits, curve=curve)
+    with open_inputs([model], data, group_columns(by, every)) as inputs:
+        refuse_unused(inputs, at=at, logits=logits, curve=curve)
         writer = writing.Writer(outputs, inputs, [at], curve=curve)
-        result = evaluate_inputs(inputs, logits)
-        positive = positive_class(inputs, result) if kind_of(inputs) == "hard" else None
+        result = evaluate_inputs(inputs, logits, every)
+        positive = positive_class(inputs, result.pooled if by else result) if kind_of(inputs) == "hard" else None
+        result = result.for_class(positive) if by and positive is not None else result
         text = writer.write(result, View(at=cut, positive=positive))
         writing.write_curve(result, curve)
     writing.show(text)

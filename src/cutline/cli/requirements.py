@@ -20,7 +20,6 @@ from cutline.cli.evaluating import (
     is_of_decisions,
     is_of_top_class,
     kind_of,
-    only,
     positive_class,
 )
 from cutline.cli.inputs import FileColumn, Inputs
@@ -46,6 +45,7 @@ class Trial(NamedTuple):
     inputs: Inputs
     cut: Any
     old_cut: Any = None
+    logits: bool = False
 
     def holder(self, metric: Metric) -> Any:
         """What has one value of the metric: the result, or that at the cut, or the positive one of its classes."""
@@ -131,10 +131,10 @@ class NoWorse(NamedTuple):
 
     def judge(self, trial: Trial) -> "Outcome":
         inputs, metric = trial.inputs, self.metric
-        new, old = (only(places, "score") for places in inputs.predictions)
+        new, old = inputs.predictions
         old_cut, way = trial.cut if trial.old_cut is None else trial.old_cut, inputs.data.direction
         rivals = {"new": Rival(new, trial.cut, way), "baseline": Rival(old, old_cut, direction_of(old_cut) or way)}
-        comparison = compare_inputs(inputs, rivals, metric)
+        comparison = compare_inputs(inputs, rivals, metric, logits=trial.logits)
         pair, name, margin = comparison.pair("new", "baseline"), metric.name, f"{self.margin:g}"
         least, most = (-pair.high, -pair.low) if metric.best == "high" else (pair.low, pair.high)  # of the loss
         loss, reason, notes = f"by {formatting.number(least)} to {formatting.number(most)}", None, [*comparison.notes]
@@ -308,7 +308,7 @@ class Checks(Result):
         return {"passed": self.passed, "checks": checks, **about, "notes": self.notes}
 
     def report(self, view: View) -> Report:
-        (result, inputs, cut, _), outcomes = self._trial, self.outcomes
+        (result, inputs, cut, *_), outcomes = self._trial, self.outcomes
         rows = [
             ["pass" if each.passed else "FAIL", Formatted(each.requirement, str), Formatted(each.shown, str)]
             for each in outcomes

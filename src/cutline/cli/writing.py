@@ -119,8 +119,10 @@ def write_curve(result: Evaluation | Evaluations, path: str | None) -> None:
     if isinstance(result, Evaluation):
         table = _curve_table(result)
     else:
-        curves, noun = ((label, _curve_table(member)) for label, member in result.items()), result.members.noun
-        table = pl.concat(curve.select(pl.lit(str(label)).alias(noun), pl.all()) for label, curve in curves)
+        table = pl.concat(
+            _curve_table(member).select(*(pl.lit(str(part)).alias(name) for name, part in names.items()), pl.all())
+            for names, member in ((result.names(label), member) for label, member in result.items())
+        )
     write_table(table, path)
 
 

@@ -3,7 +3,7 @@
 from copy import copy
 from typing import Self
 
-from cutline.arrays import Array, PickledOnHost
+from cutline.arrays import Array, PickledOnHost, unique_inverse
 from cutline.counting.pairs import Pairs, sum_by_cell
 from cutline.inputs.design import Design
 
@@ -37,6 +37,16 @@ class Matrix(PickledOnHost):
         other = copy(self)
         other.counts = counts
         return other
+
+    def of_rows(self, places: Array) -> "Matrix":
+        """The same classes with only these of the rows, which must have been kept."""
+        assert self.row_cells is not None
+        design, (filled, row_cells) = self.design.of_rows(places), unique_inverse(self.row_cells[places])
+        cells = Pairs(self.true[filled], self.predicted[filled], sum_by_cell(row_cells, design.weights, len(filled)))
+        squares = None if self.squares is None else sum_by_cell(row_cells, design.squares, len(filled))
+        if design.cluster is None:
+            return Matrix(cells, self.classes, design.summary(), squares, None, self.scale)
+        return Matrix(cells, self.classes, design, squares, row_cells, self.scale)
 
     def by_true(self, values: Array) -> Array:
         """The sums of one value a cell, by true class."""

@@ -169,6 +169,11 @@ class ColumnSamples(Samples):
         design = Design(given.rows * members, given.dropped, cluster=np.tile(cluster, members))
         return self.count(Rows(*columns, *weights), design)
 
+    def of_rows(self, places: Array) -> "ColumnSamples":
+        """The same members with only these rows, on the host."""
+        truth, scores = (to_host(table[..., beside(table, places)]) for table in (self.truth, self.scores))
+        return ColumnSamples(truth, scores, self.shared_design.of_rows(places), self.direction, self.score_type)
+
     def by_row(self) -> "ColumnSamples":
         """The table turned over: each row is a sample, of its scores for all the members."""
         truth = self.positives(slice(0, len(self)))
@@ -224,6 +229,12 @@ class GappedSamples(ColumnSamples):
             Rows(self.truth[self.known], self.scores[self.known], design.counts, design.sample_weight), design
         )
 
+    def of_rows(self, places: Array) -> "GappedSamples":
+        """Without the members that have none of these rows."""
+        cells = np.ix_(self.known[:, places].any(axis=1), places)
+        truth, scores, known = (table[cells] for table in (self.truth, self.scores, self.known))
+        return GappedSamples(truth, scores, known, self.design.of_rows(places), self.direction, self.score_type)
+
     def by_row(self) -> "GappedSamples":
         truth, scores, known = map(by_member, (self.truth, self.scores, self.known))
         return GappedSamples(truth, scores, known, Design(len(self)), self.direction, self.score_type)
@@ -240,27 +251,40 @@ def by_member(table: Array) -> Array:
     return columns
 
 
+class Partition:
+    """The rows of each group. `codes` holds each row's group, from 0."""
+
+    def __init__(self, codes: Array) -> None:
+        codes = codes.astype(np.min_scalar_type(codes.max()))
+        self.order, self.sizes = map_threads(call, [lambda: codes.argsort(kind="stable"), lambda: np.bincount(codes)])
+        self.edges = running_sum(self.sizes)
+
+    def places(self, group: int) -> Array:
+        return self.order[self.edges[group] : self.edges[group + 1]]
+
+    def totals(self, weights: Array | None) -> Array:
+        return self.sizes if weights is None else np.add.reduceat(to_host(weights)[self.order], self.edges[:-1])
+
+
 class GroupSamples(Samples):
-    """Members that each have rows of their own. `codes` holds each row's group, from 0."""
+    """Members that each have rows of their own."""
 
     disjoint = True
 
     def __init__(self, codes: Array, rows: Rows, design: Design, direction: Direction, score_type: str) -> None:
         super().__init__(design, direction, score_type)
-        codes = codes.astype(np.min_scalar_type(codes.max()))
-        self._order, sizes = map_threads(call, [lambda: codes.argsort(kind="stable"), lambda: np.bincount(codes)])
-        self._rows, self._edges = rows, running_sum(sizes)
+        self._groups, self._rows = Partition(codes), rows
 
     @property
     def on_host(self) -> bool:
         return isinstance(self._rows.scores, np.ndarray)
 
-    @lazy
+    @property
     def sizes(self) -> Array:
-        return np.diff(self._edges)
+        return self._groups.sizes
 
     def places(self, member: int) -> Array:
-        return self._order[self._edges[member] : self._edges[member + 1]]
+        return self._groups.places(member)
 
     def rows(self, member: int) -> tuple[Rows, Design]:
         places, cluster = self.places(member), self.design.cluster
@@ -269,14 +293,13 @@ class GroupSamples(Samples):
         return rows, Design(len(places), cluster=cluster).weighted(rows.counts, rows.sample_weight)
 
     def _stack(self, members: Array) -> Rows:
-        first, last = self._edges[members, None], self._edges[members + 1, None] - 1
-        places = self._order[np.minimum(first + np.arange((last - first).max() + 1), last)]
+        first, last = self._groups.edges[members, None], self._groups.edges[members + 1, None] - 1
+        places = self._groups.order[np.minimum(first + np.arange((last - first).max() + 1), last)]
         return self._rows.take(beside(self._rows.scores, places))
 
     @lazy
     def support(self) -> Array:
-        weights = self.design.weights
-        return self.sizes if weights is None else np.add.reduceat(to_host(weights)[self._order], self._edges[:-1])
+        return self._groups.totals(self.design.weights)
 
     @lazy
     def pooled(self) -> Sample:

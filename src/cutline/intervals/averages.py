@@ -26,10 +26,14 @@ _FEW = "a class has fewer than two rows or clusters"
 
 class _OfSamples(Measure):
     samples: Samples
+    of_class_scores = True
 
     @property
     def design(self) -> Design:
         return self.samples.shared_design
+
+    def outcomes(self) -> Array | None:
+        return self.influence()
 
     def _method(self, metric: RankingMetric | ClassScoreMetric) -> str:
         return metric.method_for(self.samples.design.cluster is not None)
@@ -53,10 +57,11 @@ class MeanOfRankings(_OfSamples):
         if not math.isfinite(value):
             reason = "infinite for some" if value == value else "undefined for every"
             return undefined(value, method, f"it is {reason} {self._noun}")
-        shares, gaps = self._weights / self._weights.sum(), np.nan_to_num(self._values - value)
-        by_support = gaps / self._weights.sum() * self._weighted  # a row's influence through its member's weight
-        independent = samples.disjoint and samples.design.cluster is None
-        spreads, variance = (self._apart if independent else self._together)(shares, by_support)
+        shares, gaps = self._shares, np.nan_to_num(self._values - value)
+        if samples.disjoint and samples.design.cluster is None:
+            spreads, variance = self._apart()
+        else:
+            spreads, variance = self._together[0], self.design.variance(self._together[1])
         if NotImplemented in spreads:
             return None
         if not any(spreads) and np.count_nonzero(shares) < 2:
@@ -67,13 +72,26 @@ class MeanOfRankings(_OfSamples):
         variance += float(((shares * gaps)[lone] ** 2).sum())
         return score_interval(self._of, value, Spread(variance, 1 / float((shares**2 / units).sum()), bias), method)
 
-    def _apart(self, shares: Array, by_support: Array) -> tuple[list[Spread | None], float]:
+    @property
+    def _shares(self) -> Array:
+        return self._weights / self._weights.sum()
+
+    @property
+    def _by_support(self) -> Array:
+        """A row's influence through its member's weight."""
+        return np.nan_to_num(self._values - self.value) / self._weights.sum() * self._weighted
+
+    def influence(self) -> Array | None:
+        return None if NotImplemented in self._together[0] else self._together[1]
+
+    def _apart(self) -> tuple[list[Spread | None], float]:
         spreads, squares = zip(*self.samples.each(partial(_spread_alone, self._of)))
         variances = np.array([spread.variance if isinstance(spread, Spread) else 0.0 for spread in spreads])
-        return list(spreads), float((shares**2 * variances + by_support**2 * squares).sum())
+        return list(spreads), float((self._shares**2 * variances + self._by_support**2 * squares).sum())
 
-    def _together(self, shares: Array, by_support: Array) -> tuple[list[Spread | None], float]:
-        samples, rows = self.samples, len(self.design)
+    @lazy
+    def _together(self) -> tuple[list[Spread | None], Array]:
+        samples, rows, shares, by_support = self.samples, len(self.design), self._shares, self._by_support
 
         def add_up(some: slice) -> tuple[list[Spread | None], Array]:
             spreads, influence = [], np.zeros(rows)
@@ -87,7 +105,7 @@ class MeanOfRankings(_OfSamples):
             return spreads, influence
 
         spreads, influences = zip(*map_threads(add_up, spans(len(samples), -(-len(samples) // MOST_TASKS))))
-        return [spread for some in spreads for spread in some], self.design.variance(sum(influences))
+        return [spread for some in spreads for spread in some], sum(influences)
 
     @lazy
     def _members(self) -> list[RankingMeasure]:
@@ -139,10 +157,10 @@ class PooledRankings(_OfSamples):
         return self._pooled.replicate(np.tile(sums, len(self.samples)))
 
 
-def measure_class_scores(classes: ColumnSamples, metric: ClassScoreMetric) -> Measure:
+def measure_class_scores(classes: ColumnSamples, metric: ClassScoreMetric, by_row: bool) -> Measure:
     if isinstance(metric, TopClassEce):
         sample = metric.sample(classes)
-        return RankingMeasure(sample, metric.of, metric.of.value(sample.tally))
+        return RankingMeasure(sample, metric.of, metric.of.value(sample.tally), by_row)
     if not isinstance(metric, MeanOverRows):
         return OneVsOneMeasure(classes, metric)
     of_rows = to_host(metric.of_rows(classes.scores, classes.truth))
@@ -166,11 +184,23 @@ class OneVsOneMeasure(_OfSamples):
         rows = samples.rows(member)[0].on_host()._replace(counts=None, sample_weight=weights)
         return samples.count(rows, Design(len(weights)), ordered=True)
 
+    @lazy
+    def _sizes(self) -> Array:
+        return np.array([self.design.units_holding(self._codes == member) for member in self._present])
+
     def closed_form(self) -> Interval:
-        design, method, codes, present = self.design, self._method(self.metric), self._codes, self._present
-        sizes = np.array([design.units_holding(codes == member) for member in present])
+        method, sizes = self._method(self.metric), self._sizes
         if self.value != self.value or not has_two(sizes.min()):
             return undefined(self.value, method, "there is only one class" if self.value != self.value else _FEW)
+        variance, units = self.design.variance(self._influence), len(sizes) ** 2 / (1 / sizes).sum()
+        return shared_interval(self.value, variance, units, self.metric.bounds, method)
+
+    def influence(self) -> Array:
+        return self._influence
+
+    @lazy
+    def _influence(self) -> Array:
+        design, codes, present, sizes = self.design, self._codes, self._present, self._sizes
         influence, support, pairs = np.zeros(len(design)), self.samples.support, len(present) * (len(present) - 1)
         for member in present:
             ranked, areas = Ranked(self._evened(member), "this interval"), self._areas[member]
@@ -179,8 +209,7 @@ class OneVsOneMeasure(_OfSamples):
             influence += np.where(ranked.positive, own, placed - areas[codes])
         scale = np.zeros(len(support))
         scale[present] = np.sqrt([bessel(size) for size in sizes]) / support[present] / pairs
-        variance = design.variance(influence * scale[codes])
-        return shared_interval(self.value, variance, len(present) ** 2 / (1 / sizes).sum(), self.metric.bounds, method)
+        return influence * scale[codes]
 
     @lazy
     def _members(self) -> list[RankingMeasure]:

@@ -1,15 +1,15 @@
 """The difference between two measures, with its interval and its test."""
 
 import math
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from cutline import formatting
 from cutline.arrays import Array
-from cutline.counting.samples import Samples
 from cutline.errors import InputError
+from cutline.inputs.design import Design
 from cutline.intervals.interval import Estimate, Interval, normal_quantile, square_and_add
 from cutline.intervals.measure import Measure, choose_method
 from cutline.intervals.resampling import BOOTSTRAP, Draws, percentile_estimate, resample
@@ -104,7 +104,8 @@ class Paired(Rivals):
             offered = [*closed, BOOTSTRAP]
         else:
             has_influence = all(measure.interval for measure in measures)
-            offered = [*[MCNEMAR] * (first.hits() is not None), BOOTSTRAP, *[INFLUENCE] * has_influence]
+            others = [BOOTSTRAP, *[INFLUENCE] * has_influence]
+            offered = [*[MCNEMAR] * (first.hits() is not None), *others[:: -1 if first.of_class_scores else 1]]
         self.method = choose_method(method, offered, first.metric)
         if self.method == BOOTSTRAP and testable:
             self._resample(testable)
@@ -145,24 +146,32 @@ class Paired(Rivals):
 class Unpaired(Rivals):
     """Measures of groups. They are independent, unless a cluster has rows in several."""
 
-    def __init__(self, measures: Sequence[Measure], groups: Samples, method: str | None, level: float) -> None:
+    def __init__(
+        self,
+        measures: Sequence[Measure],
+        design: Design,
+        places: Callable[[int], Any],
+        method: str | None,
+        level: float,
+    ) -> None:
+        """`places` gives the rows of `design` that a member has."""
         super().__init__(measures, level, Draws())
         self.method = choose_method(method, self._closed_methods() or [NEWCOMBE], measures[0].metric)
-        self._groups, self._totals = groups, {}
+        self._totals = {}
         for member, measure in enumerate(measures):
             if not measure.interval:
                 self._resample([member])
-            if groups.design.cluster is not None and not measure.refusal:
-                self._totals[member] = self._by_cluster(member)
+            if design.cluster is not None and not measure.refusal:
+                self._totals[member] = self._by_cluster(measure, design.on_host(), places(member))
 
-    def _by_cluster(self, member: int) -> Array:
-        measure, design = self.measures[member], self._groups.shared_design
+    @staticmethod
+    def _by_cluster(measure: Measure, design: Design, places: Array) -> Array:
         if (own := measure.influence()) is None:
             raise InputError(
                 f"{measure.metric.name} declares no influence, so clustered groups cannot be compared on it."
             )
         influence = np.zeros(len(design))
-        influence[self._groups.places(member)] = own
+        influence[places] = own
         return design.totals(influence)
 
     def difference(self, a: int, b: int) -> Difference:

@@ -223,6 +223,8 @@ class RankingMeasure(Measure):
 class MeanMeasure(Measure):
     """The mean of one value a row, such as top-k accuracy. Rows where that is NaN are left out."""
 
+    of_class_scores = True
+
     def __init__(self, metric: Metric, design: Design, of_rows: Array, rows_a_trial: float, worst: float = 0.0) -> None:
         """`worst` is the value of a row that the sample may lack, where values have no limit."""
         self._worst = worst
@@ -240,6 +242,9 @@ class MeanMeasure(Measure):
     def influence(self) -> Array:
         defined = ~np.isnan(self._of_rows)
         return np.where(defined, self._of_rows - self.value, 0.0) / self.design.weigh(defined).sum()
+
+    def outcomes(self) -> Array:
+        return self._of_rows
 
     def closed_form(self) -> Interval:
         design, method, defined = self.design, ScoreMetric.method, ~np.isnan(self._of_rows)

@@ -108,6 +108,7 @@ class _OfTables(Measure):
 
     def __init__(self, members: TableSet, metric: Metric, value: float) -> None:
         self.members, self.metric, self.value = members, metric, value
+        self.of_class_scores = isinstance(members, CutTables)
 
     @property
     def design(self) -> Design:
@@ -120,6 +121,9 @@ class _OfTables(Measure):
     @property
     def cell_count(self) -> int:
         return self.members.cell_count
+
+    def outcomes(self) -> Array | None:
+        return self.influence() if self.cells is None else self.cells
 
     def closed_form(self) -> Interval | None:
         if math.isfinite(self.value):

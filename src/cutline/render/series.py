@@ -86,6 +86,14 @@ class Forest(NamedTuple):
     line: float
 
 
+class Trend(NamedTuple):
+    """For each line's name, an estimate at each of the labels."""
+
+    title: str
+    labels: Sequence[Any]
+    lines: dict[str, Sequence[Bounded]]
+
+
 def spread(count: int, most: int) -> list[int]:
     """At most `most` places, evenly from the first to the last."""
     return np.linspace(0, count - 1, min(most, count)).round().astype(int).tolist()

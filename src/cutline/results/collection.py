@@ -1,38 +1,27 @@
-"""Results by name, for classes, labels or groups, with a table and averages."""
+"""Classes, labels or groups that each have a value of a metric, with a table and averages."""
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any, Generic, TypeVar, Unpack
+from typing import TYPE_CHECKING, Any, Self, Unpack
 
 import numpy as np
 
 from cutline.arrays import Array, Floats
-from cutline.errors import ON_COMMAND_LINE, InputError, listing, plural
-from cutline.inputs.design import Design
-from cutline.inputs.labels import plain
-from cutline.inputs.matching import ClassIndex
+from cutline.errors import InputError, listing, option, plural
 from cutline.intervals.interval import Estimate
 from cutline.intervals.measure import DrawOptions, Measure, estimate
 from cutline.intervals.scores import MeanMeasure
 from cutline.objects import lazy
-from cutline.progress import track
-from cutline.render import frames
-from cutline.render.model import BRACKETS, Cell, Fact, Grid, Statistic, as_count
+from cutline.render.model import BRACKETS, Cell, Grid, Statistic, as_count
 from cutline.render.view import View
 from cutline.results.counts import keyed, metric_of
-from cutline.results.result import Fields, Metrics, Result, listed
+from cutline.results.named import Member, Named
+from cutline.results.result import Fields, Metrics, listed
 from cutline.results.table import statistics_of
 from cutline.stats.arithmetic import mean_of_defined
 from cutline.stats.count_metric import CountMetric
 from cutline.stats.keys import Average, Averaged, MemberMetric, MetricLike, by_key, of_members, resolve_any
 from cutline.stats.metric import NAMED, Metric
 
-if TYPE_CHECKING:
-    import pandas as pd
-    import polars as pl
-
-Member = TypeVar("Member", bound=Result)
-MOST_ON_A_SCREEN, WEAKEST = 12, 5  # with more members, a screen lists only the weakest
-MOST_ON_A_PAGE = 2_000
 MOST_WITH_INTERVALS = 200  # of members that share their rows, since each one's take a pass over them all
 MOST_RANKED = 1_000  # the interval of a mean area ranks each member's rows, which for 10,000 takes seconds
 ROWS_A_TRIAL = 1.5  # of a mean over rows, where few errors were seen
@@ -43,51 +32,14 @@ MEANS = [
 ]
 
 
-class Members:
-    """What the members of a collection are called, and what their `support` is."""
-
-    def __init__(
-        self, noun: str, nouns: str, support_title: str | None = None, pooled_title: str = "Micro mean"
-    ) -> None:
-        self.noun, self.nouns, self.support_title, self.pooled_title = noun, nouns, support_title, pooled_title
-
-
-CLASSES, LABELS = Members("class", "classes"), Members("label", "labels", "Positives")
-GROUPS = Members("group", "groups", pooled_title="All rows")
-
-
-class Collection(Result, Generic[Member]):
-    """`collection[label]` is one member. Iterating gives the labels."""
-
-    labels: list[Any]
-    rows: int
-    dropped: int
-    design: Design
-    members: Members
+class Collection(Named[Member]):
     member_kinds: tuple[type[MemberMetric], ...]  # of the metrics that each member has
     whole_kinds: tuple[type[Metric], ...] = ()  # of those that are of all members together
     shown: Sequence[MemberMetric]  # the metrics of its table
     shown_averages: Sequence[Average] = ("macro", "weighted")
     page_averages: Sequence[Average] = ("macro", "weighted", "micro")
 
-    def __init__(self, labels: list[Any], design: Design, **more: Any) -> None:
-        vars(self).update(more, labels=labels, rows=design.rows, dropped=design.dropped, design=design)
-
     # What a subclass gives
-
-    @property
-    def support(self) -> Floats:
-        """Each member's weight in a weighted average."""
-        raise NotImplementedError
-
-    @property
-    def pooled(self) -> Member:
-        """All members' rows as one, which gives the micro average."""
-        raise NotImplementedError
-
-    def member(self, index: int) -> Member:
-        """The member at a position. It may be made anew each time."""
-        raise NotImplementedError
 
     def _values(self, metric: Any) -> Floats:
         raise NotImplementedError
@@ -99,34 +51,23 @@ class Collection(Result, Generic[Member]):
     def _measure_average(self, metric: Averaged, by_row: bool) -> Measure:
         raise NotImplementedError
 
-    def _of_rows(self, metric: Any) -> Floats:
+    def _by_row(self, metric: Any) -> Floats:
         """The metric of each row, over its members."""
         raise InputError("the samples average is over the labels of each row, so it needs several labels a row.")
+
+    def of_rows(self, places: Array) -> Self:
+        """The same result for some of the rows, where all members share them."""
+        raise NotImplementedError
+
+    def summarised_by(self, positive: object) -> Sequence[Metric]:
+        """The few figures that stand for it as one group among others."""
+        raise NotImplementedError
 
     def holder(self, metric: MemberMetric) -> "Collection[Any]":
         """The collection whose members have this metric."""
         return self
 
-    # The members
-
-    @lazy
-    def _index(self) -> ClassIndex:
-        return ClassIndex(self.labels)
-
-    @lazy
-    def _kept(self) -> dict[int, Member]:
-        return {}
-
-    def _kept_member(self, index: int) -> Member:
-        if index not in self._kept:
-            self._kept[index] = self.member(index)
-        return self._kept[index]
-
-    def __getitem__(self, label: object) -> Member:
-        index = self._index[plain(label)]
-        if index < 0:
-            raise KeyError(f"there is no {self.members.noun} {label!r}, only {listing(self.labels)}")
-        return self._kept_member(index)
+    # Figures of each member
 
     if not TYPE_CHECKING:  # or any name would pass the type check
 
@@ -138,17 +79,7 @@ class Collection(Result, Generic[Member]):
                 f".average({name!r})."
             )
 
-    def __iter__(self) -> Iterator[Any]:
-        return iter(self.labels)
-
-    def __len__(self) -> int:
-        return len(self.labels)
-
-    def items(self) -> Iterator[tuple[Any, Member]]:
-        return ((label, self._kept_member(index)) for index, label in enumerate(self.labels))
-
     def values(self, metric: MetricLike) -> Floats:
-        """`metric` of each member, in the order of `labels`."""
         found = metric_of(metric, *self.member_kinds)
         return self.holder(found)._values(found)
 
@@ -176,6 +107,14 @@ class Collection(Result, Generic[Member]):
             return found
         return found if isinstance(found, self.whole_kinds) else Averaged(of_members(found), average or "macro")
 
+    def one_figure(
+        self, metric: MetricLike, pos_label: object = None, average: Average | None = None
+    ) -> tuple[Any, Metric]:
+        """What has one value of a metric, and that metric: the whole, or the positive class, or else an average."""
+        if pos_label is not None:
+            raise InputError(f"{option('pos_label')} is for predicted classes or one column of scores. Leave it out.")
+        return self, self.of_whole(metric, average)
+
     def value(self, metric: MetricLike) -> float:
         """An average by its key, such as `macro_f1`, or a metric of the whole, such as the accuracy of a matrix."""
         found = metric_of(metric, *self.whole_kinds, Averaged, *self.member_kinds)
@@ -195,13 +134,13 @@ class Collection(Result, Generic[Member]):
         if metric.average == "micro":
             return holder.pooled.value(of)
         if metric.average == "samples":
-            return mean_of_defined(holder._of_rows(of), self.design.on_host().weights)
+            return mean_of_defined(holder._by_row(of), self.design.on_host().weights)
         return mean_of_defined(holder._averaged(of), self.support if metric.average == "weighted" else None)
 
     def measure(self, metric: Any, by_row: bool = False) -> Measure:
         holder = self.holder(metric.of)
         if metric.average == "samples":
-            return MeanMeasure(metric, self.design.on_host(), holder._of_rows(metric.of), ROWS_A_TRIAL)
+            return MeanMeasure(metric, self.design.on_host(), holder._by_row(metric.of), ROWS_A_TRIAL)
         return holder._measure_average(metric, by_row)
 
     def estimate(
@@ -246,37 +185,16 @@ class Collection(Result, Generic[Member]):
     def _own_notes(self) -> list[str]:
         return []
 
-    @property
-    def counted(self) -> str:
-        """`3 classes`."""
-        return plural(len(self), self.members.noun, self.members.nouns)
-
-    @property
-    def fact(self) -> Fact:
-        return "Rows", f"{self.rows:,}"
-
-    def _columns(self, metrics: Metrics) -> frames.Columns:
-        chosen = keyed(self.shown if metrics is None else listed(metrics) or [], *self.member_kinds)
-        columns = {key: self.values(metric) for key, metric in chosen.items()}
-        return {self.members.noun: self.labels, "support": self.support} | columns
-
-    def to_dict(self, metrics: Metrics = None) -> dict[str, list[Any]]:
-        """A row for each member, with its support and these metrics. `table` has them with intervals."""
-        return frames.as_lists(self._columns(metrics))
-
-    def to_pandas(self, metrics: Metrics = None) -> "pd.DataFrame":
-        return frames.as_pandas(self._columns(metrics))
-
-    def to_polars(self, metrics: Metrics = None) -> "pl.DataFrame":
-        return frames.as_polars(self._columns(metrics))
+    def _keyed(self, metrics: Metrics) -> dict[str, Any]:
+        return keyed(self.shown if metrics is None else listed(metrics) or [], *self.member_kinds)
 
     @property
     def _shown_of_whole(self) -> Sequence[Metric]:
         return ()
 
-    def _member_estimates(self, index: int, metrics: Sequence[MemberMetric], level: float = 0.95) -> list[Estimate]:
+    def _member_estimates(self, index: int, metrics: Sequence[MemberMetric]) -> list[Estimate]:
         members = {holder: holder.member(index) for holder in dict.fromkeys(map(self.holder, metrics))}
-        return [members[self.holder(metric)].estimate(metric, level) for metric in metrics]
+        return [members[self.holder(metric)].estimate(metric) for metric in metrics]
 
     def statistics(self, metrics: Sequence[MetricLike] | None, view: View) -> Iterator[Statistic]:
         """Metrics of the whole; then each member's; and then the averages of those, and any that were asked for."""
@@ -286,13 +204,13 @@ class Collection(Result, Generic[Member]):
         values = {key: self.values(metric) for key, metric in each.items()}
         for index, label in enumerate(self.labels):
             for key, metric in each.items():
-                member, names = _MemberOnDemand(self.holder(metric), index, values[key]), {self.members.noun: label}
+                member, names = _MemberOnDemand(self.holder(metric), index, values[key]), self.names(label)
                 yield from statistics_of(member, {key: metric}, **names)
         averages = [Averaged(metric, average) for average in self.shown_averages for metric in each.values()]
         for key, averaged in by_key(
             [*averages, *(one for one in chosen.values() if isinstance(one, Averaged))]
         ).items():
-            (one,) = statistics_of(self, {key: averaged}, **{self.members.noun: None})
+            (one,) = statistics_of(self, {key: averaged}, **self.names(None))
             title = averaged.of.title + key.removeprefix(averaged.name)
             yield one._replace(title=title, variant=self._average_title(averaged.average))
 
@@ -301,13 +219,6 @@ class Collection(Result, Generic[Member]):
 
     def average_fields(self, averages: Sequence[Average]) -> Fields:
         return {average: {one.name: self.estimate(one, average) for one in self.shown} for average in averages}
-
-    def _each(self) -> Iterator[tuple[int, Any]]:
-        return track(enumerate(self.labels), "Intervals", len(self))
-
-    def size_columns(self, view: View, listed: list[int]) -> dict[str, list[Any]]:
-        title = self.members.support_title or ("Weight" if self.support.dtype.kind == "f" else "Rows")
-        return {title: self.support[listed].tolist()}
 
     @property
     def _intervals_are_quick(self) -> bool:
@@ -338,17 +249,7 @@ class Collection(Result, Generic[Member]):
         ]
         titles = [metric.title if view.page else metric.short_title for metric in metrics]
         footnote = f"{remark} {BRACKETS}".strip() if view.page else remark or BRACKETS
-        return Grid([self.members.noun.capitalize(), *sizes, *titles], rows, footnote, 1, totals, sortable=view.page)
-
-    def _listed(self, view: View, weakness: MemberMetric) -> tuple[list[int], str]:
-        if len(self) <= (MOST_ON_A_PAGE if view.page else MOST_ON_A_SCREEN):
-            return list(range(len(self))), ""
-        if view.page:
-            largest = np.sort(np.argsort(-self.support, kind="stable")[:MOST_ON_A_PAGE])
-            return largest.tolist(), f"The {MOST_ON_A_PAGE:,} largest of {self.counted}."
-        where = "--json" if ON_COMMAND_LINE.get() else ".to_pandas()"
-        weakest = np.argsort(self.values(weakness), kind="stable")[:WEAKEST]
-        return weakest.tolist(), f"The {WEAKEST} of {self.counted} with the lowest {weakness.title}; {where} has all."
+        return Grid([self.heading, *sizes, *titles], rows, footnote, 1, totals, sortable=view.page)
 
     def _average_cell(self, metric: MemberMetric, average: Average, bounded: bool) -> Cell:
         quick = len(self) <= MOST_RANKED or average == "micro" or isinstance(metric, CountMetric)

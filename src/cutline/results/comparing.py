@@ -1,6 +1,7 @@
 """`compare`: models that scored the same rows, each entered as a measure of those rows."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,13 +13,22 @@ from cutline.counting.tally import Rows
 from cutline.errors import InputError, listing, option
 from cutline.inputs.columns import Column, read_numbers
 from cutline.inputs.design import Design
-from cutline.inputs.gate import Direction, Missing, admit, check_direction
+from cutline.inputs.gate import Direction, Missing, check_direction
 from cutline.inputs.labels import distinct, read_labels
 from cutline.inputs.two_classes import TwoClasses, name_classes, split_classes
 from cutline.intervals.differences import MCNEMAR, Paired
 from cutline.intervals.interval import check_level
 from cutline.intervals.measure import Measure, estimate
 from cutline.intervals.resampling import Draws
+from cutline.results.comparing_tables import (
+    Asked,
+    Entered,
+    Gate,
+    Model,
+    enter_class_scores,
+    has_columns,
+    refuse_chosen_here,
+)
 from cutline.results.comparison import Comparison, check_count
 from cutline.results.confusion import Confusion, count_confusion
 from cutline.results.counts import metric_of
@@ -26,7 +36,7 @@ from cutline.results.evaluation import Evaluation
 from cutline.results.result import attributes
 from cutline.stats.agreement import MatrixMetric
 from cutline.stats.count_metric import CountMetric
-from cutline.stats.keys import Average, Averaged, MetricLike
+from cutline.stats.keys import Average, Averaged, MetricLike, resolve_any
 from cutline.stats.metric import Metric
 from cutline.stats.ranking import RankingMetric
 from cutline.threads import map_threads
@@ -42,6 +52,8 @@ def compare(
     average: Average | None = None,
     level: float = 0.95,
     pos_label: object = None,
+    labels: object = None,
+    logits: bool = False,
     direction: Direction | Mapping[Any, Direction | None] | None = None,
     sample_weight: object = None,
     counts: object = None,
@@ -58,65 +70,93 @@ def compare(
     may map each name to its own. With `data`, `models` may also be a list of column names. Higher scores mean positive
     unless `direction` says otherwise; where it is silent on a model that is worse than chance, there is no verdict.
 
+    A model may also give a score for each class or label. `labels` and `logits` are then as in `evaluate_multiclass`,
+    and a metric that each class has, such as AUC, is averaged.
+
     >>> compare([0, 0, 1, 1], {"old": [1, 3, 2, 4], "new": [1, 2, 3, 4]}).pair("new", "old").value
     0.25
     """
     check_level(level)
     draws, given = Draws(resamples, seed), _named(models, data)
-    found = metric_of(
-        "accuracy" if method == MCNEMAR and metric == "auc" else metric, CountMetric, RankingMetric, Metric
-    )
-    hard = at is None and not isinstance(found.of if isinstance(found, Averaged) else found, RankingMetric)
-    if hard and direction not in (None, "higher"):
-        raise InputError(f"{option('direction')} is for scores. Name a threshold, as in {option('at', 0.5)}.")
-    if not hard and (average is not None or isinstance(found, Averaged)):
-        raise InputError("an average is for hard predictions of several classes. For scores, name the metric alone.")
+    metric = "accuracy" if method == MCNEMAR and metric == "auc" else metric
+    found = metric_of(metric, CountMetric, RankingMetric, Metric)
     directions = dict(zip(given, for_each(direction, given, "direction")))
+    cuts = dict(zip(given, for_each(at, given, "at")))
 
-    def enter(names: list[Any], hard: bool) -> tuple[Design, list[tuple[Any, Measure]]]:
-        """These models on the rows that they share."""
-        wanted: list[Any] = [(y_true, "label"), *((given[name], "label" if hard else "score") for name in names)]
+    def fetched(names: list[Any], role: str) -> tuple[Any, list[Any], Gate]:
+        wanted: list[Any] = [(y_true, "label"), *((given[name], role) for name in names)]
         if data is None:
-            labels, *columns, weights, repeats, clusters = *(one for one, _ in wanted), sample_weight, counts, cluster
+            truth, *columns, weights, repeats, clusters = *(one for one, _ in wanted), sample_weight, counts, cluster
         else:
             from cutline.sources.frames import fetch_weighted
 
-            labels, *columns, weights, repeats, clusters = fetch_weighted(data, wanted, sample_weight, counts, cluster)
-        truth, read = read_labels(labels, "y_true"), read_labels if hard else read_numbers
-        columns = [read(column, f"model {name!r}") for name, column in zip(names, columns)]
-        design = admit([truth, *columns], weights, repeats, clusters, missing, ignore_index=ignore_index).own()
-        if hard:
-            return design, [_of_predictions(truth, column, design, found, average, pos_label) for column in columns]
-        positive, classes = split_classes(truth, pos_label)
-        each: list[Any] = list(
-            zip(columns, [directions[name] or "higher" for name in names], for_each(at, names, "at"))
-        )
-        return design, map_threads(lambda one: _of_scores(positive, classes, design, found, *one), each)
+            truth, *columns, weights, repeats, clusters = fetch_weighted(data, wanted, sample_weight, counts, cluster)
+        return truth, columns, Gate((weights, repeats, clusters), missing, ignore_index)
 
+    def of_tables(names: list[Any]) -> Entered:
+        truth, columns, gate = fetched(names, "score")
+        models = [Model(name, column, directions[name], cuts[name]) for name, column in zip(names, columns)]
+        return enter_class_scores(truth, models, gate, Asked(metric, average, pos_label, labels, logits))
+
+    def of_columns(names: list[Any], hard: bool) -> Entered:
+        truth, columns, gate = fetched(names, "label" if hard else "score")
+        truth, read = read_labels(truth, "y_true"), read_labels if hard else read_numbers
+        columns = [read(column, f"model {name!r}") for name, column in zip(names, columns)]
+        design = gate.admit([truth, *columns]).own()
+        if hard:
+            return [_of_predictions(truth, one, design, Asked(found, average, pos_label, labels)) for one in columns]
+        positive, classes = split_classes(truth, pos_label)
+        design.remarks += classes.remarks
+        each: list[Any] = [(one, directions[name] or "higher", cuts[name]) for name, one in zip(names, columns)]
+        return map_threads(lambda one: _of_scores(positive, classes, design, found, *one), each)
+
+    enter: Callable[[list[Any]], Entered] = of_tables
+    if not any(has_columns(model, data) for model in given.values()):
+        hard = at is None and not isinstance(found.of if isinstance(found, Averaged) else found, RankingMetric)
+        _refuse_unused(hard, direction, average is not None or isinstance(found, Averaged), labels, logits)
+        enter = partial(of_columns, hard=hard)
     try:
-        design, entered = enter(list(given), hard)
+        entered = enter(list(given))
     except _HoldsScores:
         if _own_threshold(found) is None:
             raise
-        design, entered = enter(list(given), hard := False)
+        entered = (enter := partial(of_columns, hard=False))(list(given))
     results, measures = dict(zip(given, (result for result, _ in entered))), [measure for _, measure in entered]
-    own = {name: enter([name], hard)[1][0] for name in given if design.dropped}
+    first, compared = entered[0][0], measures[0].metric
+    own = {name: enter([name])[0] for name in given if first.dropped}
     alone = {name: (result, estimate(measure, level)) for name, (result, measure) in own.items()}
-    compared, first = measures[0].metric, entered[0][0]
-    notes = design.notes + model_notes(results, compared)
+    binary = isinstance(first, Evaluation)
+    notes = _design_notes(results) + model_notes(results, found)
     if isinstance(compared, Averaged):
-        notes.append(f"{compared.of.title} is the {compared.average} average over the classes.")
+        notes.append(f"{compared.of.title} is the {compared.average} average over the {first.members.nouns}.")
     return Comparison(
         results,
-        compared if hard else found,
+        found if binary else compared,
         Paired(measures, method, level, draws),
         notes,
         "model",
-        attributes(first, "rows", "dropped") if hard else first.sample_fields(),
-        for_each(at, given, "at"),
-        alone if any(result.rows > design.rows for result, _ in own.values()) else {},
-        [name for name in given if not hard and directions[name] is None and _worse_than_chance(results[name])],
+        [*cuts.values()],
+        first.sample_fields() if binary else attributes(first, "rows", "dropped"),
+        alone if any(result.rows > first.rows for result, _ in own.values()) else {},
+        [name for name in given if binary and directions[name] is None and _worse_than_chance(results[name])],
     )
+
+
+def _design_notes(results: Mapping[Any, Any]) -> list[str]:
+    """What holds for all models once, and what holds for some, such as classes coded apart, under their names."""
+    each = {name: getattr(result, "sample", result).design.notes for name, result in results.items()}
+    shared = [note for note in next(iter(each.values())) if all(note in notes for notes in each.values())]
+    return shared + [f"{name}: {note}" for name, notes in each.items() for note in notes if note not in shared]
+
+
+def _refuse_unused(hard: bool, direction: object, averaged: bool, labels: object, logits: bool) -> None:
+    """For models of one column each."""
+    if hard and direction not in (None, "higher"):
+        raise InputError(f"{option('direction')} is for scores. Name a threshold, as in {option('at', 0.5)}.")
+    if not hard and averaged:
+        raise InputError("an average is for several classes. For one column of scores, name the metric alone.")
+    if logits or (not hard and labels is not None):
+        raise InputError(f"{option('logits' if logits else 'labels')} is for a score for each class. Leave it out.")
 
 
 class _HoldsScores(InputError):
@@ -154,7 +194,8 @@ def model_notes(models: Mapping[Any, Any], metric: Metric) -> list[str]:
     """What each evaluation says of its own ranking, where that is what is compared."""
     if not isinstance(metric, RankingMetric):
         return []
-    return [f"{name}: {note}" for name, model in models.items() for note in model.ranking_notes]
+    binary = {name: model for name, model in models.items() if isinstance(model, Evaluation)}
+    return [f"{name}: {note}" for name, model in binary.items() for note in model.ranking_notes]
 
 
 def measure_at(evaluation: Evaluation, metric: Metric, at: object, by_row: bool) -> Measure:
@@ -167,11 +208,7 @@ def measure_at(evaluation: Evaluation, metric: Metric, at: object, by_row: bool)
         return evaluation.measure(metric, by_row)
     if at is None and (at := _own_threshold(metric) if evaluation.has_probabilities else None) is None:
         raise InputError(f"{metric.name} needs a threshold: name one with {option('at')}.")
-    if (point := evaluation.at(at)).chosen_here:
-        raise InputError(
-            "a cut was chosen on these very rows, so the test would find differences where there are none. "
-            "Choose the cuts on other rows, and compare them on these."
-        )
+    refuse_chosen_here([point := evaluation.at(at)])
     return point.measure(metric_of(metric, CountMetric), by_row)
 
 
@@ -193,17 +230,16 @@ def _of_scores(
     return evaluation, measure
 
 
-def _of_predictions(
-    truth: Column, predicted: Column, design: Design, metric: Metric, average: Average | None, pos_label: object
-) -> tuple[Confusion, Measure]:
+def _of_predictions(truth: Column, predicted: Column, design: Design, asked: Asked) -> tuple[Confusion, Measure]:
     """Of the whole matrix if the metric is; else of the positive class if there is one; and else an average."""
+    metric, (_, average, pos_label, labels, _) = resolve_any(asked.metric), asked  # type: ignore[arg-type]
     classes, averaged = distinct(truth)[0], average is not None or isinstance(metric, Averaged)
     if _holds_scores(predicted, classes, averaged):
         raise _HoldsScores(
             f"{metric.name} needs hard predictions, but {predicted.name} holds scores. "
             f"Name a threshold, as in {option('at', 0.5)}."
         )
-    confusion = count_confusion(truth, predicted, None, design, keep_rows=True)
+    confusion = count_confusion(truth, predicted, labels, design, keep_rows=True)
     found = confusion.of_whole(metric, average)
     if averaged or isinstance(found, MatrixMetric) or (pos_label is None and len(classes) > 2):
         return confusion, confusion.measure(found, by_row=True)

@@ -36,7 +36,7 @@ from cutline.results.evaluation import Evaluation
 from cutline.results.result import Fields, Metrics, Result, attributes, listed
 from cutline.results.table import ResultTable
 from cutline.stats.count_metric import CountMetric
-from cutline.stats.keys import MetricLike
+from cutline.stats.keys import Averaged, MetricLike
 from cutline.stats.metric import Metric
 from cutline.stats.precision_recall import AREAS
 from cutline.stats.ranking import RankingMetric
@@ -105,7 +105,7 @@ def check_count(rivals: int, nouns: str) -> None:
 class Comparison(Result):
     """Each model's estimate, the `ranking` from best to worst, and the test of each pair, the better one first."""
 
-    models: dict[Any, Any]  # the `Evaluation`, or the `Confusion`, of each
+    models: dict[Any, Any]  # the result of each, such as its `Evaluation`
     metric: Metric
     estimates: dict[Any, Estimate]
     ranking: list[Any]
@@ -116,7 +116,7 @@ class Comparison(Result):
     notes: list[str]
     alone: dict[Any, tuple[Any, Estimate]]  # where models lack different rows: each one's result on all of its own
     maybe_reversed: list[Any]  # those that rank worse than chance, and whose direction was not given
-    _at: dict[Any, object]  # each one's cut, or None
+    _at: dict[Any, object]  # each one's cut, if it has one
     _shared: Fields  # what all have in common
 
     def __init__(
@@ -126,10 +126,10 @@ class Comparison(Result):
         rivals: Rivals,
         notes: list[str],
         noun: str,
-        shared: Fields,
-        at: Sequence[object],
-        alone: dict[Any, tuple[Any, Estimate]],
-        maybe_reversed: list[Any],
+        at: Sequence[object] = (),
+        shared: Fields | None = None,
+        alone: dict[Any, tuple[Any, Estimate]] | None = None,
+        maybe_reversed: Sequence[Any] = (),
     ) -> None:
         names, values = list(models), [measure.value for measure in rivals.measures]
         order = sorted(range(len(names)), key=lambda place: (math.isnan(values[place]), -metric.sign * values[place]))
@@ -155,8 +155,8 @@ class Comparison(Result):
         )
         vars(self).update(models=models, metric=metric, ranking=[names[place] for place in order], pairs=pairs)
         vars(self).update(estimates={name: rivals.estimate(place) for place, name in enumerate(names)})
-        vars(self).update(method=rivals.method, level=rivals.level, notes=notes, noun=noun, _shared=shared)
-        vars(self).update(_at=dict(zip(names, at)), alone=alone, maybe_reversed=maybe_reversed)
+        vars(self).update(method=rivals.method, level=rivals.level, notes=notes, noun=noun, _shared=shared or {})
+        vars(self).update(_at=dict(zip(names, at)), alone=alone or {}, maybe_reversed=[*maybe_reversed])
 
     def pair(self, a: object, b: object) -> Pair:
         """`a` minus `b`."""
@@ -246,9 +246,9 @@ class Comparison(Result):
             yield Statistic.known(names, "p_adjusted", "Adjusted p", pair.p_adjusted)._replace(write=formatting.p_value)
 
     def _of_model(self, name: object, metrics: Sequence[MetricLike]) -> Iterator[Statistic]:
-        model, at = self.alone[name][0] if self.alone else self.models[name], self._at[name]
-        for metric in keyed(metrics, CountMetric, RankingMetric).values() if at is not None else [metrics]:
-            source = model.at(at) if isinstance(metric, CountMetric) else model
+        model, at = self.alone[name][0] if self.alone else self.models[name], self._at.get(name)
+        for metric in keyed(metrics, CountMetric, RankingMetric, Averaged).values() if at is not None else [metrics]:
+            source = model.at(at) if isinstance(getattr(metric, "of", metric), CountMetric) else model
             yield from source.statistics(listed(metric), View())
 
     def fields(self, view: View) -> Fields:

@@ -10,13 +10,15 @@ import numpy as np
 from cutline.arrays import Array, Floats, to_host
 from cutline.counting.matrix import Matrix
 from cutline.counting.pairs import Pairs, count_pairs
-from cutline.errors import ON_COMMAND_LINE, InputError, listing
+from cutline.errors import ON_COMMAND_LINE, InputError, listing, option
 from cutline.formatting import count, number, percent, quoted, with_bounds
 from cutline.inputs.classes import place_pairs, read_label_pair
 from cutline.inputs.columns import Column
 from cutline.inputs.design import Design
 from cutline.inputs.gate import Missing, admit, refuse_ignoring
+from cutline.inputs.labels import plain
 from cutline.inputs.scale import places_on_scale
+from cutline.inputs.two_classes import implied_classes
 from cutline.intervals.measure import Measure
 from cutline.intervals.table_averages import MatrixTables, measure_matrix, measure_tables
 from cutline.intervals.table_samples import AgainstRest
@@ -37,14 +39,17 @@ from cutline.render.model import (
 )
 from cutline.render.series import MOST_DRAWN, Heatmap
 from cutline.render.view import View
-from cutline.results.collection import CLASSES, MEANS
-from cutline.results.counts import SHOWN, Counts
+from cutline.results.collection import MEANS
+from cutline.results.counts import SHOWN, Counts, metric_of
 from cutline.results.counts_collection import CountsCollection
+from cutline.results.named import CLASSES
 from cutline.results.result import Fields, attributes
+from cutline.results.splitter import Splitter, groupable
 from cutline.results.table import estimates_of
 from cutline.stats.agreement import MatrixMetric, MatrixMetrics, against_rest
+from cutline.stats.count_metric import CountMetric
 from cutline.stats.counts import TwoByTwo
-from cutline.stats.keys import Averaged, MetricLike
+from cutline.stats.keys import Average, Averaged, MetricLike
 from cutline.stats.metric import Metric
 
 if TYPE_CHECKING:
@@ -64,6 +69,7 @@ class Confused(NamedTuple):
     count: Any
 
 
+@groupable
 def confusion(
     y_true: Any,
     y_pred: Any,
@@ -73,16 +79,27 @@ def confusion(
     cluster: Any = None,
     missing: Missing = "raise",
     *,
+    by: Any = None,
+    every: str | None = None,
     data: Any = None,
     ignore_index: Any = None,
     memory_limit: str | float | None = None,
 ) -> "Confusion":
     """Count predicted against true classes. `labels` lists every class, in the order wanted.
 
+    With `by`, and `every` for dates, it gives a `ClassGroups` of such matrices.
+
     >>> confusion(["cat", "dog", "dog"], ["cat", "dog", "cat"])["dog"].recall
     0.5
     """
-    if data is not None:
+    if data is not None and by is not None:
+        from cutline.sources.frames import fetch_weighted
+
+        wanted: list[Any] = [(y_true, "label"), (y_pred, "label"), (by, "text")]
+        y_true, y_pred, by, sample_weight, counts, cluster = fetch_weighted(
+            data, wanted, sample_weight, counts, cluster
+        )
+    elif data is not None:
         from cutline.sources.large.choosing import Engine, columns_or_engine
         from cutline.sources.large.results import count_large_cells
 
@@ -92,8 +109,11 @@ def confusion(
             return _of_cells(*count_large_cells(found, labels, missing))
         y_true, y_pred, sample_weight, counts, cluster = found
     true, predicted = read_label_pair(y_true, y_pred)
-    design = admit([true, predicted], sample_weight, counts, cluster, missing, ignore_index=ignore_index)
-    return count_confusion(true, predicted, labels, design)
+    groups = Splitter(by, every)
+    design = admit(
+        [true, predicted, *groups.columns], sample_weight, counts, cluster, missing, ignore_index=ignore_index
+    )
+    return groups.result(count_confusion(true, predicted, labels, design, keep_rows=by is not None))
 
 
 def count_confusion(
@@ -106,7 +126,7 @@ def count_confusion(
     squares = None if squared is None else count_pairs(true.values, predicted.values, squared).counts
     cells = Pairs(places[0], places[1], pairs.counts)
     keep_rows = keep_rows or design.cluster is not None
-    kept = design.own() if keep_rows else design.summary()
+    kept = design.on_host().own() if keep_rows else design.summary()
     kept.remarks += remarks
     row_cells = _row_cells(to_host(true.values), to_host(predicted.values), pairs) if keep_rows else None
     return Confusion(order, Matrix(cells, len(order), kept, squares, row_cells, places_on_scale(true, order, labels)))
@@ -174,6 +194,31 @@ class Confusion(CountsCollection[Counts[float]], MatrixMetrics):
         counts = self.counts.entry(index)
         squares = None if self.sampled.squares is None else self._tables.squares[index]
         return Counts.of(counts, sampled=AgainstRest(counts, squares, self.sampled, index))
+
+    def of_rows(self, places: Array) -> "Confusion":
+        return Confusion(self.labels, self.sampled.of_rows(places))
+
+    def positive(self, pos_label: object = None) -> Any:
+        """The class that is named, or else the one of two that the labels imply, or else None."""
+        if pos_label is None:
+            implied = implied_classes(self.labels)
+            return implied.positive if implied and implied.positive in self.labels else None
+        if (index := self._index[plain(pos_label)]) < 0:
+            raise InputError(f"{option('pos_label', pos_label)} is not among the classes, {listing(self.labels)}.")
+        return self.labels[index]
+
+    def one_figure(
+        self, metric: MetricLike, pos_label: object = None, average: Average | None = None
+    ) -> tuple[Any, Metric]:
+        found, positive = metric_of(metric, *self.whole_kinds, Averaged, CountMetric), self.positive(pos_label)
+        if positive is None or average is not None or not isinstance(found, CountMetric):
+            return self, self.of_whole(metric, average)
+        return self[positive], found
+
+    def summarised_by(self, positive: object) -> Sequence[Metric]:
+        if self.positive(positive) is not None:
+            return [MatrixMetrics.accuracy, TwoByTwo.recall, TwoByTwo.precision]
+        return [MatrixMetrics.accuracy, Averaged(TwoByTwo.f1, "macro")]
 
     def read(self, metric: Metric) -> float:
         return self._in_order(metric).value(self.sampled) if isinstance(metric, MatrixMetric) else super().read(metric)

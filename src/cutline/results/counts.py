@@ -56,6 +56,15 @@ def keyed(given: Iterable[MetricLike], *kinds: type[Kind]) -> dict[str, Kind]:
     return by_key(metric_of(metric, *kinds) for metric in given)
 
 
+def refuse_total(metric: Metric) -> None:
+    """For a comparison of groups."""
+    if isinstance(counted := getattr(metric, "of", metric), CountMetric) and counted.is_total:
+        raise InputError(
+            f"{metric.name} is a total, so it grows with the size of a group. Compare a rate, such as 'error_rate' "
+            "or 'flagged_share'."
+        )
+
+
 class Counts(TwoByTwo[V], Result):
     """A 2x2 table, or arrays of them. Each metric is an attribute, under its name and its aliases.
 

@@ -78,7 +78,9 @@ def evaluate(
         from cutline.sources.large.choosing import Engine, columns_or_engine
         from cutline.sources.large.results import count_large
 
-        found = columns_or_engine(data, memory_limit, sample_weight, counts, cluster, label=y_true, score=y_score)
+        found = columns_or_engine(
+            data, memory_limit, sample_weight, counts, cluster, pos_label=pos_label, label=y_true, score=y_score
+        )
         if isinstance(found, Engine):
             refuse_ignoring(ignore_index)
             counted = count_large(found, pos_label, direction, missing)
@@ -87,6 +89,7 @@ def evaluate(
     labels, scores = read_labels(y_true, "y_true"), read_numbers(y_score, "y_score")
     design = admit([labels, scores], sample_weight, counts, cluster, missing, ignore_index=ignore_index)
     positive, classes = split_classes(labels, pos_label)
+    design.remarks += classes.remarks
     rows = Rows(positive, scores.values, design.counts, design.sample_weight)
     tally = build_tally(rows, direction, scores.type_name, scores.ends, own=True)
     return Evaluation(Sample(tally, design), classes)

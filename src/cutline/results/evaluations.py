@@ -4,8 +4,6 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from cutline.arrays import Floats
 from cutline.counting.samples import ColumnSamples, Samples
 from cutline.errors import InputError
@@ -15,7 +13,7 @@ from cutline.intervals.averages import MeanOfRankings, PooledRankings
 from cutline.intervals.measure import Measure
 from cutline.objects import lazy
 from cutline.render.model import Pictures, Section, Statistic
-from cutline.render.series import MOST_INTERVALS, MOST_NAMED, Forest, Heatmap, Lineup
+from cutline.render.series import MOST_NAMED, Forest, Heatmap, Lineup, Trend
 from cutline.render.view import View
 from cutline.results.collection import Collection
 from cutline.results.counts import metric_of
@@ -70,9 +68,9 @@ class Evaluations(Collection[Evaluation]):
             self._known[metric] = self.samples.values(metric.value, metric.takes_stacks)
         return self._known[metric].copy()
 
-    def _of_rows(self, metric: RankingMetric) -> Floats:
+    def _by_row(self, metric: RankingMetric) -> Floats:
         if not isinstance(self.samples, ColumnSamples):
-            return super()._of_rows(metric)
+            return super()._by_row(metric)
         return self.samples.by_row().values(metric.value, metric.takes_stacks)
 
     def _measure_average(self, metric: Averaged, by_row: bool) -> Measure:
@@ -94,14 +92,11 @@ class Evaluations(Collection[Evaluation]):
         """An overview, or the members' curves together in one plot, such as `"roc"`. Returns what was drawn on."""
         from cutline.render.plots.figures import plot_several
 
-        return plot_several(kind, partial(self._lineup, cut), self._forest, self._heatmap(), **options)
+        trend = partial(self._trend, cut) if self.in_order else None
+        return plot_several(kind, partial(self._lineup, cut), self._forest, self._heatmap(), trend, **options)
 
     def _heatmap(self) -> "Callable[[], Heatmap] | None":
         return None
-
-    def _best_first(self, metric: MemberMetric) -> list[int]:
-        values = self.values(metric) * -metric.sign
-        return [index for index in np.argsort(values, kind="stable").tolist() if not np.isnan(values[index])]
 
     def _lineup(self, cut: object) -> Lineup:
         order = list(range(len(self))) if len(self) <= MOST_NAMED else self._best_first(AREAS[0]) or [0]
@@ -109,14 +104,16 @@ class Evaluations(Collection[Evaluation]):
         return Lineup(labels, lambda place: self.member(order[place]).series(cut), self.counted)
 
     def _forest(self, metric: MetricLike = "auc") -> Forest:
-        found, order = metric_of(metric, *self.member_kinds), list(range(len(self)))
-        title, (average, whole) = f"{found.title} by {self.members.noun}", self.judged_by
-        if len(order) > MOST_INTERVALS:
-            order = self._best_first(found)[-MOST_INTERVALS:] or order[:MOST_INTERVALS]
-            title = f"The worst {len(order)} of {self.counted}"
-        estimates = [self._member_estimates(index, [found])[0] for index in order]
-        axis = f"{found.title}, with 95% interval\n(dashed: {whole})"
-        return Forest(title, [(self.labels[index],) for index in order], estimates, axis, self.average(found, average))
+        found, (average, whole) = metric_of(metric, *self.member_kinds), self.judged_by
+        return self.forest(found, self.average(found, average), whole)
+
+    def _trend(self, cut: object, metric: MetricLike | None = None) -> Trend:
+        found = None if metric is None else metric_of(metric, RankingMetric, CountMetric)
+        if isinstance(found, RankingMetric) or (cut is None and found is None):
+            return self.trend([found or AREAS[0]], (found or AREAS[0]).title)
+        if cut is None:
+            raise InputError(f"{found and found.name} needs a threshold: pass one, as in cut=0.5.")
+        return self.at(cut).trend_of(found)
 
     def statistics(self, metrics: Sequence[MetricLike] | None, view: View) -> Iterator[Statistic]:
         yield from super().statistics(metrics, view)
@@ -134,7 +131,8 @@ class Evaluations(Collection[Evaluation]):
 
     def curves(self, view: View) -> Pictures:
         drawings = {kind: partial(self.plot, kind, cut=view.at) for kind in ("roc", "pr")}
-        return Pictures({**drawings, "intervals": partial(self.plot, "intervals")})
+        last = "trend" if self.in_order else "intervals"
+        return Pictures({**drawings, last: partial(self.plot, last)})
 
     def sections(self, view: View) -> list[Section]:
         grid, noun = self.grid(view, self.shown, 2, AREAS[0]), self.members.noun
@@ -142,4 +140,5 @@ class Evaluations(Collection[Evaluation]):
         if view.at is None:
             return sections
         points = self.at(view.at)
-        return [*sections, Section(f"{points.member(0).mark.name}, in each {noun}", points.blocks(view))]
+        blocks = [*points.blocks(view), *[Pictures({"trend": points.plot})] * (view.page and self.in_order)]
+        return [*sections, Section(f"{points.member(0).mark.name}, in each {noun}", blocks)]

@@ -4,24 +4,24 @@ from typing import Any
 
 import numpy as np
 
-from cutline.arrays import owned, to_host
+from cutline.arrays import owned
 from cutline.counting.samples import GroupSamples, Samples
 from cutline.counting.tally import Rows
-from cutline.errors import InputError
 from cutline.inputs.columns import read_numbers
 from cutline.inputs.gate import Direction, Missing, admit, check_direction, refuse_ignoring
-from cutline.inputs.labels import distinct, read_labels
-from cutline.inputs.slips import MOST_GROUPS, review_groups
+from cutline.inputs.grouping import GroupColumns, Grouping
+from cutline.inputs.labels import read_labels
 from cutline.inputs.two_classes import TwoClasses, split_classes
 from cutline.intervals.differences import Unpaired
 from cutline.intervals.interval import check_level
 from cutline.render.model import Headline, Report, unique
 from cutline.render.view import View
-from cutline.results.collection import GROUPS, MEANS
+from cutline.results.collection import MEANS
 from cutline.results.comparing import for_each, measure_at, model_notes
 from cutline.results.comparison import Comparison, check_count
-from cutline.results.counts import metric_of
+from cutline.results.counts import metric_of, refuse_total
 from cutline.results.evaluations import Evaluations
+from cutline.results.named import GROUPS
 from cutline.results.result import Fields
 from cutline.stats.count_metric import CountMetric
 from cutline.stats.counts import TwoByTwo
@@ -40,11 +40,14 @@ def evaluate_groups(
     cluster: Any = None,
     missing: Missing = "raise",
     *,
+    every: str | None = None,
     data: Any = None,
     ignore_index: Any = None,
     memory_limit: str | float | None = None,
 ) -> "Groups":
-    """As `evaluate`, for each value of `by`.
+    """As `evaluate`, for each value of `by`, or each combination of several columns' values.
+
+    `every` groups dates and times by the period, such as `"1d"`, `"1w"` or `"1mo"`.
 
     >>> evaluate_groups([0, 1, 0, 1], [0.2, 0.7, 0.6, 0.3], by=["KR", "KR", "US", "US"])["KR"].auc
     1.0
@@ -55,21 +58,22 @@ def evaluate_groups(
         from cutline.sources.large.results import CountedGroups, count_large
 
         parts = {"label": y_true, "score": y_score, "group": by}
-        found = columns_or_engine(data, memory_limit, sample_weight, counts, cluster, **parts)
+        found = columns_or_engine(data, memory_limit, sample_weight, counts, cluster, pos_label=pos_label, **parts)
         if isinstance(found, Engine):
             refuse_ignoring(ignore_index)
             counted = count_large(found, pos_label, direction, missing)
             large = CountedGroups(counted)
-            return Groups(large.labels, large, counted.classes)
+            return Groups(large.grouping, large, counted.classes)
         y_true, y_score, by, sample_weight, counts, cluster = found
-    labels, scores, groups = read_labels(y_true, "y_true"), read_numbers(y_score, "y_score"), read_labels(by, "by")
-    design = admit([labels, scores, groups], sample_weight, counts, cluster, missing, ignore_index=ignore_index)
+    labels, scores, groups = read_labels(y_true, "y_true"), read_numbers(y_score, "y_score"), GroupColumns(by, every)
+    design = admit(
+        [labels, scores, *groups.columns], sample_weight, counts, cluster, missing, ignore_index=ignore_index
+    )
     positive, classes = split_classes(labels, pos_label)
-    names, codes = distinct(groups, MOST_GROUPS, "groups")
-    design = design.own()
-    design.remarks += review_groups(groups.name, names, design.rows)
+    grouping, codes = groups.split(design := design.own())
+    design.remarks += classes.remarks
     rows = Rows(positive, owned(scores.values), design.counts, design.sample_weight)
-    return Groups(names, GroupSamples(to_host(codes), rows, design, direction, scores.type_name), classes)
+    return Groups(grouping, GroupSamples(codes, rows, design, direction, scores.type_name), classes)
 
 
 class Groups(Evaluations):
@@ -80,8 +84,8 @@ class Groups(Evaluations):
     pos_label: Any
     _two_classes: TwoClasses
 
-    def __init__(self, labels: list[Any], samples: Samples, classes: TwoClasses) -> None:
-        super().__init__(labels, samples, pos_label=classes.positive, _two_classes=classes)
+    def __init__(self, grouping: Grouping, samples: Samples, classes: TwoClasses) -> None:
+        super().__init__(grouping.labels, samples, grouping=grouping, pos_label=classes.positive, _two_classes=classes)
 
     def _classes(self, index: int | None) -> TwoClasses:
         return self._two_classes
@@ -93,25 +97,11 @@ class Groups(Evaluations):
         check_level(level)
         check_count(len(self), "groups")
         found, members = metric_of(metric, CountMetric, RankingMetric), dict(self.items())
-        if isinstance(found, CountMetric) and found.is_total:
-            raise InputError(
-                f"{found.name} is a total, so it grows with the size of a group. Compare a rate, such as 'error_rate' "
-                "or 'flagged_share'."
-            )
-        each = zip(members.values(), for_each(at, members, "at"))
-        measures = [measure_at(member, found, cut, by_row=False) for member, cut in each]
-        notes = self.design.notes + model_notes(members, found)
-        return Comparison(
-            members,
-            found,
-            Unpaired(measures, self.samples, method, level),
-            notes,
-            "group",
-            {},
-            for_each(at, members, "at"),
-            {},
-            [],
-        )
+        refuse_total(found)
+        cuts = for_each(at, members, "at")
+        measures = [measure_at(member, found, cut, by_row=False) for member, cut in zip(members.values(), cuts)]
+        rivals = Unpaired(measures, self.design, self.samples.places, method, level)
+        return Comparison(members, found, rivals, self.design.notes + model_notes(members, found), "group", cuts)
 
     # What it reports
 

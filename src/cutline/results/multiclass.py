@@ -3,9 +3,9 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from cutline.arrays import Floats, count_true, first_true, namespace, to_host
+from cutline.arrays import Array, Floats, count_true, first_true, namespace, to_host
 from cutline.counting.samples import ColumnSamples, by_member
-from cutline.errors import InputError, listing, option
+from cutline.errors import ON_COMMAND_LINE, InputError, listing, option
 from cutline.formatting import number
 from cutline.inputs.classes import class_order, refuse_infinite_logits
 from cutline.inputs.columns import Column
@@ -20,11 +20,13 @@ from cutline.objects import lazy
 from cutline.render.model import Headline, Report, Section
 from cutline.render.series import Heatmap
 from cutline.render.view import View
-from cutline.results.collection import CLASSES, MEANS, Collection
+from cutline.results.collection import MEANS, Collection
 from cutline.results.confusion import OF_MATRIX, Confused, Confusion, count_confusion
 from cutline.results.counts_collection import CountsCollection
 from cutline.results.evaluations import Evaluations
+from cutline.results.named import CLASSES
 from cutline.results.result import Fields
+from cutline.results.splitter import Splitter, groupable
 from cutline.results.table import estimates_of
 from cutline.stats.agreement import MatrixMetric, MatrixMetrics
 from cutline.stats.class_scores import (
@@ -37,7 +39,8 @@ from cutline.stats.class_scores import (
     top_k,
 )
 from cutline.stats.count_metric import CountMetric
-from cutline.stats.keys import MemberMetric
+from cutline.stats.counts import TwoByTwo
+from cutline.stats.keys import Averaged, MemberMetric
 from cutline.stats.metric import Metric
 from cutline.stats.precision_recall import AREAS
 from cutline.stats.ranking import RankingMetric
@@ -45,6 +48,7 @@ from cutline.stats.ranking import RankingMetric
 Place = Callable[[int], str]
 
 
+@groupable
 def evaluate_multiclass(
     y_true: Any,
     y_score: Any,
@@ -55,12 +59,14 @@ def evaluate_multiclass(
     cluster: Any = None,
     missing: Missing = "raise",
     *,
+    by: Any = None,
+    every: str | None = None,
     data: Any = None,
     ignore_index: Any = None,
 ) -> "Multiclass":
     """Evaluate a column of scores for each class. `labels`, or else the columns' names, say which class each is.
 
-    Scores are ranked as given; `logits=True` asks for a softmax first.
+    Scores are ranked as given; `logits=True` asks for a softmax first. With `by`, it gives a `ClassGroups`.
 
     >>> evaluate_multiclass(["a", "b", "b"], [[0.8, 0.2], [0.3, 0.7], [0.6, 0.4]], labels=["a", "b"])["b"].auc
     1.0
@@ -68,12 +74,12 @@ def evaluate_multiclass(
     if data is not None:
         from cutline.sources.frames import fetch_weighted
 
-        y_true, y_score, sample_weight, counts, cluster = fetch_weighted(
-            data, [(y_true, "label"), (y_score, "score")], sample_weight, counts, cluster
+        y_true, y_score, by, sample_weight, counts, cluster = fetch_weighted(
+            data, [(y_true, "label"), (y_score, "score"), (by, "text")], sample_weight, counts, cluster
         )
-    truth, scores = read_labels(y_true, "y_true"), read_table(y_score, "y_score")
-    design = admit([truth, scores], sample_weight, counts, cluster, missing, ignore_index=ignore_index)
-    return multiclass_of(truth, scores, labels, logits, design, scores.place)
+    truth, scores, groups = read_labels(y_true, "y_true"), read_table(y_score, "y_score"), Splitter(by, every)
+    design = admit([truth, scores, *groups.columns], sample_weight, counts, cluster, missing, ignore_index=ignore_index)
+    return groups.result(multiclass_of(truth, scores, labels, logits, design, scores.place))
 
 
 def multiclass_of(
@@ -110,11 +116,20 @@ class Multiclass(Evaluations, MatrixMetrics, ClassScoreMetrics):
     @lazy
     def confusion(self) -> Confusion:
         """Each row is given its highest-scoring class; among equals, the first in `labels`."""
+        return self._confusion(keep_rows=False)
+
+    def _confusion(self, keep_rows: bool) -> Confusion:
         truth, predicted = Column(self.samples.truth, "y_true"), Column(top_class(self.samples.scores), "y_score")
         truth.classes = predicted.classes = self.labels
-        counted = count_confusion(truth, predicted, self.labels, self.design)
+        counted = count_confusion(truth, predicted, self.labels, self.design, keep_rows)
         counted.sampled.scale = self._scale
         return counted
+
+    def of_rows(self, places: Array) -> "Multiclass":
+        return Multiclass(self.labels, self.samples.of_rows(places), _scale=self._scale)
+
+    def summarised_by(self, positive: object) -> Sequence[Metric]:
+        return [MatrixMetrics.accuracy, Averaged(TwoByTwo.f1, "macro"), Averaged(AREAS[0], "macro")]
 
     def holder(self, metric: MemberMetric) -> Collection[Any]:
         return self.confusion if isinstance(metric, CountMetric) else self
@@ -132,8 +147,10 @@ class Multiclass(Evaluations, MatrixMetrics, ClassScoreMetrics):
 
     def measure(self, metric: Metric, by_row: bool = False) -> Measure:
         if isinstance(metric, ClassScoreMetric):
-            return measure_class_scores(self.samples, self._checked(metric))
-        return self.confusion.measure(metric) if isinstance(metric, MatrixMetric) else super().measure(metric, by_row)
+            return measure_class_scores(self.samples, self._checked(metric), by_row)
+        if isinstance(metric, MatrixMetric) or isinstance(getattr(metric, "of", None), CountMetric):
+            return (self._confusion(keep_rows=True) if by_row else self.confusion).measure(metric, by_row)
+        return super().measure(metric, by_row)
 
     def most_confused(self, most: int = 10) -> list[Confused]:
         """The largest cells of `confusion` off its diagonal."""
@@ -175,9 +192,8 @@ class Multiclass(Evaluations, MatrixMetrics, ClassScoreMetrics):
     def _own_notes(self) -> list[str]:
         notes = []
         if self._assumed:
-            notes.append(
-                f"Assumed that the columns are in the order {listing(self.labels)}; labels= can say otherwise."
-            )
+            way = "--classes" if ON_COMMAND_LINE.get() else "labels="
+            notes.append(f"Assumed that the columns are in the order {listing(self.labels)}; {way} can say otherwise.")
         if not self.has_probabilities:
             notes.append("The rows are not probabilities that sum to 1. Each column is ranked as given.")
         return notes

@@ -1,5 +1,6 @@
 """Rows that can have several labels at once."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -17,17 +18,21 @@ from cutline.intervals.averages import PooledRankings
 from cutline.intervals.measure import Measure
 from cutline.render.model import Headline, Report
 from cutline.render.view import View
-from cutline.results.collection import LABELS, MEANS
+from cutline.results.collection import MEANS
 from cutline.results.counts import metric_of
 from cutline.results.evaluations import Evaluations
+from cutline.results.named import LABELS
 from cutline.results.points import Points
 from cutline.results.result import Fields, attributes
+from cutline.results.splitter import Splitter, groupable
 from cutline.stats.count_metric import CountMetric
 from cutline.stats.counts import for_average, of_cells
 from cutline.stats.keys import Averaged
+from cutline.stats.metric import Metric
 from cutline.stats.ranking import RankingMetric
 
 
+@groupable
 def evaluate_multilabel(
     y_true: Any,
     y_score: Any,
@@ -38,12 +43,15 @@ def evaluate_multilabel(
     cluster: Any = None,
     missing: Missing = "raise",
     *,
+    by: Any = None,
+    every: str | None = None,
     data: Any = None,
     ignore_index: Any = None,
 ) -> "Multilabel":
     """Evaluate each column of scores against a column of 0 and 1. Named columns pair up by name.
 
     A cell that holds `ignore_index`, or is missing under `missing="drop"`, leaves its row out of that label only.
+    With `by`, it gives a `ClassGroups`.
 
     >>> evaluate_multilabel([[1, 0], [0, 1], [1, 1]], [[0.9, 0.2], [0.3, 0.8], [0.7, 0.1]]).average("auc")
     0.75
@@ -52,36 +60,65 @@ def evaluate_multilabel(
     if data is not None:
         from cutline.sources.frames import fetch_weighted
 
-        y_true, y_score, sample_weight, counts, cluster = fetch_weighted(
-            data, [(y_true, "label"), (y_score, "score")], sample_weight, counts, cluster
+        y_true, y_score, by, sample_weight, counts, cluster = fetch_weighted(
+            data, [(y_true, "label"), (y_score, "score"), (by, "text")], sample_weight, counts, cluster
         )
+    groups, scores = Splitter(by, every), read_table(y_score, "y_score")
+    weights = sample_weight, counts, cluster
+    (whole,) = multilabels_of(y_true, [scores], labels, [direction], weights, missing, ignore_index, groups.columns)
+    return groups.result(whole)
+
+
+def multilabels_of(
+    y_true: Any,
+    models: Sequence[Column],
+    labels: Any,
+    directions: Sequence[Direction],
+    weights: tuple[Any, Any, Any],
+    missing: Missing,
+    ignore_index: Any,
+    others: Sequence[Column] = (),
+) -> list["Multilabel"]:
+    """Each model's table of scores, on the cells that all have. `others` go through the gate beside them."""
     truth = read_table(y_true, "y_true", partial(read_indicator, ignore_index=ignore_index))
-    scores, width = read_table(y_score, "y_score"), truth.values.shape[1]
-    if scores.values.shape[1] != width:
-        raise InputError(f"{truth.name} has {width} columns but {scores.name} has {scores.values.shape[1]}.")
-    names = read_order(labels) if labels is not None else truth.headers or scores.headers or list(range(width))
-    if len(names) != width:
-        raise InputError(f"{option('labels')} names {len(names)} labels, but {truth.name} has {width} columns.")
-    if truth.headers and scores.headers:
-        _take_columns(scores, paired_by_name(truth, scores))
-        scores.headers = truth.headers
-    for table in (truth, scores):
-        _take_columns(table, named_columns(table, names))
+    names = _line_up(truth, models, labels)
     if ignore_index is not None and truth.ignored is None:
         truth.ignored = rows_labelled(truth, ignore_index)
-    design, known = _admit_cells(truth, scores, (sample_weight, counts, cluster), missing)
+    design, known = _admit_cells(truth, models, others, weights, missing)
     strange = (truth.values != 0) & (truth.values != 1)
     if count_true(strange := strange if known is None else strange & beside(strange, known)):
         advice = advice_on_padding([0, 1], to_host(truth.values[strange])[:1].tolist())
         where = truth.where(namespace(strange).any(strange, axis=1), "other row")
         raise InputError(f"{truth.name} must hold 0 and 1, but has {where}. {advice}".rstrip())
-    tables, kind = [by_member(truth.values != 0), by_member(scores.values)], (direction, scores.type_name)
-    if known is None:
-        return Multilabel(names, ColumnSamples(tables[0], tables[1], design.own(), *kind))
-    if empty := [name for name, any_known in zip(names, known.any(axis=0)) if not any_known]:
+    if known is not None and (empty := [name for name, some in zip(names, known.any(axis=0)) if not some]):
         raise InputError(f"no rows are left for the label {listing(empty)}. Leave out its columns.")
-    samples = GappedSamples(to_host(tables[0]), to_host(tables[1]), by_member(known), design.on_host().own(), *kind)
-    return Multilabel(names, samples)
+    positive, design = by_member(truth.values != 0), (design if known is None else design.on_host()).own()
+
+    def samples(scores: Column, direction: Direction) -> ColumnSamples:
+        columns, kind = by_member(scores.values), (direction, scores.type_name)
+        if known is None:
+            return ColumnSamples(positive, columns, design, *kind)
+        return GappedSamples(to_host(positive), to_host(columns), by_member(known), design, *kind)
+
+    return [Multilabel(names, each) for each in map(samples, models, directions)]
+
+
+def _line_up(truth: Column, models: Sequence[Column], labels: Any) -> list[Any]:
+    """The labels' names. Every table's columns are put in their order."""
+    width = truth.values.shape[1]
+    for scores in models:
+        if scores.values.shape[1] != width:
+            raise InputError(f"{truth.name} has {width} columns but {scores.name} has {scores.values.shape[1]}.")
+    names = read_order(labels) if labels is not None else truth.headers or models[0].headers or list(range(width))
+    if len(names) != width:
+        raise InputError(f"{option('labels')} names {len(names)} labels, but {truth.name} has {width} columns.")
+    for scores in models:
+        if truth.headers and scores.headers:
+            _take_columns(scores, paired_by_name(truth, scores))
+            scores.headers = truth.headers
+    for table in (truth, *models):
+        _take_columns(table, named_columns(table, names))
+    return names
 
 
 def _take_columns(table: Column, order: Array) -> None:
@@ -93,22 +130,23 @@ def _take_columns(table: Column, order: Array) -> None:
 
 
 def _admit_cells(
-    truth: Column, scores: Column, weights: tuple[Any, Any, Any], missing: Missing
+    truth: Column, models: Sequence[Column], others: Sequence[Column], weights: tuple[Any, Any, Any], missing: Missing
 ) -> tuple[Design, Array | None]:
     """The design of the rows that have any label left, and which of their cells are known, unless all are."""
-    marks = truth.ignored, truth.gaps, scores.gaps
-    if all(cells is None for cells in marks) or truth.values.shape != scores.values.shape:
-        return admit([truth, scores], *weights, missing), None
+    tables = [truth, *models]
+    marks = [truth.ignored, *(table.gaps for table in tables)]
+    if all(cells is None for cells in marks) or len({table.values.shape for table in tables}) > 1:
+        return admit([*tables, *others], *weights, missing), None
     ignored, *gaps = (np.zeros(truth.values.shape, bool) if cells is None else to_host(cells) for cells in marks)
     gaps = [cells & ~ignored for cells in gaps]
-    unknown = ignored | gaps[0] | gaps[1]
-    for table, cells in zip((truth, scores), gaps):
+    unknown = ignored | (any_gap := np.any(gaps, axis=0))
+    for table, cells in zip(tables, gaps):
         table.missing = None
         table.mark_missing(cells.any(axis=1) & (unknown.all(axis=1) | (missing != "drop")))
     wholly_ignored = Column(ignored.all(axis=1), truth.name)
-    design = admit([wholly_ignored, truth, scores], *weights, missing, ignore_index=True)
+    design = admit([wholly_ignored, *tables, *others], *weights, missing, ignore_index=True)
     kept = slice(None) if design.kept is None else to_host(design.kept)
-    for cells, cause in ((gaps[0] | gaps[1], "a missing value"), (ignored, "a value to be ignored")):
+    for cells, cause in ((any_gap, "a missing value"), (ignored, "a value to be ignored")):
         if rows := count_true(cells[kept].any(axis=1)):
             design.remarks += (f"Left {plural(rows, 'row')} out of only those labels that have {cause} there.",)
     return design, ~unknown[kept] if unknown[kept].any() else None
@@ -118,6 +156,16 @@ class Multilabel(Evaluations):
     """An evaluation for each label. `at(threshold)` gives the metrics of hard decisions."""
 
     members = LABELS
+    samples: ColumnSamples
+
+    def of_rows(self, places: Array) -> "Multilabel":
+        labels = self.labels
+        if isinstance(self.samples, GappedSamples):
+            labels = self._labels_where(self.samples.known[:, places].any(axis=1))
+        return Multilabel(labels, self.samples.of_rows(places))
+
+    def summarised_by(self, positive: object) -> Sequence[Metric]:
+        return [Averaged(metric, "macro") for metric in self.shown]
 
     def _measure_average(self, metric: Averaged, by_row: bool) -> Measure:
         if metric.average == "micro" and isinstance(self.samples, GappedSamples):
@@ -156,7 +204,7 @@ class _PooledWithGaps(PooledRankings):
 
 
 class _PointsWithGaps(Points):
-    def _of_rows(self, metric: CountMetric) -> Floats:
+    def _by_row(self, metric: CountMetric) -> Floats:
         cells = np.zeros((len(self.design), 4))
         for member, point in enumerate(self._points):
             cells[self.evaluations.samples.places(member), point.sampled.rows[1]] += 1

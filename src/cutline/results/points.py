@@ -11,16 +11,18 @@ from cutline.intervals.measure import Measure
 from cutline.intervals.table_averages import CutTables, measure_tables
 from cutline.objects import lazy
 from cutline.render.model import Block, Facts, Notes, Report, brief
+from cutline.render.series import Forest, Trend
 from cutline.render.view import View
-from cutline.results.counts import Counts
+from cutline.results.counts import Counts, metric_of
 from cutline.results.counts_collection import CountsCollection
 from cutline.results.point import CHOSEN_HERE, Point
 from cutline.stats.count_metric import CountMetric
 from cutline.stats.counts import TwoByTwo, for_average, of_cells
-from cutline.stats.keys import Averaged
+from cutline.stats.keys import Averaged, MetricLike
 
 if TYPE_CHECKING:
     from cutline.results.evaluations import Evaluations
+    from cutline.results.result import Drawn
 
 
 class Points(CountsCollection[Point]):
@@ -31,7 +33,7 @@ class Points(CountsCollection[Point]):
     _points: list[Point]
 
     def __init__(self, evaluations: "Evaluations", points: list[Point]) -> None:
-        like = {"members": evaluations.members, "evaluations": evaluations}
+        like = {"members": evaluations.members, "grouping": evaluations.grouping, "evaluations": evaluations}
         super().__init__(evaluations.labels, evaluations.design, _points=points, **like)
 
     @lazy
@@ -49,9 +51,9 @@ class Points(CountsCollection[Point]):
         cuts = [point.sampled for point in self._points]
         return measure_tables(CutTables(self.evaluations.samples, cuts, self.counts, self.members.noun), metric)
 
-    def _of_rows(self, metric: CountMetric) -> Floats:
+    def _by_row(self, metric: CountMetric) -> Floats:
         if self.evaluations.samples.disjoint:
-            return super()._of_rows(metric)
+            return super()._by_row(metric)
         return for_average(metric, of_cells(sum(np.eye(4)[point.sampled.rows[1]] for point in self._points)))
 
     def _own_notes(self) -> list[str]:
@@ -66,6 +68,21 @@ class Points(CountsCollection[Point]):
     @property
     def _intervals_are_quick(self) -> bool:
         return self.evaluations.samples.disjoint or super()._intervals_are_quick
+
+    def trend_of(self, metric: MetricLike | None = None) -> Trend:
+        metrics = self.evaluations.at_a_cut if metric is None else [metric_of(metric, CountMetric)]
+        names = {point.mark.name for point in self._points}
+        return self.trend(metrics, f"{names.pop()}," if len(names) == 1 else "Each at its own cut,")
+
+    def plot(self, kind: str | None = None, **options: Any) -> "Drawn":
+        """Each member's `metric` with its interval: as a `"trend"`, or one above another as `"intervals"`."""
+        from cutline.render.plots.figures import plot_several
+
+        def forest(metric: MetricLike = "recall") -> Forest:
+            found, (average, whole) = metric_of(metric, CountMetric), self.evaluations.judged_by
+            return self.forest(found, self.average(found, average), whole)
+
+        return plot_several(kind, forest=forest, trend=self.trend_of if self.in_order else None, **options)
 
     def blocks(self, view: View) -> Sequence[Block]:
         conditions = {point.condition for point in self._points}

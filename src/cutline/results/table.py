@@ -115,7 +115,7 @@ class ResultTable:
         return for_notebook(self.report)
 
 
-def statistics_of(source: Any, metrics: Mapping[str, Metric], **names: Any) -> Iterator[Statistic]:
+def statistics_of(source: Any, metrics: Mapping[str, Metric], /, **names: Any) -> Iterator[Statistic]:
     """A statistic for each of some metrics by key, of anything that has `value` and `estimate`."""
 
     def estimate(metric: Metric, level: float) -> Estimate:

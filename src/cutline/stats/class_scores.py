@@ -53,7 +53,6 @@ def true_scores(scores: Array, codes: Array) -> Array:
 
 class ClassScoreMetric(ScoreMetric):
     needs = "needs a score for each class"
-    needs_probabilities = False
     spoken: str  # its name in a sentence
 
     def value(self, classes: ColumnSamples) -> float:

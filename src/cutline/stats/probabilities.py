@@ -37,7 +37,7 @@ def require_probabilities(tally: Tally, what: str) -> None:
 class MeanLoss(RankingMetric):
     """The mean over rows of a loss that is at most `largest` wherever it is finite."""
 
-    best, needs_both_classes = "low", False
+    best, needs_both_classes, needs_probabilities = "low", False, True
     largest: float
     spoken: str  # its name in a sentence
 
@@ -149,7 +149,7 @@ def calibration(tally: Tally, bins: int = 10) -> Bins:
 class Ece(RankingMetric):
     """Mean gap between the predicted and the observed share of positives, over ten bins of equal width."""
 
-    title, best, needs_both_classes = "Calibration error", "low", False
+    title, best, needs_both_classes, needs_probabilities = "Calibration error", "low", False, True
     interval_limits = (-1, 1)  # a gap has a sign, so its variance does not shrink toward 0
     sure_bias = 0.6  # noise adds to the gap of every bin
 

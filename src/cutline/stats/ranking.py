@@ -31,6 +31,7 @@ class Influence(NamedTuple):
 class ScoreMetric(Metric):
     """A metric of scores. These traits shape the interval that follows from its influence."""
 
+    needs_probabilities = False
     method = "influence-wilson"
     clustered_method: str | None = None  # the name with clusters, if that differs
     wald_method: str | None = None  # a name for the value give or take z standard errors, if that is offered

@@ -25,10 +25,12 @@ CAPTIONS = {
     "gain": "How many of the positives are found by flagging the top share of the rows.",
     "confusion": "Rows are true classes and columns predicted ones. Off the diagonal are the mistakes.",
     "intervals": "The longer a line, the less these rows pin its AUC down.",
+    "groups": "The longer a line, the less these rows pin that group's figure down.",
+    "trend": "A change is likely to be real where the intervals before and after it do not overlap.",
     "differences": "Where a line crosses zero, these rows do not show which is better.",
 }
 _SAME_EACH_TIME = {"Date": None, "Creator": None, "Format": None, "Type": None}
-_OWN_SIZE = ("confusion", "differences")
+_OWN_SIZE = ("confusion", "differences", "groups", "trend")
 
 
 class Picture(NamedTuple):

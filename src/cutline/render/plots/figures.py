@@ -17,7 +17,8 @@ from cutline.render.plots.matrix import draw_counts
 from cutline.render.plots.probabilities import draw_calibration, draw_decision
 from cutline.render.plots.rates import RATE_PLOTS
 from cutline.render.plots.scores import draw_scores, draw_tradeoff
-from cutline.render.series import MOST_LINES, MOST_NAMED, Forest, Heatmap, Lineup, Series, spread
+from cutline.render.plots.trend import draw_trend
+from cutline.render.series import MOST_LINES, MOST_NAMED, Forest, Heatmap, Lineup, Series, Trend, spread
 from cutline.stats.probabilities import are_probabilities
 
 MOST_IN_A_CORNER = 2  # lines whose legend stays inside the plot
@@ -27,7 +28,7 @@ SHARED: dict[str, Callable[[Axes, Sequence[Series]], None]] = {
     "decision": draw_decision,
 }
 ALONE = {"tradeoff": draw_tradeoff, "scores": draw_scores}  # these use colour for something else than the model
-KINDS = (*SHARED, *ALONE, "confusion", "intervals")
+KINDS = (*SHARED, *ALONE, "confusion", "intervals", "trend")
 _ALIASES = {"precision_recall": "pr", "trade_off": "tradeoff", "histogram": "scores", "matrix": "confusion"}
 
 
@@ -35,7 +36,7 @@ def plot_one(
     one: Series, kind: str | None, *, ax: Axes | None = None, label: Any = None, **style: Any
 ) -> Axes | Figure:
     """`label` names the line."""
-    kind = _read_kind(kind, ax, KINDS[:-1])
+    kind = _read_kind(kind, ax, KINDS[:-2])
     if kind == "confusion":
         return draw_counts(_at_cut(one), ax=ax, **style)
     one.name, one.style = None if label is None else short(label, 40), normalize_kwargs(style, Line2D)
@@ -63,17 +64,21 @@ def plot_several(
     lineup: Callable[[], Lineup] | None = None,
     forest: Callable[..., Forest] | None = None,
     heatmap: Callable[[], Heatmap] | None = None,
+    trend: Callable[..., Trend] | None = None,
     *,
     ax: Axes | None = None,
     **style: Any,
 ) -> Axes | Figure:
     """Offers the plots of what it is given. Without rankings, there is one plot and no overview."""
-    offered = [*[*SHARED, *ALONE] * bool(lineup), *["confusion"] * bool(heatmap), *["intervals"] * bool(forest)]
+    offered = [*[*SHARED, *ALONE] * bool(lineup), *["confusion"] * bool(heatmap), *["trend"] * bool(trend)]
+    offered += ["intervals"] * bool(forest)
     kind = _read_kind(offered[0] if kind is None and not lineup else kind, ax, offered)
     if heatmap and kind == "confusion":
         return draw_counts(heatmap(), ax=ax, **style)
     if forest and kind == "intervals":
         return draw_forest(forest(**style), ax)
+    if trend and kind == "trend":
+        return draw_trend(trend(**style), ax)
     assert lineup and forest
     series = _lines(lineup(), normalize_kwargs(style, Line2D))
     if kind is not None:
@@ -83,7 +88,10 @@ def plot_several(
         SHARED[name](panel, series)
     if len(series) > MOST_IN_A_CORNER:
         legends_below(axes[:2])
-    draw_forest(forest(), axes[2])
+    if trend:
+        draw_trend(trend(), axes[2])
+    else:
+        draw_forest(forest(), axes[2])
     if heatmap:
         matrix = heatmap()
         draw_counts(matrix, ax=axes[3], colorbar=False, include_values=len(matrix.labels) <= 12)
@@ -99,6 +107,8 @@ def _read_kind(kind: str | None, ax: Axes | None, offered: Sequence[str]) -> str
     name = _ALIASES.get(typed, typed)
     if name in (*SHARED, *ALONE) and name not in offered:
         raise InputError(f"the plot {kind!r} needs scores; predicted classes have only the plot {offered[0]!r}.")
+    if name == "trend" and name not in offered:
+        raise InputError("a trend needs three groups or more in an order: dates, numbers or ordered categories.")
     if name not in offered:
         raise InputError(f"there is no plot {kind!r} of this result. {suggestion(name, offered)}")
     return name

@@ -13,6 +13,7 @@ from cutline.inputs.classes import MOST_CLASSES
 from cutline.inputs.columns import Column
 from cutline.inputs.design import Design
 from cutline.inputs.gate import Direction, Missing, check_missing
+from cutline.inputs.grouping import arrange
 from cutline.inputs.labels import read_order
 from cutline.inputs.slips import MOST_GROUPS
 from cutline.objects import lazy
@@ -47,9 +48,9 @@ class CountedGroups(Samples):
         pooled, _, design, groups, tallies = counted
         assert groups and tallies
         super().__init__(design, pooled.direction, pooled.score_type)
-        self.labels, places = groups.in_order(), groups.codes
+        self.grouping, places = arrange(groups.in_order(), [], None, groups.declared_order is not None), groups.codes
         self._pooled, self._tallies = pooled, tallies
-        self._codes, self._rows_by_code = [places[label] for label in self.labels], list(groups.rows.values())
+        self._codes, self._rows_by_code = [places[label] for label in self.grouping.labels], list(groups.rows.values())
 
     @lazy
     def sizes(self) -> Array:

@@ -1,0 +1,35 @@
+"""Estimates along a scale, such as weeks."""
+
+from datetime import date
+
+import numpy as np
+from matplotlib import dates
+from matplotlib.axes import Axes
+
+from cutline.render.plots.canvas import axes_for, dress, next_colour
+from cutline.render.plots.lettering import legend, literal, name_ticks, short_names
+from cutline.render.series import Trend
+
+MOST_MARKED, MOST_TICKS = 60, 6
+
+
+def draw_trend(trend: Trend, ax: Axes | None) -> Axes:
+    ax, labels = axes_for(ax, (6.4, 3.6)), trend.labels
+    dated = isinstance(labels[0], date)  # dates keep their gaps
+    x = dates.date2num(labels) if dated else np.arange(len(labels))
+    dress(ax, "", "", f"{', '.join(trend.lines) if len(trend.lines) == 1 else 'Value'}, with 95% intervals")
+    literal([ax.set_title(trend.title, fontsize=ax.title.get_fontsize(), fontweight="bold")])
+    for name, estimates in trend.lines.items():
+        values, lows, highs = zip(*((one.value, one.low, one.high) for one in estimates))
+        colour, marker = next_colour(ax), "o" if len(labels) <= MOST_MARKED else ""
+        ax.plot(x, values, color=colour, marker=marker, markersize=3.5, linewidth=1.4, label=name)
+        ax.vlines(x, lows, highs, color=colour, alpha=0.45, linewidth=1.2)
+    if dated:
+        ax.xaxis.set_major_locator(locator := dates.AutoDateLocator(minticks=3, maxticks=MOST_TICKS))
+        ax.xaxis.set_major_formatter(dates.ConciseDateFormatter(locator))
+    else:
+        ticks = range(0, len(labels), -(-len(labels) // MOST_TICKS))
+        name_ticks(ax.xaxis, ticks, short_names([labels[place] for place in ticks], 10))
+    if len(trend.lines) > 1:
+        legend(ax, "best")
+    return ax

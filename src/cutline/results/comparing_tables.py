@@ -1,0 +1,104 @@
+"""Models with a score for each class or label, entered for a comparison as measures of the rows that they share."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from copy import copy
+from typing import Any, NamedTuple
+
+from cutline.errors import InputError, option
+from cutline.inputs.columns import Column, Sourced
+from cutline.inputs.design import Design
+from cutline.inputs.gate import Direction, Missing, admit, check_direction
+from cutline.inputs.labels import read_labels
+from cutline.inputs.tables import is_table, read_table
+from cutline.intervals.measure import Measure
+from cutline.results.counts import metric_of
+from cutline.results.multiclass import multiclass_of
+from cutline.results.multilabel import Multilabel, multilabels_of
+from cutline.results.point import Point
+from cutline.stats.count_metric import CountMetric
+from cutline.stats.keys import Average, Averaged, MetricLike
+from cutline.stats.ranking import RankingMetric
+
+Entered = list[tuple[Any, Measure]]  # each model's result, and the measure that is compared
+
+
+class Gate(NamedTuple):
+    """What decides which rows count, and how much."""
+
+    weights: tuple[Any, Any, Any]  # `sample_weight`, `counts` and `cluster`
+    missing: Missing
+    ignore_index: object
+
+    def admit(self, columns: list[Column]) -> Design:
+        return admit(columns, *self.weights, self.missing, ignore_index=self.ignore_index)
+
+
+class Asked(NamedTuple):
+    metric: MetricLike
+    average: Average | None
+    pos_label: object
+    labels: object
+    logits: bool = False
+
+
+class Model(NamedTuple):
+    name: Any
+    scores: object
+    direction: Direction | None
+    at: object
+
+
+def has_columns(given: object, data: object = None) -> bool:
+    """Whether an input has several values a row: a table, or beside `data` the names of several columns."""
+    if data is not None and isinstance(given, str):
+        return "*" in given
+    named = data is not None and isinstance(given, list | tuple) and all(isinstance(name, str) for name in given)
+    if isinstance(given, Mapping) or named:
+        return len(given) > 1  # type: ignore[arg-type]
+    return is_table(given.values if isinstance(given, Sourced) else given)
+
+
+def enter_class_scores(y_true: object, models: Sequence[Model], gate: Gate, asked: Asked) -> Entered:
+    tables = [read_table(model.scores, f"model {model.name!r}") for model in models]
+    if has_columns(y_true):
+        _refuse("several labels a row", logits=asked.logits)
+        directions = [model.direction or "higher" for model in models]
+        for direction in directions:
+            check_direction(direction)
+        each = multilabels_of(y_true, tables, asked.labels, directions, *gate)
+        return [(result, _of_labels(result, asked, model.at)) for result, model in zip(each, models)]
+    lower, cut = any(one.direction not in (None, "higher") for one in models), any(one.at is not None for one in models)
+    _refuse("a score for each class", direction=lower, at=cut)
+    design, entered = gate.admit([truth := read_labels(y_true, "y_true"), *tables]), Entered()
+    for table in tables:  # each takes the classes in the order of its own columns, so all are held to the first's
+        labels = entered[0][0].labels if entered and table.headers else asked.labels
+        result = multiclass_of(copy(truth), table, labels, asked.logits, design, table.place)
+        metric = result.one_figure(asked.metric, asked.pos_label, asked.average)[1]
+        entered.append((result, result.measure(metric, by_row=True)))
+    return entered
+
+
+def _of_labels(result: Multilabel, asked: Asked, at: object) -> Measure:
+    found = metric_of(asked.metric, Averaged, RankingMetric, CountMetric)
+    source: Any = result
+    if isinstance(getattr(found, "of", found), RankingMetric):
+        _refuse(f"{found.name}, which covers all thresholds", at=at is not None)
+    elif at is None:
+        raise InputError(f"{found.name} needs a threshold: name one with {option('at')}.")
+    else:
+        source = result.at(at)
+        refuse_chosen_here(point for _, point in source.items())
+    return source.measure(source.one_figure(found, asked.pos_label, asked.average)[1], by_row=True)
+
+
+def _refuse(what: str, **given: bool) -> None:
+    if unused := [name for name, is_given in given.items() if is_given]:
+        raise InputError(f"{option(unused[0])} does not apply to {what}. Leave it out.")
+
+
+def refuse_chosen_here(points: Iterable[Point]) -> None:
+    if any(point.chosen_here for point in points):
+        raise InputError(
+            "a cut was chosen on these very rows, so the test would find differences where there are none. "
+            "Choose the cuts on other rows, and compare them on these."
+        )
