@@ -8,6 +8,7 @@ __version__ = "0.1.0"
 # Each name loads its module on first use, so a program pays only for what it calls.
 _HOMES = {
     "Accumulator": "results.accumulator",
+    "ClassGroups": "results.class_groups",
     "Comparison": "results.comparison",
     "Confusion": "results.confusion",
     "Counts": "results.counts",
@@ -32,10 +33,12 @@ _HOMES = {
     "evaluate_multiclass": "results.multiclass",
     "evaluate_multilabel": "results.multilabel",
     "fbeta": "stats.counts",
+    "fixed_threshold": "metrics.fixed_threshold",
     "load_cut": "results.rule",
     "net_benefit": "stats.costs",
     "open_table": "sources.files",
     "partial_auc": "stats.roc",
+    "scorer": "metrics.scoring",
 }
 __all__ = [*_HOMES]
 
@@ -44,7 +47,10 @@ if TYPE_CHECKING:
     from cutline.errors import InputError as InputError
     from cutline.intervals.interval import Estimate as Estimate
     from cutline.intervals.optimism import Expected as Expected
+    from cutline.metrics.fixed_threshold import fixed_threshold as fixed_threshold
+    from cutline.metrics.scoring import scorer as scorer
     from cutline.results.accumulator import Accumulator as Accumulator
+    from cutline.results.class_groups import ClassGroups as ClassGroups
     from cutline.results.comparing import compare as compare
     from cutline.results.comparison import Comparison as Comparison
     from cutline.results.confusion import Confusion as Confusion

@@ -17,7 +17,9 @@ import sklearn.metrics
 
 import cutline.metrics
 
-SWAPPED = [name for name in cutline.metrics.__all__ if name in sklearn.metrics.__all__]
+SWAPPED = [
+    name for name in sklearn.metrics.__all__ if getattr(cutline.metrics, name) is not getattr(sklearn.metrics, name)
+]
 results = {}
 current = {}
 

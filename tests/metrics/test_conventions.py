@@ -15,6 +15,7 @@ from cutline import InputError, metrics
 from cutline.counting.sorting import BUCKET_ROWS
 
 TRUE, PREDICTED = [1, 1, 1, 0, 0, 0, 0, 0], [1, 1, 0, 1, 0, 0, 0, 0]
+OWN = [name for name in dir(metrics) if getattr(getattr(metrics, name), "__module__", "").startswith("cutline")]
 THIRDS = np.full((3, 3), 1 / 3)
 
 
@@ -80,7 +81,7 @@ def test_infinite_scores_are_refused_at_every_size(infinity, rows, decimals):
         ("f1_score", ([0, 1], [0, 1]), {"zero_division": 2}, "zero_division is 2"),
         ("accuracy_score", ([0, 1], np.eye(2)), {}, r"y_pred\.argmax"),
         ("accuracy_score", (sparse.csr_array([[0, 1], [2, 0]]), np.eye(2)), {}, "has 2 at position 1"),
-        ("accuracy_score", (sparse.csr_array([[0], [1]]), [0, 1]), {}, "csr_array, but must hold one value a row"),
+        ("accuracy_score", ([0, 1], {0, 1}), {}, "no order of rows"),
         ("hamming_loss", (pd.DataFrame(np.eye(2), [0, 1]), pd.DataFrame(np.eye(2), [1, 0])), {}, "another order"),
         ("confusion_matrix", ([0, 1], [0, 1]), {"normalize": True}, "normalize is True"),
     ],
@@ -132,7 +133,7 @@ def test_many_classes_and_sparse_labels_need_no_dense_table():
     assert metrics.f1_score(labels, labels, average="samples") == metrics.accuracy_score(labels, labels) == 1
 
 
-@pytest.mark.parametrize("name", metrics.__all__)
+@pytest.mark.parametrize("name", OWN)
 def test_every_name_is_documented_and_pickles(name):
     found = getattr(metrics, name)
     assert found.__doc__

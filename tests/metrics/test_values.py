@@ -11,7 +11,7 @@ from cutline import metrics
 from cutline.counting import sorting, tally
 
 theirs = pytest.importorskip("sklearn.metrics")
-SHARED = [name for name in metrics.__all__ if name in theirs.__all__]
+SHARED = [name for name in theirs.__all__ if getattr(metrics, name) is not getattr(theirs, name)]
 RATES = ["precision_score", "recall_score", "f1_score", "jaccard_score", "precision_recall_fscore_support"]
 CURVES = ["roc_curve", "precision_recall_curve", "det_curve"]
 NAMES = np.array(["ant", "bee", "cat", "dog", "eel"])

@@ -1,7 +1,12 @@
-"""scikit-learn's classification metrics, with its signatures and conventions, computed by cutline."""
+"""scikit-learn's classification metrics, with its signatures and conventions, computed by cutline.
 
+Any other name is scikit-learn's own.
+"""
+
+import sys
 from importlib import import_module
-from typing import TYPE_CHECKING
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any
 
 # Each name loads its module on first use, so a program pays only for what it calls.
 _HOMES = {
@@ -39,9 +44,10 @@ _HOMES = {
     "top_k_accuracy_score": "losses",
     "zero_one_loss": "agreement",
 }
-__all__ = [*_HOMES]
 
 if TYPE_CHECKING:
+    from sklearn.metrics import *  # noqa: F403
+
     from cutline.metrics.agreement import accuracy_score as accuracy_score
     from cutline.metrics.agreement import balanced_accuracy_score as balanced_accuracy_score
     from cutline.metrics.agreement import class_likelihood_ratios as class_likelihood_ratios
@@ -75,13 +81,29 @@ if TYPE_CHECKING:
     from cutline.metrics.rates import recall_score as recall_score
     from cutline.metrics.rates import specificity_score as specificity_score
     from cutline.metrics.report import classification_report as classification_report
+
+    def __getattr__(name: str) -> Any: ...  # scikit-learn ships no types, so mypy sees none of its names
+
 else:
 
     def __getattr__(name: str) -> object:
-        if name not in _HOMES:
+        if name == "__all__":
+            return sorted({*_HOMES, *(import_module("sklearn.metrics").__all__ if find_spec("sklearn") else ())})
+        if name in _HOMES:
+            found = getattr(import_module(f"cutline.metrics.{_HOMES[name]}"), name)
+        elif name.startswith("_"):  # tools probe for these, and must not load scikit-learn
             raise AttributeError(f"module 'cutline.metrics' has no attribute {name!r}")
-        globals()[name] = found = getattr(import_module(f"cutline.metrics.{_HOMES[name]}"), name)
+        elif find_spec("sklearn"):
+            found = getattr(import_module("sklearn.metrics"), name)
+        else:
+            # An import statement would drop the words of an AttributeError, and `hasattr` allows no other.
+            importing = sys._getframe(1).f_code.co_name == "_handle_fromlist"
+            raise (ImportError if importing else AttributeError)(
+                f"cutline.metrics has no {name!r} of its own. Other names come from scikit-learn, which is not "
+                "installed: pip install scikit-learn."
+            )
+        globals()[name] = found
         return found
 
     def __dir__() -> list[str]:
-        return __all__
+        return __getattr__("__all__")

@@ -35,13 +35,13 @@ def roc_auc_score(
         check_choice("multi_class", multi_class, ("ovr", "ovo", "raise"))
     metric = RocMetrics.auc if max_fpr is None or max_fpr == 1 else partial_auc(max_fpr, standardized=True)
     if is_table(y_score):
-        from cutline.metrics import score_tables
+        from cutline.metrics.score_tables import multiclass_auc, multilabel_area
 
         if is_table(y_true):
-            return score_tables.multilabel_area(y_true, y_score, metric, average, sample_weight)
+            return multilabel_area(y_true, y_score, metric, average, sample_weight)
         if metric is not RocMetrics.auc:
             raise InputError("max_fpr applies to two classes or to labels; for several classes, leave it out.")
-        return score_tables.multiclass_auc(y_true, y_score, labels, multi_class, average, sample_weight)
+        return multiclass_auc(y_true, y_score, labels, multi_class, average, sample_weight)
     tally = count_scores(y_true, y_score, sample_weight, None, greater_class)
     area = metric.value(tally)
     if area != area:
@@ -61,11 +61,11 @@ def average_precision_score(
     """
     check_choice("average", average, AVERAGES)
     if is_table(y_score):
-        from cutline.metrics import score_tables
+        from cutline.metrics.score_tables import multiclass_area, multilabel_area
 
         if pos_label != 1:
             raise InputError(f"pos_label is {pos_label!r}, but each column of scores has its own class; leave it out.")
-        area = score_tables.multilabel_area if is_table(y_true) else score_tables.multiclass_area
+        area = multilabel_area if is_table(y_true) else multiclass_area
         return area(y_true, y_score, PrecisionRecallMetrics.average_precision, average, sample_weight)
     tally = count_scores(y_true, y_score, sample_weight, pos_label, named_of_two)
     if not tally.positives:

@@ -6,10 +6,10 @@ from cutline.arrays import Array, namespace
 from cutline.counting.build import build_tally
 from cutline.counting.tally import Rows, Tally
 from cutline.errors import InputError, listing, option
-from cutline.inputs.columns import Column, read_numbers
+from cutline.inputs.columns import Column
 from cutline.inputs.labels import distinct, plain
 from cutline.inputs.two_classes import split_classes
-from cutline.metrics.targets import line_up, read_classes, refuse_infinite
+from cutline.metrics.targets import line_up, read_classes, read_scores, refuse_infinite
 
 Convention = Callable[[list[Hashable], object], object]  # the sorted classes and pos_label -> the positive class
 
@@ -67,7 +67,7 @@ def positive_rows(truth: Column, pos_label: object, convention: Convention) -> A
 def count_scores(
     y_true: object, y_score: object, sample_weight: object, pos_label: object, convention: Convention
 ) -> Tally:
-    columns = truth, scores = [read_classes(y_true, "y_true"), read_numbers(y_score, "y_score")]
+    columns = truth, scores = [read_classes(y_true, "y_true"), read_scores(y_score, "y_score")]
     line_up(columns)
     truth.values = positive_rows(truth, pos_label, convention)
     weights = None if sample_weight is None else line_up(columns, sample_weight).sample_weight

@@ -12,9 +12,8 @@ from cutline.metrics.binary import named_class
 from cutline.metrics.conventions import check_choice
 from cutline.metrics.curves import auc, precision_recall_curve, roc_curve
 from cutline.metrics.decisions import Classes
+from cutline.metrics.estimators import RESPONSES, class_scores, classes_of, first_method
 from cutline.metrics.matrices import confusion_matrix
-
-RESPONSES = ("predict_proba", "decision_function")
 
 
 @dataclass(eq=False, repr=False)
@@ -91,7 +90,7 @@ def plot_confusion_matrix(
     colorbar: bool = True,
 ) -> MatrixDisplay:
     """Draw the confusion matrix of `estimator.predict(X)`. `display_labels` renames the classes."""
-    y_pred = _method(estimator, ("predict",))(X)
+    y_pred = getattr(estimator, first_method(estimator, ["predict"]))(X)
     matrix = confusion_matrix(y_true, y_pred, labels=labels, sample_weight=sample_weight, normalize=normalize)
     if display_labels is None:
         display_labels = np.array(Classes(y_true, y_pred, None).confusion().labels) if labels is None else labels
@@ -149,21 +148,12 @@ def _name(estimator: Any, name: str | None) -> str:
     return type(estimator).__name__ if name is None else name
 
 
-def _method(estimator: Any, names: tuple[str, ...]) -> Any:
-    for name in names:
-        if hasattr(estimator, name):
-            return getattr(estimator, name)
-    raise InputError(f"the first argument must be a classifier with {' or '.join(names)}, not {type(estimator)}.")
-
-
 def _scores(estimator: Any, X: Any, response_method: str, pos_label: Any) -> tuple[Array, Any]:
     """Scores that rise with the positive class, and that class."""
     check_choice("response_method", response_method, ("auto", *RESPONSES))
-    scores = np.asarray(_method(estimator, RESPONSES if response_method == "auto" else (response_method,))(X))
-    classes = np.asarray(getattr(estimator, "classes_", ())).tolist()
+    method = first_method(estimator, RESPONSES if response_method == "auto" else [response_method])
+    scores, classes = class_scores(estimator, method, X), classes_of(estimator)
     if len(classes) != 2:
         raise InputError(f"a curve needs a classifier fitted to two classes, not to {listing(classes) or 'none'}.")
     positive = classes[1] if pos_label is None else named_class(classes, pos_label)
-    if scores.ndim == 2:
-        return scores[:, classes.index(positive)], positive
-    return scores if positive == classes[1] else -scores, positive  # a decision function speaks for the second class
+    return scores[:, classes.index(positive)], positive

@@ -14,7 +14,7 @@ from cutline.inputs.tables import is_table, read_table
 from cutline.metrics.binary import named_or_greater, positive_rows
 from cutline.metrics.conventions import check_choice, warn, warn_undefined
 from cutline.metrics.indicators import read_dense_indicators, require_same_columns
-from cutline.metrics.targets import code_by_column, line_up_on_host, read_classes, refuse_infinite
+from cutline.metrics.targets import code_by_column, line_up_on_host, read_classes, read_scores, refuse_infinite
 from cutline.stats.class_scores import ClassScoreMetrics, not_probabilities, true_scores
 from cutline.stats.probabilities import ProbabilityMetrics
 from cutline.threads import map_threads, spans
@@ -127,7 +127,8 @@ def top_k_accuracy_score(
 
 
 def _read(truth: Column, given: Any, name: str) -> list[Column]:
-    columns = [truth, (read_table if is_table(given) or truth.values.ndim == 2 else read_numbers)(given, name)]
+    read = read_table if is_table(given) or truth.values.ndim == 2 else read_numbers
+    columns = [truth, read_scores(given, name, read)]
     line_up_on_host(columns)
     return columns
 

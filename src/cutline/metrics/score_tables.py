@@ -8,11 +8,19 @@ import numpy as np
 from cutline.arrays import Array, first_true
 from cutline.counting.samples import ColumnSamples, by_member
 from cutline.errors import InputError, listing
-from cutline.inputs.columns import Column, advice_on_columns
+from cutline.inputs.columns import Column
 from cutline.inputs.design import Design
+from cutline.inputs.shapes import advice_on_columns
 from cutline.metrics.conventions import check_choice, warn, warn_undefined
 from cutline.metrics.indicators import read_dense_indicators, require_same_columns
-from cutline.metrics.targets import code_by_column, line_up_on_host, read_classes, read_columns, refuse_infinite
+from cutline.metrics.targets import (
+    code_by_column,
+    line_up_on_host,
+    read_classes,
+    read_columns,
+    read_scores,
+    refuse_infinite,
+)
 from cutline.stats.arithmetic import mean_of_defined
 from cutline.stats.class_scores import not_probabilities, one_vs_one
 from cutline.stats.precision_recall import PrecisionRecallMetrics
@@ -21,7 +29,7 @@ from cutline.stats.roc import RocMetrics
 
 
 def multilabel_area(y_true: Any, y_score: Any, metric: RankingMetric, average: str | None, sample_weight: Any) -> Any:
-    columns = truth, scores = [read_dense_indicators(y_true, "y_true"), read_columns(y_score, "y_score")]
+    columns = truth, scores = [read_dense_indicators(y_true, "y_true"), read_scores(y_score, "y_score", read_columns)]
     require_same_columns(truth, scores)
     design = line_up_on_host(columns, sample_weight)
     refuse_infinite(scores)
@@ -61,7 +69,7 @@ def multiclass_auc(
 def _read_multiclass(
     y_true: Any, y_score: Any, labels: Any, sample_weight: Any
 ) -> tuple[list[Any], Array, Column, Design]:
-    columns = truth, scores = [read_classes(y_true, "y_true"), read_columns(y_score, "y_score")]
+    columns = truth, scores = [read_classes(y_true, "y_true"), read_scores(y_score, "y_score", read_columns)]
     line_up_on_host(columns)
     order = code_by_column(truth, scores, labels)
     if len(order) == 2:

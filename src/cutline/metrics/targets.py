@@ -5,13 +5,14 @@ even if all its rows are weightless.
 """
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from cutline.arrays import extremes, namespace, to_host
 from cutline.errors import InputError, listing, option
-from cutline.inputs.columns import Column
+from cutline.inputs.columns import Column, library_of, read_numbers
 from cutline.inputs.design import Design
 from cutline.inputs.gate import admit
 from cutline.inputs.labels import coded_as, distinct, read_labels, read_order
@@ -40,6 +41,20 @@ def read_classes(given: object, name: str) -> Column:
 
 def read_columns(given: object, name: str) -> Column:
     return read_table(given, name, doubt=warn)
+
+
+def read_scores(given: Any, name: str, read: Callable[[object, str], Column] = read_numbers) -> Column:
+    """Numbers may come as text, which the gate alone refuses."""
+    try:
+        return read(given, name)
+    except WrongRows as refusal:
+        try:
+            numbers = given.astype(float) if library_of(given) == "pandas" else np.asarray(given, float)
+        except TypeError:
+            raise refusal from None
+        except ValueError as error:
+            raise InputError(f"{name} must hold numbers: {error}. Correct it first.") from None
+    return read(numbers, name)
 
 
 def check_headers(table: Column, order: list[Any] | None) -> None:
