@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from contextvars import ContextVar
+from enum import Enum
 
 ON_COMMAND_LINE: ContextVar[bool] = ContextVar("on_command_line", default=False)
 _OF_FILES = ("sheet", "encoding", "separator", "decimal")
@@ -17,7 +18,8 @@ def option(name: str, value: object = None) -> str:
     if not ON_COMMAND_LINE.get():
         if name in _OF_FILES:
             return f"open_table's form=Form({name}={'...' if value is None else repr(value)})"
-        return f"{name}=" if value is None else f"{name}={value!r}"
+        typed = f"{type(value).__name__}.{value.name}" if isinstance(value, Enum) else repr(value)
+        return f"{name}=" if value is None else f"{name}={typed}"
     import shlex
 
     flag = "--" + _FLAGS.get(name, name).replace("_", "-")

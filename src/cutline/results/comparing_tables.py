@@ -4,16 +4,19 @@ from collections.abc import Iterable, Mapping, Sequence
 from copy import copy
 from typing import Any, NamedTuple
 
+from cutline.arrays import to_host
+from cutline.counting.label_samples import label_samples
 from cutline.errors import InputError, option
 from cutline.inputs.columns import Column, Sourced
 from cutline.inputs.design import Design
-from cutline.inputs.gate import Direction, Missing, admit, check_direction
+from cutline.inputs.gate import Direction, Missing, admit, check_direction, either
 from cutline.inputs.labels import read_labels
+from cutline.inputs.multilabel import admit_cells, read_label_tables
 from cutline.inputs.tables import is_table, read_table
 from cutline.intervals.measure import Measure
 from cutline.results.counts import metric_of
 from cutline.results.multiclass import multiclass_of
-from cutline.results.multilabel import Multilabel, multilabels_of
+from cutline.results.multilabel import Multilabel
 from cutline.results.point import Point
 from cutline.stats.count_metric import CountMetric
 from cutline.stats.keys import Average, Averaged, MetricLike
@@ -59,14 +62,11 @@ def has_columns(given: object, data: object = None) -> bool:
 
 
 def enter_class_scores(y_true: object, models: Sequence[Model], gate: Gate, asked: Asked) -> Entered:
-    tables = [read_table(model.scores, f"model {model.name!r}") for model in models]
     if has_columns(y_true):
         _refuse("several labels a row", logits=asked.logits)
-        directions = [model.direction or "higher" for model in models]
-        for direction in directions:
-            check_direction(direction)
-        each = multilabels_of(y_true, tables, asked.labels, directions, *gate)
-        return [(result, _of_labels(result, asked, model.at)) for result, model in zip(each, models)]
+        results = _multilabels(y_true, models, gate, asked.labels)
+        return [(result, _of_labels(result, asked, model.at)) for result, model in zip(results, models)]
+    tables = [read_table(model.scores, f"model {model.name!r}") for model in models]
     lower, cut = any(one.direction not in (None, "higher") for one in models), any(one.at is not None for one in models)
     _refuse("a score for each class", direction=lower, at=cut)
     design, entered = gate.admit([truth := read_labels(y_true, "y_true"), *tables]), Entered()
@@ -76,6 +76,24 @@ def enter_class_scores(y_true: object, models: Sequence[Model], gate: Gate, aske
         metric = result.one_figure(asked.metric, asked.pos_label, asked.average)[1]
         entered.append((result, result.measure(metric, by_row=True)))
     return entered
+
+
+def _multilabels(y_true: object, models: Sequence[Model], gate: Gate, labels: object) -> list[Multilabel]:
+    """A cell that one model lacks is left out for all."""
+    tables, results = [], []
+    for model in models:
+        truth, scores = read_label_tables(y_true, model.scores, labels, gate.ignore_index)
+        labels, scores.name = scores.headers, f"model {model.name!r}"
+        tables.append((truth, scores))
+    if gate.missing == "drop" and len({scores.values.shape for _, scores in tables}) == 1:
+        gaps = either([None if scores.gaps is None else to_host(scores.gaps) for _, scores in tables])
+        for _, scores in tables:
+            scores.gaps = gaps
+    for (truth, scores), model in zip(tables, models):
+        check_direction(direction := model.direction or "higher")
+        design = admit_cells([truth, scores], *gate.weights, gate.missing)
+        results.append(Multilabel(scores.headers or [], label_samples(truth.values, scores, design, direction)))
+    return results
 
 
 def _of_labels(result: Multilabel, asked: Asked, at: object) -> Measure:

@@ -16,6 +16,7 @@ from cutline.inputs.classes import place_pairs, read_label_pair
 from cutline.inputs.columns import Column
 from cutline.inputs.design import Design
 from cutline.inputs.gate import Missing, admit, refuse_ignoring
+from cutline.inputs.images import by_pixel
 from cutline.inputs.labels import plain
 from cutline.inputs.scale import places_on_scale
 from cutline.inputs.two_classes import implied_classes
@@ -108,6 +109,10 @@ def confusion(
             refuse_ignoring(ignore_index)
             return _of_cells(*count_large_cells(found, labels, missing))
         y_true, y_pred, sample_weight, counts, cluster = found
+    if by is None:
+        y_true, y_pred, sample_weight, counts, cluster = by_pixel(
+            "class", y_true, y_pred, sample_weight, counts, cluster
+        )
     true, predicted = read_label_pair(y_true, y_pred)
     groups = Splitter(by, every)
     design = admit(

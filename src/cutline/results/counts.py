@@ -10,6 +10,7 @@ import numpy as np
 from cutline.arrays import Floats, Values, all_on_host
 from cutline.errors import InputError
 from cutline.formatting import percent
+from cutline.inputs.labels import plain_number
 from cutline.intervals.interval import Estimate
 from cutline.intervals.measure import DrawOptions, Measure, estimate
 from cutline.intervals.table_samples import TableSample
@@ -117,7 +118,7 @@ class Counts(TwoByTwo[V], Result):
 
     def at_prevalence(self, prevalence: float) -> "Counts[V]":
         """The table that the same recall and specificity give where this share of the rows is positive."""
-        if not (isinstance(prevalence, Real) and 0 < prevalence < 1):
+        if not (isinstance(prevalence := plain_number(prevalence), Real) and 0 < prevalence < 1):
             raise InputError(f"prevalence is {prevalence!r}, but must lie between 0 and 1, such as 0.05 for 5%.")
         return AtPrevalence.of(self.rescaled(float(prevalence)), sampled=self.sampled, assumed=float(prevalence))
 
@@ -196,7 +197,7 @@ def reasons(estimates: Iterable[tuple[Metric, Estimate]]) -> Notes:
 
 
 def _checked(name: str, value: Any) -> Values:
-    if isinstance(value, Real):
+    if isinstance(value := plain_number(value), Real):
         if 0 <= float(value) < math.inf:
             return int(value) if isinstance(value, Integral) else float(value)
     else:

@@ -5,6 +5,7 @@ from numbers import Real
 from typing import TYPE_CHECKING, Any
 
 from cutline.errors import InputError
+from cutline.inputs.labels import plain_number
 from cutline.render import frames
 from cutline.render.model import BRACKETS, Cell, Grid, Report, Statistic, as_count, brief
 from cutline.render.view import View
@@ -39,7 +40,7 @@ def point_for(evaluation: "Evaluation", rule: Any) -> Point:
     """The point of a threshold, of a cut, or of a metric whose best threshold is taken."""
     if isinstance(rule, Point) and rule.evaluation is evaluation:
         return rule
-    if rule is None or isinstance(rule, Real) or hasattr(rule, "threshold"):
+    if rule is None or isinstance(plain_number(rule), Real) or hasattr(rule, "threshold"):
         return evaluation.at(rule)
     return evaluation.best_threshold(rule)
 

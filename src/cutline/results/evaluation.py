@@ -86,6 +86,12 @@ def evaluate(
             counted = count_large(found, pos_label, direction, missing)
             return Evaluation(Sample(counted.pooled, counted.design), counted.classes)
         y_true, y_score, sample_weight, counts, cluster = found
+    if getattr(y_true, "ndim", 2) > 1:
+        from cutline.inputs.images import by_pixel
+
+        y_true, y_score, sample_weight, counts, cluster = by_pixel(
+            "score", y_true, y_score, sample_weight, counts, cluster
+        )
     labels, scores = read_labels(y_true, "y_true"), read_numbers(y_score, "y_score")
     design = admit([labels, scores], sample_weight, counts, cluster, missing, ignore_index=ignore_index)
     positive, classes = split_classes(labels, pos_label)

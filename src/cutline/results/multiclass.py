@@ -11,6 +11,7 @@ from cutline.inputs.classes import class_order, refuse_infinite_logits
 from cutline.inputs.columns import Column
 from cutline.inputs.design import Design
 from cutline.inputs.gate import Missing, admit
+from cutline.inputs.images import by_pixel
 from cutline.inputs.labels import coded_as, read_labels
 from cutline.inputs.scale import places_on_scale
 from cutline.inputs.tables import in_named_order, read_table
@@ -76,6 +77,10 @@ def evaluate_multiclass(
 
         y_true, y_score, by, sample_weight, counts, cluster = fetch_weighted(
             data, [(y_true, "label"), (y_score, "score"), (by, "text")], sample_weight, counts, cluster
+        )
+    if by is None:
+        y_true, y_score, sample_weight, counts, cluster = by_pixel(
+            "table", y_true, y_score, sample_weight, counts, cluster
         )
     truth, scores, groups = read_labels(y_true, "y_true"), read_table(y_score, "y_score"), Splitter(by, every)
     design = admit([truth, scores, *groups.columns], sample_weight, counts, cluster, missing, ignore_index=ignore_index)

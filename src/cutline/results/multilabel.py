@@ -1,19 +1,16 @@
 """Rows that can have several labels at once."""
 
 from collections.abc import Sequence
-from functools import partial
 from typing import Any
 
 import numpy as np
 
-from cutline.arrays import Array, Floats, beside, count_true, namespace, to_host
-from cutline.counting.samples import ColumnSamples, GappedSamples, by_member
-from cutline.errors import InputError, listing, option, plural
-from cutline.inputs.columns import Column
-from cutline.inputs.design import Design
-from cutline.inputs.gate import Direction, Missing, admit, check_direction
-from cutline.inputs.labels import advice_on_padding, read_order, rows_labelled
-from cutline.inputs.tables import named_columns, paired_by_name, read_indicator, read_table
+from cutline.arrays import Array, Floats
+from cutline.counting.label_samples import label_samples
+from cutline.counting.samples import ColumnSamples, GappedSamples
+from cutline.inputs.gate import Direction, Missing, check_direction
+from cutline.inputs.images import labels_by_pixel
+from cutline.inputs.multilabel import admit_cells, read_label_tables
 from cutline.intervals.averages import PooledRankings
 from cutline.intervals.measure import Measure
 from cutline.render.model import Headline, Report
@@ -63,93 +60,13 @@ def evaluate_multilabel(
         y_true, y_score, by, sample_weight, counts, cluster = fetch_weighted(
             data, [(y_true, "label"), (y_score, "score"), (by, "text")], sample_weight, counts, cluster
         )
-    groups, scores = Splitter(by, every), read_table(y_score, "y_score")
-    weights = sample_weight, counts, cluster
-    (whole,) = multilabels_of(y_true, [scores], labels, [direction], weights, missing, ignore_index, groups.columns)
-    return groups.result(whole)
-
-
-def multilabels_of(
-    y_true: Any,
-    models: Sequence[Column],
-    labels: Any,
-    directions: Sequence[Direction],
-    weights: tuple[Any, Any, Any],
-    missing: Missing,
-    ignore_index: Any,
-    others: Sequence[Column] = (),
-) -> list["Multilabel"]:
-    """Each model's table of scores, on the cells that all have. `others` go through the gate beside them."""
-    truth = read_table(y_true, "y_true", partial(read_indicator, ignore_index=ignore_index))
-    names = _line_up(truth, models, labels)
-    if ignore_index is not None and truth.ignored is None:
-        truth.ignored = rows_labelled(truth, ignore_index)
-    design, known = _admit_cells(truth, models, others, weights, missing)
-    strange = (truth.values != 0) & (truth.values != 1)
-    if count_true(strange := strange if known is None else strange & beside(strange, known)):
-        advice = advice_on_padding([0, 1], to_host(truth.values[strange])[:1].tolist())
-        where = truth.where(namespace(strange).any(strange, axis=1), "other row")
-        raise InputError(f"{truth.name} must hold 0 and 1, but has {where}. {advice}".rstrip())
-    if known is not None and (empty := [name for name, some in zip(names, known.any(axis=0)) if not some]):
-        raise InputError(f"no rows are left for the label {listing(empty)}. Leave out its columns.")
-    positive, design = by_member(truth.values != 0), (design if known is None else design.on_host()).own()
-
-    def samples(scores: Column, direction: Direction) -> ColumnSamples:
-        columns, kind = by_member(scores.values), (direction, scores.type_name)
-        if known is None:
-            return ColumnSamples(positive, columns, design, *kind)
-        return GappedSamples(to_host(positive), to_host(columns), by_member(known), design, *kind)
-
-    return [Multilabel(names, each) for each in map(samples, models, directions)]
-
-
-def _line_up(truth: Column, models: Sequence[Column], labels: Any) -> list[Any]:
-    """The labels' names. Every table's columns are put in their order."""
-    width = truth.values.shape[1]
-    for scores in models:
-        if scores.values.shape[1] != width:
-            raise InputError(f"{truth.name} has {width} columns but {scores.name} has {scores.values.shape[1]}.")
-    names = read_order(labels) if labels is not None else truth.headers or models[0].headers or list(range(width))
-    if len(names) != width:
-        raise InputError(f"{option('labels')} names {len(names)} labels, but {truth.name} has {width} columns.")
-    for scores in models:
-        if truth.headers and scores.headers:
-            _take_columns(scores, paired_by_name(truth, scores))
-            scores.headers = truth.headers
-    for table in (truth, *models):
-        _take_columns(table, named_columns(table, names))
-    return names
-
-
-def _take_columns(table: Column, order: Array) -> None:
-    if (order != np.arange(len(order))).any():
-        table.values, table.gaps, table.ignored = (
-            None if cells is None else namespace(cells).take(cells, beside(cells, order), axis=1)
-            for cells in (table.values, table.gaps, table.ignored)
+    if by is None:
+        y_true, y_score, sample_weight, counts, cluster = labels_by_pixel(
+            labels, y_true, y_score, sample_weight, counts, cluster
         )
-
-
-def _admit_cells(
-    truth: Column, models: Sequence[Column], others: Sequence[Column], weights: tuple[Any, Any, Any], missing: Missing
-) -> tuple[Design, Array | None]:
-    """The design of the rows that have any label left, and which of their cells are known, unless all are."""
-    tables = [truth, *models]
-    marks = [truth.ignored, *(table.gaps for table in tables)]
-    if all(cells is None for cells in marks) or len({table.values.shape for table in tables}) > 1:
-        return admit([*tables, *others], *weights, missing), None
-    ignored, *gaps = (np.zeros(truth.values.shape, bool) if cells is None else to_host(cells) for cells in marks)
-    gaps = [cells & ~ignored for cells in gaps]
-    unknown = ignored | (any_gap := np.any(gaps, axis=0))
-    for table, cells in zip(tables, gaps):
-        table.missing = None
-        table.mark_missing(cells.any(axis=1) & (unknown.all(axis=1) | (missing != "drop")))
-    wholly_ignored = Column(ignored.all(axis=1), truth.name)
-    design = admit([wholly_ignored, *tables, *others], *weights, missing, ignore_index=True)
-    kept = slice(None) if design.kept is None else to_host(design.kept)
-    for cells, cause in ((any_gap, "a missing value"), (ignored, "a value to be ignored")):
-        if rows := count_true(cells[kept].any(axis=1)):
-            design.remarks += (f"Left {plural(rows, 'row')} out of only those labels that have {cause} there.",)
-    return design, ~unknown[kept] if unknown[kept].any() else None
+    groups, (truth, scores) = Splitter(by, every), read_label_tables(y_true, y_score, labels, ignore_index)
+    design = admit_cells([truth, scores, *groups.columns], sample_weight, counts, cluster, missing)
+    return groups.result(Multilabel(scores.headers or [], label_samples(truth.values, scores, design, direction)))
 
 
 class Multilabel(Evaluations):

@@ -10,11 +10,12 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from cutline.errors import InputError, suggestion
+from cutline.render.plots.calibration import draw_calibration
 from cutline.render.plots.canvas import TARGET, TEXT, axes_for, panels
+from cutline.render.plots.decision import draw_decision
 from cutline.render.plots.intervals import draw_forest
 from cutline.render.plots.lettering import legends_below, literal, short, short_names
 from cutline.render.plots.matrix import draw_counts
-from cutline.render.plots.probabilities import draw_calibration, draw_decision
 from cutline.render.plots.rates import RATE_PLOTS
 from cutline.render.plots.scores import draw_scores, draw_tradeoff
 from cutline.render.plots.trend import draw_trend
