@@ -1,7 +1,6 @@
 import datetime
 import json
 import re
-import zipfile
 from decimal import Decimal
 from pathlib import Path
 
@@ -175,12 +174,9 @@ def test_the_format_comes_from_the_bytes():
 
 def test_damaged_and_foreign_files_are_refused():
     pl.DataFrame({"label": range(1000)}).write_parquet("t.parquet")
-    with zipfile.ZipFile("t.zip", "w") as archive:
-        archive.writestr("t.csv", "label,score\n")
     for content, message in [
         (Path("t.parquet").read_bytes()[:-20], "unfinished Parquet"),
         (Path(save_workbook({"a": TABLE})).read_bytes()[:-200], "workbook"),
-        (Path("t.zip").read_bytes(), "unpack it"),
         (b"\x93NUMPY\x01", "NumPy file"),
         (bytes(range(256)), "is not CSV"),
     ]:

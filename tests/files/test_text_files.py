@@ -5,6 +5,7 @@ import sys
 import pytest
 from files.saving import ROLES, lists, read, save
 
+import cutline
 from cutline.errors import ON_COMMAND_LINE, InputError
 from cutline.sources.files import Form, open_table
 
@@ -120,6 +121,12 @@ def test_places_are_true_despite_titles_empty_rows_and_quoted_line_breaks():
         *[("utf-8", word) for word in ("−1 ℃", "Noë Fâmü-Feçtôlé", "👩‍🔬 ✅", "양성")],
         *[(encoding, "양성") for encoding in ("utf-8-sig", "utf-16", "utf-32", "cp949")],
         *[("cp1252", word) for word in ("España", "auffällig", "négatif")],
+        *[("cp1250", word) for word in ("złośliwy", "Plzeň", "Győr")],
+        *[("cp1251", word) for word in ("болен", "Київ і Львів")],
+        *[("cp949", word) for word in ("남", "서울")],
+        ("cp932", "陽性"),
+        ("gbk", "阳性"),
+        ("cp950", "陽性"),
     ],
 )
 def test_usual_encodings_need_no_option(encoding, word):
@@ -131,7 +138,7 @@ def test_a_long_file_is_not_misjudged_where_its_start_ends_inside_a_character(en
     assert open_table(save("진단,점수\n" + "양성양성,1\n" * 100_000, encoding=encoding)).columns == ["진단", "점수"]
 
 
-@pytest.mark.parametrize("encoding", ["cp1251", "utf-16-le"])
+@pytest.mark.parametrize("encoding", ["koi8-r", "utf-16-le"])
 def test_other_encodings_are_named(encoding):
     path = save("метка,score\nда,1\n", encoding=encoding)
     assert lists(read(path, {"метка": "label"}, encoding=encoding)) == {"метка": ["да"]}
@@ -139,8 +146,19 @@ def test_other_encodings_are_named(encoding):
         read(path, {"метка": "label"})
 
 
+@pytest.mark.parametrize("limit", [None, "1kB"])
+def test_a_guessed_encoding_is_noted_in_the_result(limit):
+    path = save("label,score\n" + "болен,0.9\nздоров,0.1\n" * 20, encoding="cp1251")
+    assert "Windows-1251 is a guess" in str(
+        cutline.evaluate("label", "score", "болен", data=path, memory_limit=limit).notes
+    )
+    assert "Windows-1251 is a guess" in str(cutline.confusion("label", "label", data=path, memory_limit=limit).notes)
+    named = open_table(path, form=Form(encoding="cp1251"))
+    assert "guess" not in str(cutline.evaluate("label", "score", "болен", data=named, memory_limit=limit).notes)
+
+
 def test_a_byte_that_is_not_in_the_encoding_is_placed():
-    with pytest.raises(InputError, match=r"Line 3 of t\.csv is not valid utf-8"):
+    with pytest.raises(InputError, match=r"Line 3 of t\.csv is not valid UTF-8"):
         read(save("label,score\na,1\né,2\n", encoding="cp1252"), encoding="utf-8")
 
 

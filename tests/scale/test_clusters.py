@@ -142,3 +142,41 @@ def test_a_stopped_spark_session_is_named(spark, rows, monkeypatch):
     monkeypatch.setattr(spark.sparkContext, "_jsc", None)  # as `stop` leaves it; the other tests need the session
     with pytest.raises(cutline.InputError, match="session that held these scores has stopped"):
         ev.at(0.5)
+
+
+def test_the_probability_vector_of_mllib_gives_the_positive_class_its_entry(spark, rows, tmp_path):
+    from pyspark.ml.linalg import Vectors
+
+    vectors = [Vectors.dense(1 - p, p) if p else Vectors.sparse(2, {0: 1}) for p in rows["p"]]
+    frame = spark.createDataFrame([*zip(map(float, rows["y"]), vectors), (1.0, None)], ["y", "probability"])
+    auc = cutline.evaluate("y", "p", data=rows).auc
+    for score, positive in (("probability", None), ("probability", 0), ("probability[1]", None)):
+        assert cutline.evaluate("y", score, positive, data=frame, missing="drop").auc == auc
+    with pytest.raises(cutline.InputError, match=r"entry.*probability\[1\]"):
+        cutline.evaluate("y", "probability", 1, data=frame.withColumn("y", frame.y + 1))
+
+    dense = spark.createDataFrame([(int(y), Vectors.dense(1 - p, p)) for y, p in rows.rows()], ["y", "probability"])
+    for kind in ("parquet", "json"):
+        dense.write.format(kind).save(str(tmp_path / kind))
+        assert cutline.evaluate("y", "probability", data=tmp_path / kind).auc == auc
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_pandas_on_spark(spark, rows):
+    pytest.importorskip("pyspark.pandas", reason="it does not load with this pandas", exc_type=ImportError)
+    frame = spark.createDataFrame(rows.to_arrow()).pandas_api()
+    assert cutline.evaluate("y", "p", data=frame).auc == cutline.evaluate("y", "p", data=rows).auc
+
+
+def test_a_cluster_that_refuses_to_cache_has_its_counts_fetched_once(spark, rows, monkeypatch):
+    from pyspark.errors import AnalysisException
+
+    def refuse(frame):
+        raise AnalysisException("PERSIST TABLE is not supported on serverless compute.")
+
+    rows = rows.with_columns(g=pl.int_range(pl.len()) % 3)
+    frame = spark.createDataFrame(rows.to_arrow()).repartition(4)
+    monkeypatch.setattr(type(frame), "persist", refuse)
+    found, expected = (cutline.evaluate_groups("y", "p", "g", data=data) for data in (frame, rows))
+    assert found.pooled.estimate("auc") == expected.pooled.estimate("auc")
+    assert found[2].estimate("average_precision") == expected[2].estimate("average_precision")

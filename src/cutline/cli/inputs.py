@@ -70,8 +70,6 @@ class Inputs:
         self.notes: list[str] = []  # on the reading, beside the result's own
         for table in self.tables:
             table.notes = self.notes
-        if self._guessed:
-            self.notes.append(f"{self._guessed} is a guess. If letters look wrong, pass {option('encoding')}.")
 
     def choose_columns(self) -> None:
         models = self._models
@@ -129,7 +127,9 @@ class Inputs:
         held, holder = self._roles[table].setdefault(column, (role, flag))
         clash = held != role and {held, role} != {"number", "score"}
         if clash or (holder, flag) == ("label", "predicted"):
-            raise InputError(f"column {column!r} of {table.name} cannot be both --{holder} and --{flag}.")
+            raise InputError(
+                f"column {column!r} of {table.name} cannot be both --{_as_typed(holder)} and --{_as_typed(flag)}."
+            )
         return FileColumn(table, column)
 
     def _choose(self, model: Model) -> dict[str, FileColumn]:
@@ -201,8 +201,30 @@ class Inputs:
         names, hard = model.predicted or model.score, bool(model.predicted)
         role: Role = "label" if hard else "score"
         found = named(table, names, self._taken(table))
-        found = found if hard else without_verdict(found)
+        found = found if hard else self._with_entries(table, without_verdict(found))
         return {key: self._claim(table, name, role, "predicted" if hard else "score") for key, name in found.items()}
+
+    def _with_entries(self, table: Table, scores: dict[str, str]) -> dict[str, str]:
+        """A list of scores in a cell stands for the positive class's entry, or else for a column for each class."""
+        if self.multilabel or not (lists := [name for name in scores.values() if table.entries(name)]):
+            return scores
+        data, entries = self.data, table.entries(lists[0])
+        ignored = data.ignore_index and find_class(data.ignore_index, [])
+        classes = [label for label in self.tables[0].first_classes(self.label.column) if label != ignored]
+        try:
+            if data.classes is None:
+                chosen = {name: table.positive_entry(name, classes, data.pos_label) for name in lists}
+                return {key: chosen.get(name, name) for key, name in scores.items()}
+        except InputError:
+            if self.rivals or data.pos_label is not None:
+                raise
+        keys = [name.strip() for name in data.classes.split(",")] if data.classes else [*map(str, range(len(entries)))]
+        if len(scores) > 1 or len(set(keys)) != len(entries) or not (data.classes or set(classes) <= set(keys)):
+            raise InputError(
+                f"column {lists[0]!r} holds {len(entries)} scores a row, for the labels {listing(sorted(classes))}. "
+                f"Name it as the only {option('score')}, and list the class of each entry, in order, with --classes."
+            )
+        return dict(zip(keys, entries))
 
     @property
     def width(self) -> int:
@@ -256,7 +278,8 @@ class Inputs:
         scores = list(dict.fromkeys(place.column for each in self.predictions for place in each.values()))
         chosen = {"label": [place.column for place in self.labels.values()]}
         chosen["predicted" if self.hard else "score"] = scores
-        chosen |= {"score" if flag == "confidence" else flag: [place.column] for flag, place in self.extras.items()}
+        for flag, place in self.extras.items():
+            chosen.setdefault("score" if flag == "confidence" else _as_typed(flag), []).append(place.column)
         return chosen | ({"id": [self.id]} if self.id and len(self.tables) > 1 else {})
 
     @property
@@ -275,6 +298,11 @@ class Inputs:
 
     def pos_label(self, classes: Sequence[str]) -> str | None:
         return None if self.data.pos_label is None else find_class(self.data.pos_label, classes)
+
+
+def _as_typed(flag: str) -> str:
+    """The extras of a repeated flag are `by`, `by 1` and so on."""
+    return "by" if flag.startswith("by ") else flag
 
 
 def _doubt(reading: Reading, typed: Reading) -> str | None:

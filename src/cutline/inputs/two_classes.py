@@ -1,6 +1,6 @@
 """Which of two classes is positive: as told, or as the labels imply, and never guessed."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,6 +10,7 @@ from cutline.errors import ON_COMMAND_LINE, InputError, listing, option, plural
 from cutline.inputs.columns import Column
 from cutline.inputs.labels import advice_on_odd_classes, distinct, in_order, plain
 from cutline.inputs.matching import ClassIndex, like_scores, spelling
+from cutline.inputs.rest import doubtful_class
 from cutline.threads import SPAN_ROWS
 
 # The only labels that imply a positive class, as (negative, positive).
@@ -17,13 +18,20 @@ _PAIRS = (("0", "1"), ("-1", "1"), ("false", "true"), ("no", "yes"), ("negative"
 
 
 class TwoClasses(NamedTuple):
-    """The labels of a binary problem. `negative` is None when no row has it and nothing implies it."""
+    """The labels of a binary problem. `negative` is None when no row has it and nothing implies it, or for a `rest`."""
 
     positive: Any
     negative: Any
+    rest: tuple[Any, ...] = ()  # several classes that count as negative
+
+    @property
+    def remarks(self) -> tuple[str, ...]:
+        said = f"{self.positive!r} is judged against the rest: {listing(self.rest, 12)} count as negative."
+        return (said,) if self.rest else ()
 
 
 _ZERO_ONE = TwoClasses(1, 0)
+FirstPlace = Callable[[Hashable], str]  # where a class first occurs
 
 
 def read_class(pos_label: object) -> Hashable:
@@ -41,7 +49,10 @@ def split_classes(column: Column, pos_label: object) -> tuple[Array, TwoClasses]
             return owned(values), TwoClasses(True, False)
         if (positive := _zero_one_mask(values)) is not None:
             return positive, _ZERO_ONE
-    found = two_values(column)
+    if (found := _at_most_two(column)) is None:
+        codes, rows, place = _count_classes(column)
+        classes = against_rest(rows, pos_label, column, place)
+        return codes == list(rows).index(classes.positive), classes
     present = [value if column.classes is None else column.classes[value] for value in found]
     xp = namespace(values)
     if column.classes is None and pos_label is None and set(present) <= {0, 1}:  # as above, on a device
@@ -71,27 +82,61 @@ def _zero_one_mask(values: Array) -> Array | None:
 
 def two_values(column: Column) -> list[Any]:
     """The one or two values that occur. More are refused."""
+    if (found := _at_most_two(column)) is None:
+        _, rows, place = _count_classes(column)
+        raise _too_many_classes(rows, column, place)
+    return found
+
+
+def _at_most_two(column: Column) -> list[Any] | None:
     values, xp = column.values, namespace(column.values)
     if values.dtype == xp.bool:
         true = count_true(values)
         return sorted({true == values.shape[0], true > 0})
     low, high = extremes(values)
-    if high - low > 1 and not xp.all((values == low) | (values == high)):
-        raise _too_many_classes(column)
-    return sorted({low, high})
+    return None if high - low > 1 and not xp.all((values == low) | (values == high)) else sorted({low, high})
 
 
-def _too_many_classes(column: Column) -> InputError:
+def _count_classes(column: Column) -> tuple[Array, dict[Hashable, int], FirstPlace]:
+    """Each row's position among the classes, and the rows of each class."""
     classes, codes = distinct(column)
-    codes = to_host(codes).astype(np.intp)
+    on_host = to_host(codes).astype(np.intp)
+    rows = dict(zip(classes, np.bincount(on_host).tolist()))
+    return codes, rows, lambda label: column.place(first_true(on_host == classes.index(label)))
+
+
+def against_rest(rows: Mapping[Hashable, int], pos_label: object, column: Column, place: FirstPlace) -> TwoClasses:
+    """Among three classes or more, with the `rows` of each. Only a class that the user names can be positive."""
+    classes = list(rows)
+    if pos_label is None or like_scores(classes, as_text=True):
+        raise _too_many_classes(rows, column, place, may_name=True)
+    if (found := ClassIndex(classes, loosely=True)[read_class(pos_label)]) < 0:
+        raise InputError(f"{option('pos_label', pos_label)} is not in {column.name}, which holds {listing(classes)}.")
+    positive = classes[found]
+    if doubt := doubtful_class(rows, positive):
+        label, likeness = doubt
+        raise InputError(
+            f"{column.name} holds {len(classes):,} classes ({listing(classes)}), and all but {positive!r} would count "
+            f"as negative. But {label!r}, first at {place(label)}, looks like {likeness}. Correct the labels, or if "
+            f"it is a negative, write them as two classes.{advice_on_odd_classes(classes, column.from_file)}"
+        )
+    return TwoClasses(positive, None, tuple(label for label in classes if label != positive))
+
+
+def _too_many_classes(
+    rows: Mapping[Hashable, int], column: Column, place: FirstPlace, may_name: bool = False
+) -> InputError:
+    classes = list(rows)
     found = f"{column.name} holds {plural(len(classes), 'class', 'classes')} ({listing(classes)}), but one score"
     if like_scores(classes, as_text=True):
         swapped = "--label and --score the wrong way round" if ON_COMMAND_LINE.get() else "labels and scores swapped"
         return InputError(f"{found} a row needs two. These look like scores: are {swapped}?")
-    rarest = int(np.bincount(codes).argmin())
+    rarest, commonest = min(rows, key=rows.__getitem__), max(rows, key=rows.__getitem__)
+    may_name = may_name and not doubtful_class(rows, commonest)
     return InputError(
-        f"{found} a row needs two. The rarest, {classes[rarest]!r}, is first at "
-        f"{column.place(first_true(codes == rarest))}. Correct the labels, or give a score for each class."
+        f"{found} a row needs two. The rarest, {rarest!r}, is first at {place(rarest)}. "
+        "Correct the labels, or give a score for each class."
+        + f" To judge one class against the rest, name it with {option('pos_label')}." * may_name
         + advice_on_odd_classes(classes, column.from_file)
     )
 

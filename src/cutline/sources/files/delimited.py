@@ -25,7 +25,7 @@ from cutline.sources.files.names import PADDING, column_names
 from cutline.sources.files.numbers import decimal_mark, may_be_rounded, may_have_thousands
 from cutline.sources.files.records import OpenQuoteError, records, regular_lines
 from cutline.sources.files.source import SEPARATORS, Form, Piece, Source
-from cutline.sources.files.stored import HEAD_BYTES, Stored, Text, block_size, encoding_name, split_lines
+from cutline.sources.files.stored import HEAD_BYTES, Stored, Text, block_size, split_lines
 
 _END_MARKS = (["```"], ["\x1a"])  # what is left after pasting from a chat, and after copying under DOS
 _SAMPLE_CELLS = 2_000  # enough to see the decimal mark
@@ -73,9 +73,7 @@ class Delimited(Source):
         lines_in_file = len(lines) if whole else file.size * len(lines) // len(head.encode(encoding))
         self.estimated_rows = max(lines_in_file - self._first_line + 1, 0)
 
-        self.details = [("gzipped " if file.gzipped else "") + ("TSV" if self._separator == "\t" else "CSV")]
-        if encoding != "utf_8":
-            self.details.append(encoding_name(encoding))
+        self.details = file.details("TSV" if self._separator == "\t" else "CSV", encoding)
         if self._separator not in ",\t" and len(names) > 1:
             self.details.append(SEPARATORS.get(self._separator, f"separated by {self._separator!r}"))
         if underlined:

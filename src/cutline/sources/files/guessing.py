@@ -6,10 +6,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import pairwise
 
+import polars as pl
+
 from cutline.errors import InputError, listing, option
 from cutline.inputs.matching import MISSING_WORDS, spelling
 from cutline.inputs.two_classes import implied_classes
 from cutline.sources.files.labels import tidy
+from cutline.sources.files.lists import as_lists, list_width
 from cutline.sources.files.names import fold, pattern, standard, words
 from cutline.sources.files.numbers import roughly
 from cutline.sources.files.table import Table
@@ -26,8 +29,16 @@ class Profile:
         self.role = standard(self.name)
 
     @cached_property
+    def listed(self) -> bool:
+        return list_width(row[self._at] for row in self._table.sample) > 0
+
+    @cached_property
     def cells(self) -> list[str]:
-        cells = (tidy(row[self._at]).casefold() for row in self._table.sample)
+        """A list of scores is judged by its last entry."""
+        texts = [row[self._at] for row in self._table.sample]
+        if self.listed:
+            texts = as_lists(pl.Series(texts)).list.last().fill_null("").to_list()
+        cells = (tidy(text).casefold() for text in texts)
         return ["" if cell in MISSING_WORDS else cell for cell in cells]
 
     @cached_property
@@ -156,7 +167,7 @@ class Guesser:
     def _beside(self, label: Profile, others: list[Profile], chosen: Reading, guessed: bool = False) -> list[Reading]:
         """One score, and the other readings that the predicted classes beside it call for."""
         score = next((one for one in self._free if [one.name] == list(chosen.get("score", ()))), None)
-        if score is None or "predicted" in chosen:
+        if score is None or score.listed or "predicted" in chosen:
             return [chosen]
         hard = [one for one in others if one.role == "predicted" and not one.fractional]
         twins = hard or [

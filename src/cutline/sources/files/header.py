@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from cutline.errors import ON_COMMAND_LINE, InputError, listing, option, plural
 from cutline.inputs.matching import MISSING_WORDS
+from cutline.inputs.rest import TOTALS
 from cutline.sources.files.names import PADDING, fold, hint, pattern
 from cutline.sources.files.numbers import looks_numeric
 
 _UNIT_OR_RULE = re.compile(r"\(\D*\)|\[\D*\]|:?[-=]+:?|[%$€£¥₩]|")
 _FRACTION = re.compile(r"-?\d*[.,]\d")
-_TOTALS = {"total", "totals", "grandtotal", "gesamt", "summe", "합계", "총계"}
 
 
 class NoHeaderError(InputError):
@@ -125,12 +125,16 @@ def require_names(rows: Sequence[Sequence[str]], header: Header | None, file: st
     named = any(map(_is_familiar, cells)) and not fractions[0] and any(fractions)  # as `label,1,2,3` is
     skipped = next((row for row in rows[: header.row] if _is_data(row, below)), None)
     if skipped or _is_data(cells, below) or (values and not header.rank.wanted and not named):
-        names = option("names", ",".join(f"c{number}" for number in range(1, len(skipped or cells) + 1)))
         raise NoHeaderError(
             f"{file} has no header above its first row of data, {listing(skipped or cells)}. Add a first line of "
-            f"column names, or give them with {names if ON_COMMAND_LINE.get() else f'open_table and Form({names})'}."
+            f"column names, or give them with {advice_on_names(len(skipped or cells))}."
         )
     return header
+
+
+def advice_on_names(width: int) -> str:
+    names = option("names", ",".join(f"c{number}" for number in range(1, width + 1)))
+    return names if ON_COMMAND_LINE.get() else f"open_table and Form({names})"
 
 
 def _is_data(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
@@ -158,7 +162,7 @@ def _has_digit(cell: str) -> bool:
 def refuse_total(last: Sequence[str], sample: Sequence[Sequence[str]], place: str) -> None:
     """A spreadsheet's last row may hold sums, which must not count as a case. A word that other rows have is data."""
     at, word = next(((at, cell.strip()) for at, cell in enumerate(last) if cell.strip()), (0, ""))
-    if fold(word).rstrip(":") in _TOTALS and not any(row[at].strip() == word for row in sample[:-1]):
+    if fold(word).rstrip(":") in TOTALS and not any(row[at].strip() == word for row in sample[:-1]):
         raise InputError(f"The last row, at {place}, starts with {word!r} and seems to hold totals. Remove it.")
 
 

@@ -5,7 +5,7 @@ import re
 from array import array
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import Any, Literal
 
 import polars as pl
 
@@ -13,16 +13,20 @@ from cutline.errors import InputError
 from cutline.sources.files.limits import HEAD_ROWS
 from cutline.sources.files.names import PADDING, column_names
 from cutline.sources.files.source import Piece, Source
-from cutline.sources.files.stored import HEAD_BYTES, Stored, block_size, encoding_name, split_lines
+from cutline.sources.files.stored import HEAD_BYTES, Stored, block_size, split_lines
 
 # Numbers stay as they were written. Python's NaN is not JSON, but it is common, and it means missing.
-_DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=lambda word: None if word == "NaN" else word)
+DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=lambda word: None if word == "NaN" else word)
 
 
-def is_json(start: str) -> bool:
-    """Whether a text starts like JSON. One line of JSON above a CSV header is only a note."""
+def json_kind(start: str) -> Literal["lines", "document"] | None:
+    """Which JSON a text starts like. One line of JSON above a CSV header is only a note."""
     lines = [line for line in (line.strip(PADDING) for line in split_lines(start)) if _holds_data(line)]
-    return bool(re.match(r'\[?\{\s*["}]', "".join(lines[:3]))) and not (len(lines) > 1 and lines[1][0].isalnum())
+    if not re.match(r'\[?\s*\{\s*["}]|\[\s*\[', "".join(line[:99] for line in lines[:3])):
+        return None
+    if len(lines) > 1 and lines[1][0].isalnum():
+        return None
+    return "lines" if len(lines) > 1 and lines[0][0] + lines[0][-1] == "{}" else "document"
 
 
 def _holds_data(line: str) -> bool:
@@ -39,11 +43,9 @@ class JsonLines(Source):
         objects = [found for _, found in self._objects(lines[:HEAD_ROWS], 1)]
         self._keys = list({key: None for found in objects for key in found})
         self.columns = column_names(self._keys, self.name)
-        self.sample = [[_as_text(found.get(key)) or "" for key in self._keys] for found in objects]
+        self.sample = [[as_cell(found.get(key)) or "" for key in self._keys] for found in objects]
         self.estimated_rows = round(file.size * len(lines) / len(head.encode(encoding)))
-        self.details = [("gzipped " if file.gzipped else "") + "JSON Lines"]
-        if encoding != "utf_8":
-            self.details.append(encoding_name(encoding))
+        self.details = file.details("JSON Lines", encoding)
 
     def pieces(self, columns: Sequence[int], numbers: Collection[int]) -> Iterator[Piece]:
         keys = {column: self._keys[column] for column in columns}
@@ -57,7 +59,7 @@ class JsonLines(Source):
     def _carefully(self, block: str, first: int, keys: dict[int, str]) -> Piece:
         objects = dict(self._objects(split_lines(block), first))
         columns = {
-            column: pl.Series([_as_text(found.get(key)) for found in objects.values()], dtype=pl.String)
+            column: pl.Series([as_cell(found.get(key)) for found in objects.values()], dtype=pl.String)
             for column, key in keys.items()
         }
         return Piece(columns, array("q", objects))
@@ -68,7 +70,7 @@ class JsonLines(Source):
                 continue
             found = None
             with suppress(ValueError, RecursionError):
-                found = _DECODER.decode(line)
+                found = DECODER.decode(line)
             if not isinstance(found, dict):
                 raise InputError(
                     f"Line {number} of {self.name} is not one JSON object: {line[:60]!r}. "
@@ -86,5 +88,5 @@ def _quickly(block: bytes, lines: range, keys: dict[int, str]) -> Piece | None:
     return None
 
 
-def _as_text(value: object) -> str | None:
+def as_cell(value: object) -> str | None:
     return value if value is None or isinstance(value, str) else json.dumps(value)

@@ -13,7 +13,8 @@ Hint = Literal["score", "predicted", "label", "id"]
 
 # In order of precedence: `label_score` is a score, and `predicted_label` is not the truth.
 _WORDS: dict[Hint, set[str]] = {
-    "score": {"score", "scores", "p", "prob", "probs", "proba", "probability", "logit", "confidence", "점수", "확률"},
+    "score": {"score", "scores", "p", "prob", "probs", "proba", "probability", "probabilities", "logit", "logits"}
+    | {"confidence", "점수", "확률"},
     "predicted": {"pred", "preds", "predicted", "prediction", "predictions", "yhat", "hat", "guess", "예측"},
     "label": {"label", "labels", "y", "target", "true", "truth", "actual", "class", "outcome", "gt", "gold", "정답"},
     "id": {"id", "index", "idx", "row", "nr", "uuid", "unnamed"},

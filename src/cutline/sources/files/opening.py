@@ -2,33 +2,42 @@
 
 import glob
 import os
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
 from cutline.errors import InputError, listing, option, suggestion
 from cutline.sources.files.delimited import Delimited
-from cutline.sources.files.json_lines import JsonLines, is_json
+from cutline.sources.files.encodings import encoding_name
+from cutline.sources.files.json_document import JsonDocument
+from cutline.sources.files.json_lines import JsonLines, json_kind
 from cutline.sources.files.names import natural_order
-from cutline.sources.files.parquet import Parquet
+from cutline.sources.files.parts import find_parts
 from cutline.sources.files.source import Form, Source
-from cutline.sources.files.stored import Stored, encoding_name
+from cutline.sources.files.stored import Stored
+from cutline.sources.files.typed import Columnar, Statistical
 
-_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_OTHER_FORMATS = {
-    b"BZh9": "a bzip2 file",
-    b"\xfd7zXZ": "an xz file",
-    b"\x28\xb5\x2f\xfd": "a Zstandard file",
-    b"ARROW1": "an Arrow file",
-    b"\x93NUMPY": "a NumPy file",
-    b"%PDF-": "a PDF file",
+_MAGIC = {
+    "Excel": rb"PK\x03\x04|\xd0\xcf\x11\xe0",
+    "Parquet": rb"PAR1(\x15|.*PAR1\Z)",
+    "Feather": rb"ARROW1\0",
+    "Arrow stream": rb"\xff{4}..\0\0",
+    "Stata": rb"<stata_dta>|[n-s][\x01\x02]\x01\0",
+    "SPSS": rb"\$FL[23]@",
+}
+_UNREAD = {
+    "a NumPy file": rb"\x93NUMPY",
+    "a PDF file": rb"%PDF-",
+    "in the first version of Feather": rb"FEA1\0",
+    "a tar archive": rb".{257}ustar(\0|  \0)",
 }
 
 
 def find_paths(typed: str) -> list[Path]:
-    """The file of that name, or else those that the glob matches, in natural order."""
+    """The file of that name, the parts in that folder, or else those that the glob matches, in natural order."""
     name = os.path.expanduser(typed)
     if os.path.isdir(name):
-        raise InputError(f"{typed} is a folder. Name a file, or several as in '{os.path.join(typed, '*.parquet')}'.")
+        return find_parts(name)
     if os.path.exists(name):
         return [Path(name)]
     if matches := [match for match in glob.glob(name, recursive=True) if os.path.isfile(match)]:
@@ -48,24 +57,34 @@ def _named_already(source: Source, form: Form) -> Source:
     return source
 
 
+def _kind(file: Stored, magic: dict[str, bytes]) -> str | None:
+    return next((kind for kind, start in magic.items() if re.match(start, file.head, re.DOTALL)), None)
+
+
 def open_source(path: Path | None, wanted: Sequence[str], form: Form) -> Source:
     file = Stored(path)
-    if file.head.startswith((b"PAR1\x15", *_WORKBOOKS)) or file.head[:4] == file.head[-4:] == b"PAR1":
-        if file.gzipped:
-            raise InputError(f"{file.name} is gzipped, but it is not text. Unpack it first.")
-        if file.head.startswith(b"PAR1"):
-            return _named_already(Parquet(file), form)
+    if kind := _kind(file, _UNREAD):
+        raise InputError(f"{file.name} is {kind}. Save the table as CSV, Parquet, Excel or JSON Lines.")
+    if not (kind := _kind(file, _MAGIC)):
+        return _open_text(file, wanted, form)
+    if file.packing:
+        raise InputError(f"{file.name} is {kind} in {file.packing}, and only text is read that way. Unpack it first.")
+    if kind == "Excel":
         from cutline.sources.files.workbook import Workbook
 
         return Workbook(file, wanted, form)
-    for magic, kind in _OTHER_FORMATS.items():
-        if file.head.startswith(magic):
-            raise InputError(f"{file.name} is {kind}. Save the table as CSV, Parquet, Excel or JSON Lines.")
+    return _named_already((Statistical if kind in ("Stata", "SPSS") else Columnar)(file, kind, form), form)
+
+
+def _open_text(file: Stored, wanted: Sequence[str], form: Form) -> Source:
     encoding = form.encoding or file.encoding()
     with file.text(encoding) as text:
-        start = text.block(4096)
-    json = not form.separator and is_json(start)
-    source = _named_already(JsonLines(file, encoding), form) if json else Delimited(file, encoding, wanted, form)
+        json = None if form.separator else json_kind(text.first_lines())
+    source: Source
+    if json == "document":
+        source = JsonDocument(file, encoding, wanted, form)
+    else:
+        source = _named_already(JsonLines(file, encoding), form) if json else Delimited(file, encoding, wanted, form)
     if form.encoding is None and not encoding.startswith("utf"):
         source.guessed_encoding = encoding_name(encoding)
     return source

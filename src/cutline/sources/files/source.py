@@ -1,7 +1,7 @@
 """What every file format delivers: column names, a few sample rows, and then pieces of raw columns."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -9,6 +9,9 @@ from typing import Literal, NamedTuple
 import polars as pl
 
 from cutline.errors import InputError, listing, option, suggestion
+from cutline.sources.entries import split_name
+from cutline.sources.files.labels import as_text
+from cutline.sources.files.lists import list_width
 from cutline.sources.files.names import fold
 
 Role = Literal["label", "text", "number", "score"]  # a score is a number that may be censored, as `<5` is
@@ -69,6 +72,7 @@ class Source(ABC):
     decimal: str | None = "."  # the mark that its numbers seem to have, if anything shows it
     empty_rows = 0  # skipped in the latest reading
     guessed_encoding: str | None = None  # its name, where the bytes would also fit others
+    value_labels: Mapping[int, Mapping[float | str, str]] = {}  # of Stata and SPSS, by column and then code
 
     @abstractmethod
     def pieces(self, columns: Sequence[int], numbers: Collection[int]) -> Iterator[Piece]:
@@ -76,6 +80,22 @@ class Source(ABC):
 
     def place(self, line: int, column: int) -> str:
         return f"line {line} of {self.name}"
+
+    def list_width(self, column: int) -> int:
+        """How many scores each of its cells lists, or 0."""
+        return list_width(row[column] for row in self.sample)
+
+    def labelled(self, column: int, codes: pl.Series) -> pl.Series:
+        """A code without a value label stays as it is."""
+        if not (labels := self.value_labels.get(column)):
+            return codes
+        return as_text(codes).replace([str(code).removesuffix(".0") for code in labels], [*labels.values()])
+
+    def locate(self, name: str) -> tuple[int, int | None]:
+        """The column's position, and for a name such as `scores[1]` the entry of its lists."""
+        split = None if fold(name) in self.by_folded_name else split_name(name)
+        column, entry = split if split and fold(split[0]) in self.by_folded_name else (name, None)
+        return self.position(column), entry
 
     @cached_property
     def by_folded_name(self) -> dict[str, list[int]]:

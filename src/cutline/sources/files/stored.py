@@ -1,31 +1,20 @@
-"""A file's bytes and text, whether it is plain, gzipped or piped in."""
+"""A file's bytes and text, whether it is plain, compressed or piped in."""
 
-import gzip
 import io
-import math
 import shutil
 import sys
 import tempfile
-import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import IO, cast
 
 from cutline.errors import InputError, option
+from cutline.sources.files.encodings import encoding_name, guess_encoding
 from cutline.sources.files.limits import LONGEST_LINE
+from cutline.sources.files.packing import packing_of, unpacked
 
 HEAD_BYTES = 2**20
 BLOCK = 2**22  # characters of text that are parsed at a time
-
-# Tables hold too little prose to choose among more than these. Any other encoding has to be named.
-_ENCODINGS = {
-    "utf_8": "UTF-8",
-    "utf_16": "UTF-16",
-    "utf_32": "UTF-32",
-    "cp1252": "Windows-1252",
-    "cp949": "Windows-949",
-}
 
 
 class Stored:
@@ -37,10 +26,10 @@ class Stored:
         with self._explained():
             self.path = path if path and path.is_file() else self._spool(path)
             with self.path.open("rb") as file:
-                self.gzipped = file.read(2) == b"\x1f\x8b"
-                file.seek(0)
-                self.head = (gzip.open(file) if self.gzipped else file).read(HEAD_BYTES)  # noqa: SIM115
-                self.size = self.path.stat().st_size * len(self.head) // max(file.tell(), 1)  # unpacked, roughly
+                self.packing = packing_of(file)
+                with unpacked(file, self.packing, self.name) as content:
+                    self.head = content.read(HEAD_BYTES)
+                    self.size = self.path.stat().st_size * len(self.head) // max(file.tell(), 1)  # unpacked, roughly
 
     def _spool(self, pipe: Path | None) -> Path:
         if pipe is None and (sys.stdin is None or sys.stdin.isatty()):
@@ -60,36 +49,27 @@ class Stored:
         return copy
 
     def encoding(self) -> str:
-        from charset_normalizer import from_bytes
-
-        head = self.head
-        if len(head) == HEAD_BYTES and (end := max(head.rfind(b"\n"), head.rfind(b"\r"))) > 0:
-            head = head[: end + end % 2]  # ends on a whole character, of whatever width
-        # The library rates chunks by how much they look like prose. Tables do not, and valid UTF-8 then loses to
-        # garbled readings. With one character rated and no pass mark, what counts is whether all the bytes decode.
-        match = from_bytes(
-            head, steps=1, chunk_size=1, threshold=math.inf, cp_isolation=list(_ENCODINGS), preemptive_behaviour=False
-        ).best()
-        if match is None or str(match)[:64].count("\0") > 3:
+        if (found := guess_encoding(self.head)) is None:
             raise InputError(
-                f"{self.name} is not CSV, JSON Lines, Parquet or Excel, or its encoding is unusual. "
-                f"If it is text, name the encoding, such as {option('encoding', 'utf-16-le')} or "
-                f"{option('encoding', 'cp932')}."
+                f"{self.name} is not CSV or any other kind of table that is read, or its encoding is unusual. "
+                f"If it is text, name the encoding, such as {option('encoding', 'utf-16-le')}."
             )
-        return match.encoding
+        return found
 
     @contextmanager
     def text(self, encoding: str) -> Iterator["Text"]:
-        with self._explained(), (gzip.open if self.gzipped else open)(self.path, "rb") as file:
-            stream = io.TextIOWrapper(cast(IO[bytes], file), encoding, errors="surrogateescape")
-            yield Text(stream, self.name)
+        with self._explained(), self.path.open("rb") as file, unpacked(file, self.packing, self.name) as content:
+            yield Text(io.TextIOWrapper(content, encoding, errors="surrogateescape"), self.name)
+
+    def details(self, kind: str, encoding: str) -> list[str]:
+        if self.packing:
+            kind = f"gzipped {kind}" if self.packing == "gzip" else f"{kind} in {self.packing}"
+        return [kind] if encoding == "utf-8" else [kind, encoding_name(encoding)]
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
         try:
             yield
-        except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-            raise InputError(f"{self.name} is a damaged or unfinished gzip file. Fetch or save it again.") from error
         except UnicodeError as error:
             raise InputError(f"{self.name} cannot be decoded ({error}). Pass {option('encoding')}.") from error
         except OSError as error:
@@ -109,6 +89,13 @@ class Text:
                 raise InputError(f"{self._name} has a line of over {LONGEST_LINE:,} characters, which is the limit.")
             yield line if line.endswith("\n") else line + "\n"
 
+    def start(self, size: int) -> str:
+        return self._stream.read(size)
+
+    def first_lines(self) -> str:
+        """Some 4,000 characters, the rest of their last line, and the start of the next. No line is too long."""
+        return self.start(4096) + self._stream.readline(LONGEST_LINE) + self.start(99)
+
     def block(self, size: int) -> str:
         """About `size` characters, or nothing at the end."""
         block = self._stream.read(size)
@@ -120,19 +107,16 @@ class Text:
             return block.encode()
         except UnicodeEncodeError as error:
             line = first_line + block.count("\n", 0, error.start)
+            other = "cp1254" if self._stream.encoding == "cp1252" else "cp1252"
             raise InputError(
                 f"Line {line} of {self._name} is not valid {encoding_name(self._stream.encoding)}. "
-                f"Name the file's encoding, such as {option('encoding', 'cp1252')}."
+                f"Name the file's encoding, such as {option('encoding', other)}."
             ) from None
 
 
 def block_size(columns: int) -> int:
     """Each column costs a few calls a block, so many columns take larger blocks."""
     return BLOCK * min(1 + columns // 16, 16)
-
-
-def encoding_name(encoding: str) -> str:
-    return _ENCODINGS.get(encoding, encoding)
 
 
 def split_lines(block: str) -> list[str]:

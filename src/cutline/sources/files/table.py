@@ -13,17 +13,22 @@ from typing import NamedTuple
 
 import polars as pl
 
-from cutline.errors import ON_COMMAND_LINE, InputError, listing, plural
+from cutline.errors import ON_COMMAND_LINE, InputError, listing, option, plural
 from cutline.inputs.columns import Sourced
 from cutline.inputs.slips import MOST_GROUPS
 from cutline.progress import track
+from cutline.sources.entries import entry_names, positive_entry
 from cutline.sources.files.censored import Censored
 from cutline.sources.files.labels import LabelReader, read_text
+from cutline.sources.files.limits import HEAD_ROWS
+from cutline.sources.files.lists import split_lists
 from cutline.sources.files.names import fold, pattern
 from cutline.sources.files.numbers import Numbers, join_numbers
 from cutline.sources.files.opening import find_paths, open_source
+from cutline.sources.files.parts import Part, partition_of
 from cutline.sources.files.source import Form, Piece, Role, Source
 from cutline.sources.files.strays import Strays
+from cutline.sources.files.typed import not_plain
 from cutline.sources.forking import require_polars
 
 
@@ -39,7 +44,7 @@ class Run(NamedTuple):
 
 
 def open_table(path: str | os.PathLike[str], wanted: Sequence[str] = (), form: Form | None = None) -> "Table":
-    """Open a file, a glob, or `-` for standard input. The names and `*` patterns in `wanted` help find the header."""
+    """Open a file, a folder of parts, a glob, or `-` for standard input. The names in `wanted` help find the header."""
     typed = os.fspath(path)
     return Table(typed, [] if typed == "-" else find_paths(typed), wanted, form or Form())
 
@@ -52,12 +57,22 @@ class Table:
         self.paths = paths
         self.notes: list[str] = []  # on values that were read in a special way
         self._wanted, self._form = wanted, form
-        self._first = open_source(paths[0] if paths else None, wanted, form)
+        self._folder = folder if paths and os.path.isdir(folder := os.path.expanduser(typed)) else None
+        for self._first_at in range(len(paths) or 1):
+            self._first = self._open(self._first_at)
+            if self._first.estimated_rows:
+                break
+        self._widths: dict[int, int] = {}
         self._decimal_commas = False
         self._empty_rows = 0
-        self.name = typed if len(paths) > 1 else self._first.name
+        self.name = typed if len(paths) > 1 or self._folder else self._first.name
         self.columns = self._first.columns
         self.guessed_encoding = self._first.guessed_encoding
+        self._remarks: dict[str, None] = {}  # the notes that travel with the columns, to a result in Python
+
+    def _open(self, number: int) -> Source:
+        source = open_source(self.paths[number] if self.paths else None, self._wanted, self._form)
+        return Part(source, partition_of(self.paths[number], self._folder)) if self._folder else source
 
     @property
     def description(self) -> str:
@@ -78,15 +93,41 @@ class Table:
             return self._first.estimated_rows
         sizes = [path.stat().st_size for path in self.paths]
         largest = max(sizes)
-        model = open_source(self.paths[sizes.index(largest)], self._wanted, self._form)
+        model = self._open(sizes.index(largest))
         return model.estimated_rows * sum(sizes) // largest
 
     def find(self, name: str) -> str:
         """The real name of a column, whatever the letter case and spaces in `name`."""
-        return self.columns[self._first.position(name)]
+        at, entry = self._first.locate(name)
+        if entry is None:
+            return self.columns[at]
+        if entry >= (width := self._list_width(at)):
+            found = f"lists of {width}, counted from 0" if width else "no lists"
+            raise InputError(f"{self.name} has no {name!r}: column {self.columns[at]!r} holds {found}.")
+        return f"{self.columns[at]}[{entry}]"
 
     def has(self, name: str) -> bool:
         return fold(name) in self._first.by_folded_name
+
+    def _list_width(self, column: int) -> int:
+        if column not in self._widths:
+            self._widths[column] = self._first.list_width(column)
+        return self._widths[column]
+
+    def entries(self, name: str) -> list[str]:
+        """For a column with a list of scores in each cell, the names under which its entries are read."""
+        at, entry = self._first.locate(name)
+        return entry_names(self.columns[at], self._list_width(at)) if entry is None else []
+
+    def first_classes(self, label: str) -> list[str]:
+        return self._start({label: "label"})[label].drop_nulls().unique().to_list()
+
+    def positive_entry(self, name: str, classes: Sequence[str], pos_label: object) -> str:
+        lists = pl.DataFrame(self._start(dict.fromkeys(self.entries(name), "score"))).rows()
+        return self.entries(name)[positive_entry(self.find(name), lists, classes, pos_label)]
+
+    def _start(self, roles: Mapping[str, Role], rows: int = HEAD_ROWS) -> dict[str, pl.Series]:
+        return {key: column.values for key, column in next(self.batches(roles, rows)).items()}
 
     def matching(self, wanted: str) -> dict[str, str]:
         """The columns that a pattern such as `p_*` matches, in the file's order, keyed by what the `*` stands for."""
@@ -109,13 +150,21 @@ class Table:
     def refuse_ids(self, groups: str) -> None:
         """The first rows show an id in a moment. Reading and coding ten million takes a quarter of a minute."""
         if self.estimated_rows > MOST_GROUPS:
-            start = next(self.batches({groups: "text"}, 3 * MOST_GROUPS))[groups]
-            if start.values.drop_nulls().n_unique() > MOST_GROUPS:
-                raise InputError(f"{start.name} has more groups than the limit of {MOST_GROUPS:,}. Is it an id?")
+            start = self._start({groups: "text"}, 3 * MOST_GROUPS)[groups]
+            if start.drop_nulls().n_unique() > MOST_GROUPS:
+                raise InputError(
+                    f"column {start.name!r} has more groups than the limit of {MOST_GROUPS:,}. Is it an id?",
+                )
 
     def read(self, roles: Mapping[str, Role]) -> dict[str, Sourced]:
-        """The columns named in `roles`, as Polars Series with null for missing."""
-        return read_together([(self, roles)])[0]
+        """The columns named in `roles`, as Polars Series with null for missing. Lists of scores make a 2-D array."""
+        lists = {key: names for key in _keys(roles, "score") if (names := self.entries(key))}
+        flat = {name: role for key, role in roles.items() for name in lists.get(key, [key])}
+        read = read_together([(self, flat)])[0]
+        for key, names in lists.items():
+            table = pl.DataFrame([read[name].values for name in names]).to_numpy()
+            read[key] = read[names[0]]._replace(values=table, name=f"column {self.find(key)!r}")
+        return {key: read[key] for key in roles}
 
     def batches(self, roles: Mapping[str, Role], rows: int = 1_000_000) -> Iterator[dict[str, Sourced]]:
         """What `read` gives, `rows` at a time. A batch's Enum lists the classes seen so far."""
@@ -142,7 +191,9 @@ class Table:
         scores, classes = {key: Censored() for key in _keys(roles, "score")}, _keys(roles, "label")
         strays = Strays(classes)
         for number in range(len(self.paths) or 1):
-            source = open_source(self.paths[number], self._wanted, self._form) if number else self._first
+            source = self._first if number == self._first_at else self._open(number)
+            if source.guessed_encoding:
+                self._note(f"{source.guessed_encoding} is a guess. If letters look wrong, pass {option('encoding')}.")
             for run in self._runs_of(source, roles, labels, scores):
                 total += len(run.lines)
                 if classes:
@@ -157,27 +208,47 @@ class Table:
             if not ON_COMMAND_LINE.get():
                 warnings.warn(note, stacklevel=2)
 
+    def _note(self, note: str) -> None:
+        if note not in self.notes:
+            self.notes.append(note)
+        if not ON_COMMAND_LINE.get():
+            self._remarks[note] = None
+
     def _runs_of(
         self, source: Source, roles: Mapping[str, Role], labels: LabelReader, scores: Mapping[str, Censored]
     ) -> Iterator[Run]:
-        at = {key: source.position(key) for key in roles}
+        at = {key: source.locate(key)[0] for key in roles}
+        entries = {key: entry for key in roles if (entry := source.locate(key)[1]) is not None}
+        widths = {at[key]: self._list_width(self._first.locate(self.find(key))[0]) for key in entries}
         names = {key: f"column {source.columns[at[key]]!r}" for key in roles}
         places: dict[str, Callable[[int], str]] = {key: partial(source.place, column=at[key]) for key in roles}
         numeric = _keys(roles, "number", "score")
         numbers = {key: Numbers(names[key], self._form.decimal, source.decimal) for key in numeric}
-        only_numbers = {at[key] for key in numbers} - {at[key] for key in roles if key not in numbers}
+        numbers |= {key: Numbers(names[key], ".", ".") for key in entries if key in numbers}
+        only_numbers = {at[key] for key in numbers} - {at[key] for key in roles if key not in numbers or key in entries}
+        # Classes are matched between columns, so they get their value labels only if every column has some.
+        all_labelled = all(at[key] in source.value_labels for key in _keys(roles, "label"))
         for piece in _ahead(source.pieces(sorted(set(at.values())), only_numbers)):
             if not numbers:
                 _refuse_second_header(source, piece)
-            values = {}
+            values, lists = {}, {}
             for key, role in roles.items():
                 raw = piece.columns[at[key]].alias("")  # a Series' methods would read a name like '^y.*$' as a pattern
+                place = _locator([piece.lines], [places[key]])
+                if key in entries:
+                    if at[key] not in lists:
+                        lists[at[key]] = split_lists(raw, widths[at[key]], names[key], place)
+                    raw = lists[at[key]][entries[key]]
+                if raw.dtype.is_nested():
+                    raise not_plain(f"{names[key]} of {source.name}", raw.dtype)
                 if key in numbers:
                     read = partial(scores[key].read, numbers[key]) if key in scores else numbers[key].read
-                    values[key] = read(raw, _locator([piece.lines], [places[key]]))
+                    values[key] = read(raw, place)
                     self._decimal_commas |= numbers[key].mark == ","
+                elif role == "label":
+                    values[key] = labels.encode(source.labelled(at[key], raw) if all_labelled else raw, names[key])
                 else:
-                    values[key] = labels.encode(raw, names[key]) if role == "label" else read_text(raw)
+                    values[key] = read_text(source.labelled(at[key], raw))
             yield Run(values, piece.lines, places)
 
     def _assemble(self, runs: Sequence[Run], roles: Mapping[str, Role], labels: LabelReader) -> dict[str, Sourced]:

@@ -120,8 +120,8 @@ class Workbook(Source):
             yield
         except (fastexcel.FastExcelError, zipfile.BadZipFile) as error:
             raise InputError(
-                f"{self.name} cannot be read as a workbook. If it is a zip archive, unpack it; "
-                "if it has a password or is damaged, save it again."
+                f"{self.name} cannot be read as a workbook or a zip archive. "
+                "If it has a password or is damaged, save it again."
             ) from error
 
 

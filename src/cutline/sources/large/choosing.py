@@ -31,14 +31,28 @@ _ROLES["score"] = "score"  # any other part is a number
 _PARAMETERS = {"label": "y_true", "score": "y_score", "predicted": "y_pred", "group": "by"}
 
 
-def columns_or_engine(data: Any, memory_limit: MemoryLimit, *weights: object, **parts: object) -> list[Any] | Engine:
+def columns_or_engine(
+    data: Any, memory_limit: MemoryLimit, *weights: object, pos_label: object = None, **parts: object
+) -> list[Any] | Engine:
     """The columns for `parts` of a `Request` and then for `sample_weight`, `counts` and `cluster`, if they fit."""
     parts |= zip(("sample_weight", "counts", "cluster"), weights, strict=True)
+    data = data.to_native() if library_of(data) == "narwhals" else data
+    data = as_table(data, parts.values()) or data
+    if library_of(data) == "cutline":
+        parts |= _positive_entry(data, parts, pos_label)
     given = {part: one for part, one in parts.items() if one is not None or part in PARTS}
-    source = _choose(data.to_native() if library_of(data) == "narwhals" else data, given, memory_limit)
+    source = _choose(data, given, memory_limit)
     if isinstance(source, Engine):
         return source
     return fetch(source, *((one, _ROLES.get(part, "number")) for part, one in parts.items()))
+
+
+def _positive_entry(table: "Table", parts: dict[str, object], pos_label: object) -> dict[str, str]:
+    """What to read as the score, where that column holds a list in each cell."""
+    label, score = parts["label"], parts.get("score")
+    if not (isinstance(label, str) and isinstance(score, str) and table.has(score) and table.entries(score)):
+        return {}
+    return {"score": table.positive_entry(score, table.first_classes(label), pos_label)}
 
 
 def _choose(data: Any, given: dict[str, object], memory_limit: MemoryLimit) -> Any:
@@ -49,7 +63,6 @@ def _choose(data: Any, given: dict[str, object], memory_limit: MemoryLimit) -> A
         if not (names := _names(given, ColumnNames(data.columns))):
             raise InputError(f"with a {cluster} DataFrame as data, give every column by its name.")
         _refuse_clusters(names, f"they stay on the {cluster} workers")
-        require_columns(names.values(), data.columns)
         return _on_cluster(cluster, names, data)
     if table := as_table(data, given.values()):
         names = _names(given, table)
@@ -84,6 +97,7 @@ def _on_cluster(cluster: str, names: dict[str, str], frame: Any) -> Engine:
     if cluster == "Dask":
         from cutline.sources.large.on_dask import OnDask
 
+        require_columns(names.values(), frame.columns)
         return OnDask(names, frame)
     from cutline.sources.large.on_spark import OnSpark
 

@@ -43,13 +43,14 @@ class Engine:
     def count(self, request: Request, pos_label: object, direction: Direction) -> Counted:
         with ExitStack() as always, ExitStack() as on_error:
             always.callback(self.close)
-            survey = self.survey(request)
+            survey = self.survey(request._replace(named_positive=pos_label is not None))
             design, classes = survey.conclude(), survey.two_classes(pos_label)
+            design.remarks += classes.remarks
             groups, by_group = survey.seen.get("group"), None
             if groups:
                 design.remarks += review_groups(groups.name, groups.in_order(), design.rows)
             weighted = "sample_weight" in request.names
-            plan = Plan(request, direction, classes.positive, survey.score_dtype(), weighted, None)
+            plan = Plan(survey.request, direction, classes.positive, survey.score_dtype(), weighted, None)
             ranges = self.order(plan, survey)
             on_error.callback(ranges.release)
             pooled = Ranged(ranges, lay_out(ranges)[0], plan)

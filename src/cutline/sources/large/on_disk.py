@@ -56,14 +56,18 @@ class OnDisk(Engine):
                 checked = survey.look(batch)
                 if survey.settled:
                     break
-                if checked and "score" in self.names and len(survey.seen["label"].rows) <= 2:
+                if (
+                    checked
+                    and "score" in self.names
+                    and (request.named_positive or len(survey.seen["label"].rows) <= 2)
+                ):
                     self._stage(checked, survey)
         return survey
 
     def _stage(self, checked: Checked, survey: Survey) -> None:
         """Keep the checked rows as numbers under fixed names, so that nothing of the user's reaches a query."""
         columns = {part: survey.seen[part].recode(*coded) for part, coded in checked.coded.items()}
-        columns["label"] = columns["label"].astype(np.uint8)
+        columns["label"] = columns["label"].astype(np.uint32 if survey.request.named_positive else np.uint8)
         weights = {"counts": checked.design.counts, "sample_weight": checked.design.sample_weight}
         columns |= {part: values for part, values in weights.items() if values is not None}
         self._scratch = self._scratch or Scratch()
@@ -81,7 +85,7 @@ class OnDisk(Engine):
         dtype = pl.Series(np.empty(0, plan.score_dtype)).dtype
         for path in [path for path, staged in self._staged.items() if staged != dtype]:
             self._write(pl.read_parquet(path.read_bytes()).cast({"score": dtype}), path)
-        ranges, stop = _Files(), Event()
+        ranges, stop = RangeFiles(), Event()
         try:
             with explained(), self._connect() as connection, ThreadPoolExecutor(1) as pool:
                 # The sort is one long call, so it runs beside this thread, which shows progress and takes Ctrl-C.
@@ -153,7 +157,7 @@ def _whole_ties(ordered: Iterable[Steps]) -> Iterator[Steps]:
         yield held
 
 
-class _Files(Ranges):
+class RangeFiles(Ranges):
     """A file for each column of each range. A fold maps only the files in hand, so memory stays flat."""
 
     without_rows = "these rows did not fit in memory, so only the counts at each score were kept, in temporary files"

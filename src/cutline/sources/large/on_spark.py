@@ -11,14 +11,19 @@ from typing import Any
 
 import pyarrow as pa
 from pyspark import TaskContext, cloudpickle
-from pyspark.sql import DataFrame, functions
-from pyspark.sql.types import DecimalType
+from pyspark.errors import PySparkException
+from pyspark.sql import Column, DataFrame, functions
+from pyspark.sql.types import ArrayType, DecimalType
 
 from cutline.counting.tally import Answer
 from cutline.errors import InputError
 from cutline.inputs.columns import Sourced
-from cutline.sources.large.engine import RANGE_ROWS, Engine, place_in, range_count
+from cutline.inputs.gate import Direction
+from cutline.sources.entries import positive_entry, split_name
+from cutline.sources.frames import require_columns
+from cutline.sources.large.engine import RANGE_ROWS, Counted, Engine, place_in, range_count
 from cutline.sources.large.ranges import Jobs, Ranges
+from cutline.sources.large.scratch import explained
 from cutline.sources.large.steps import Plan, count_batches
 from cutline.sources.large.survey import RawBatch, Request, Survey
 
@@ -27,15 +32,27 @@ Arrow = Iterable[pa.RecordBatch]
 
 
 class OnSpark(Engine):
-    def __init__(self, names: dict[str, str], frame: DataFrame) -> None:
+    def __init__(self, names: dict[str, str], frame: Any) -> None:
+        if not isinstance(frame, DataFrame):  # pandas on Spark
+            frame = frame.spark.frame()
         if frame.isStreaming:
             raise InputError("data is a Spark stream, which has no last row. Evaluate each batch in foreachBatch.")
         self.names = names
-        columns = {part: frame["`" + name.replace("`", "``") + "`"] for part, name in names.items()}
-        if "score" in names and isinstance(frame.schema[names["score"]].dataType, DecimalType):
-            columns["score"] = columns["score"].cast("double")  # as the gate does, so that both see the same ties
-        self._frame = frame.select(*(column.alias(part) for part, column in columns.items()))
+        columns = {part: _column(frame, name).alias(part) for part, name in names.items()}
+        self._frame: DataFrame = frame.select(*columns.values())
         self._partitions = 0
+        if "score" in names and isinstance(self._frame.schema["score"].dataType, DecimalType):
+            self._set_score(functions.col("score").cast("double"))  # as the gate does, so that both see the same ties
+
+    def _set_score(self, score: Column) -> None:
+        self._frame = self._frame.withColumn("score", score)
+
+    def count(self, request: Request, pos_label: object, direction: Direction) -> Counted:
+        if isinstance(self._frame.schema["score"].dataType, ArrayType):
+            first = [row[0] for row in self._frame.select("score").dropna().head(500)] or [[None]]
+            labels = [row[0] for row in self._frame.select("label").dropna().distinct().head(20)]
+            self._set_score(functions.get("score", positive_entry(self.names["score"], first, labels, pos_label)))
+        return super().count(request, pos_label, direction)
 
     def survey(self, request: Request) -> Survey:
         survey, found = Survey(request), _collect(self._frame, partial(_survey_partition, request))
@@ -49,7 +66,41 @@ class OnSpark(Engine):
         count = range_count(survey, self._partitions)
         ranges = self._frame.repartitionByRange(count, *(["group"] if plan.groups else []), score)
         # Spark shares one cache among equal queries. The token keeps one result from releasing another's.
-        return _Cached(ranges.mapInArrow(partial(_count_range, plan, uuid.uuid4()), _PARCELS), count)
+        counted = ranges.mapInArrow(partial(_count_range, plan, uuid.uuid4()), _PARCELS)
+        try:
+            return _Cached(counted.persist(), count)
+        except PySparkException:  # as on Databricks serverless
+            return _fetched(counted)
+
+
+def _column(frame: DataFrame, name: str) -> Column:
+    """MLlib's vectors come as arrays, and `probability[1]` is one entry."""
+    split = None if name in frame.columns else split_name(name)
+    whole, entry = split if split and split[0] in frame.columns else (name, None)
+    require_columns([whole], frame.columns)
+    column, kind = frame["`" + whole.replace("`", "``") + "`"], frame.schema[whole].dataType
+    if type(kind).__name__ == "VectorUDT":
+        from pyspark.ml.functions import vector_to_array
+
+        column = functions.when(column.isNotNull(), vector_to_array(column))
+    elif entry is not None and not isinstance(kind, ArrayType):
+        raise InputError(f"data has no {name!r}: column {whole!r} holds no lists.")
+    return column if entry is None else functions.get(column, entry)
+
+
+def _fetched(counted: DataFrame) -> Ranges:
+    """Spark draws new borders each time it runs the query, so without a cache the counts move to files here."""
+    from cutline.sources.large.on_disk import RangeFiles
+
+    ranges = RangeFiles()
+    ranges.without_rows = "these rows stay in Spark, and only the counts at each score were fetched"
+    try:
+        with explained():
+            ranges.write(pickle.loads(parcel) for _, parcel in counted.toLocalIterator())
+    except BaseException:
+        ranges.release()
+        raise
+    return ranges
 
 
 def _collect(frame: DataFrame, function: Callable[[Arrow], Iterator[pa.RecordBatch]]) -> dict[int, Any]:
@@ -108,7 +159,7 @@ class _Cached(Ranges):
     without_rows = "these rows stay on the Spark executors, which keep only the counts at each score"
 
     def __init__(self, ranges: DataFrame, count: int) -> None:
-        self._ranges, self.count = ranges.persist(), count
+        self._ranges, self.count = ranges, count
         self._finalizer = weakref.finalize(self, _unpersist_later, ranges)
         self._finalizer.atexit = False
 

@@ -14,12 +14,11 @@ from cutline.inputs.columns import Column, Sourced, read_numbers
 from cutline.inputs.design import Design, row_squares
 from cutline.inputs.gate import MOST_COUNTED, WEIGHT_RANGE, NoRowsLeft, admit
 from cutline.inputs.labels import distinct, read_labels, refuse_unlisted
-from cutline.inputs.two_classes import TwoClasses, split_classes
+from cutline.inputs.two_classes import TwoClasses, against_rest, split_classes, two_values
 from cutline.inputs.wrong_rows import WrongRows
 
 RawBatch = dict[str, Sourced]  # by part
 PARTS = ("label", "score", "predicted", "group")
-FEW_CLASSES = 16  # a batch with more is refused at once, without the counts of the other batches
 
 
 class Request(NamedTuple):
@@ -29,6 +28,12 @@ class Request(NamedTuple):
     missing: str
     most: int  # groups, or classes of a confusion matrix
     labels: list[Hashable] | None = None  # every class of a confusion matrix, if the user listed them
+    named_positive: bool = False  # which allows more than two classes beside one score
+
+    @property
+    def most_labels(self) -> int:
+        """Beside one score. A batch with more is refused at once, without the counts of the other batches."""
+        return 10_000 if self.named_positive else 16
 
 
 class Coded(NamedTuple):
@@ -56,9 +61,9 @@ def check(request: Request, batch: RawBatch) -> Checked:
             continue
         classes, codes = distinct(column)
         coded[part] = Coded(codes, classes)
-        if part == "label" and "score" in columns and len(classes) > FEW_CLASSES:
+        if part == "label" and "score" in columns and len(classes) > request.most_labels:
             column.name = f"a part of {column.name} alone"  # the refusal counts only this batch's classes
-            split_classes(column, None)
+            two_values(column)
         if request.labels is not None:
             refuse_unlisted(column, request.labels, option("labels"))
     return Checked(columns, coded, design)
@@ -110,6 +115,7 @@ class Survey:
         self.given = self.rows = self.dropped = 0
         self.heaviest = 0.0  # of the sampling weights
         self.refusal: InputError | None = None
+        self.remarks: dict[str, None] = {}
         self.seen: dict[str, Seen] = {}
         self.probes: list[Array] = []  # a few scores of each batch, which decide the dtype that holds them all
         self.cells: CellSums | None = None
@@ -132,6 +138,7 @@ class Survey:
     def _note(self, checked: Checked) -> None:
         columns, coded, design = checked
         self.rows, self.dropped = design.rows, design.dropped
+        self.remarks = dict.fromkeys(design.remarks)
         if design.sample_weight is not None:
             self.heaviest = float(design.sample_weight.max())
         for part, (codes, classes) in coded.items():
@@ -153,6 +160,7 @@ class Survey:
         self.rows += later.rows
         self.dropped += later.dropped
         self.probes += later.probes
+        self.remarks |= later.remarks
         self.heaviest = max(self.heaviest, later.heaviest)
         if isinstance(self.refusal, WrongRows) and isinstance(later.refusal, WrongRows):
             self.refusal = self.refusal.joined(later.refusal)
@@ -198,16 +206,17 @@ class Survey:
                 f"the largest weight in column {self.request.names['sample_weight']!r} is {self.heaviest!r}, "
                 f"but must be at least {WEIGHT_RANGE[0]}. Scale the weights up."
             )
-        return Design(self.rows, self.dropped)
+        design = Design(self.rows, self.dropped)
+        design.remarks = tuple(self.remarks)
+        return design
 
     def two_classes(self, pos_label: object) -> TwoClasses:
-        """The core names them from a stand-in column, in which the rarest class has one row and each other two."""
         seen = self.seen["label"]
-        classes, rows = list(seen.rows), list(seen.rows.values())
-        codes = np.delete(np.arange(len(classes)).repeat(2), 2 * rows.index(min(rows)))
-        column = seen.column(codes)
-        column.place = lambda row: seen.first_at[classes[codes[row]]]
-        return split_classes(column, pos_label)[1]
+        column = seen.column(np.arange(len(seen.rows)))  # a row for each class
+        if len(seen.rows) <= 2:
+            return split_classes(column, pos_label)[1]
+        rows = {label: seen.rows[label] for label in seen.in_order()}
+        return against_rest(rows, pos_label, column, seen.first_at.__getitem__)
 
     def score_dtype(self) -> np.dtype[np.number]:
         if len(dtypes := {probe.dtype for probe in self.probes}) == 1:
