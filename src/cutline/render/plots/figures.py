@@ -1,6 +1,10 @@
-"""What `.plot()` draws: one plot by its name, or an overview."""
+"""What `.plot()` draws: one plot by its name, or an overview.
+
+A plot's own options are the keyword-only parameters of its drawing function. Any other keyword styles the lines.
+"""
 
 from collections.abc import Callable, Sequence
+from inspect import getfullargspec
 from typing import Any
 
 import numpy as np
@@ -9,7 +13,7 @@ from matplotlib.cbook import normalize_kwargs
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from cutline.errors import InputError, suggestion
+from cutline.errors import InputError, listing, suggestion
 from cutline.render.plots.calibration import draw_calibration
 from cutline.render.plots.canvas import TARGET, TEXT, axes_for, panels
 from cutline.render.plots.decision import draw_decision
@@ -23,12 +27,13 @@ from cutline.render.series import MOST_LINES, MOST_NAMED, Forest, Heatmap, Lineu
 from cutline.stats.probabilities import are_probabilities
 
 MOST_IN_A_CORNER = 2  # lines whose legend stays inside the plot
-SHARED: dict[str, Callable[[Axes, Sequence[Series]], None]] = {
+SHARED: dict[str, Callable[..., None]] = {
     **RATE_PLOTS,
     "calibration": draw_calibration,
     "decision": draw_decision,
 }
-ALONE = {"tradeoff": draw_tradeoff, "scores": draw_scores}  # these use colour for something else than the model
+# These take one series, and use colour for something else than the model.
+ALONE: dict[str, Callable[..., None]] = {"tradeoff": draw_tradeoff, "scores": draw_scores}
 KINDS = (*SHARED, *ALONE, "confusion", "intervals", "trend")
 _ALIASES = {"precision_recall": "pr", "trade_off": "tradeoff", "histogram": "scores", "matrix": "confusion"}
 
@@ -40,16 +45,30 @@ def plot_one(
     kind = _read_kind(kind, ax, KINDS[:-2])
     if kind == "confusion":
         return draw_counts(_at_cut(one), ax=ax, **style)
-    one.name, one.style = None if label is None else short(label, 40), normalize_kwargs(style, Line2D)
+    kinds = [kind] if kind else ["roc", "pr", "tradeoff", "scores"]
+    if kind is None and one.cut is not None:
+        kinds.append("calibration" if are_probabilities(one.tally) else "gain")
+    options, one.style = _split(style, kinds)
+    one.name = None if label is None else short(label, 40)
     if kind is not None:
-        return draw(kind, [one], ax)
+        return draw(kind, [one], ax, **options[kind])
     figure, axes = panels(6, 3) if one.cut is not None else panels(4, 2)
     if one.cut is not None:
-        draw("calibration" if are_probabilities(one.tally) else "gain", [one], axes.pop())
         draw_counts(_at_cut(one), ax=axes.pop(2))
-    for name, panel in zip(("roc", "pr", "tradeoff", "scores"), axes):
-        draw(name, [one], panel)
+    for name, panel in zip(kinds, axes):
+        draw(name, [one], panel, **options[name])
     return figure
+
+
+def _split(given: dict[str, Any], kinds: Sequence[str]) -> tuple[dict[str, dict[str, Any]], dict[str, Any]]:
+    """The options of each of these plots, and the style of their lines."""
+    own = {kind: getfullargspec(drawing).kwonlyargs for kind, drawing in (SHARED | ALONE).items()}
+    takers = {name: [kind for kind in own if name in own[kind]] for name in given}
+    for name, some in takers.items():
+        if some and not set(some) & set(kinds):
+            raise InputError(f"{name}= is an option of {listing(some)}. Name such a plot, or leave it out.")
+    style = normalize_kwargs({name: value for name, value in given.items() if not takers[name]}, Line2D)
+    return {kind: {name: given[name] for name in own[kind] if name in given} for kind in kinds}, style
 
 
 def _at_cut(one: Series) -> Heatmap:
@@ -81,12 +100,13 @@ def plot_several(
     if trend and kind == "trend":
         return draw_trend(trend(**style), ax)
     assert lineup and forest
-    series = _lines(lineup(), normalize_kwargs(style, Line2D))
+    options, style = _split(style, [kind] if kind else ["roc", "pr"])
+    series = _lines(lineup(), style)
     if kind is not None:
-        return draw(kind, series, ax)
+        return draw(kind, series, ax, **options[kind])
     figure, axes = panels(4, 2, scale=1.25) if heatmap else panels(3, 3)
-    for name, panel in zip(("roc", "pr"), axes):
-        SHARED[name](panel, series)
+    for name, panel in zip(options, axes):
+        SHARED[name](panel, series, **options[name])
     if len(series) > MOST_IN_A_CORNER:
         legends_below(axes[:2])
     if trend:
@@ -115,23 +135,23 @@ def _read_kind(kind: str | None, ax: Axes | None, offered: Sequence[str]) -> str
     return name
 
 
-def draw(kind: str, series: Sequence[Series], ax: Axes | None) -> Axes | Figure:
+def draw(kind: str, series: Sequence[Series], ax: Axes | None, **options: Any) -> Axes | Figure:
     """One kind of plot, of one series or several."""
     if kind in SHARED:
         drawn = axes_for(ax)
-        SHARED[kind](drawn, series)
+        SHARED[kind](drawn, series, **options)
         if len(series) > MOST_IN_A_CORNER and (ax is None or TARGET.get() == "browser"):
             legends_below([drawn])
         return drawn
     if len(series) == 1:
-        ALONE[kind](ax := axes_for(ax), series[0])
+        ALONE[kind](ax := axes_for(ax), series[0], **options)
         return ax
     if ax is not None:
         raise InputError(f"the plot {kind!r} takes a panel for each member; to draw on ax, plot one member.")
     named = [one for one in series if not one.crowd]
     figure, axes = panels(len(named), 2 if len(named) in (2, 4) else 3)
     for one, panel in zip(named, axes):
-        ALONE[kind](panel, one)
+        ALONE[kind](panel, one, **options)
         literal([panel.set_title(one.name or "", fontsize=TEXT + 1)])
     return figure
 
