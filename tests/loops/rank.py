@@ -30,6 +30,11 @@ classes = Accumulator(labels=["cat", "dog"], logits=True)
 classes.update([["cat", "dog"][rank]], torch.tensor([[2.0, 1.0]]))
 found["classes"] = classes.gather().evaluate()
 
+named = Accumulator()
+for index in torch.utils.data.DistributedSampler(range(5)):
+    named.update(["yes" if index % 2 else "no"], [index], cluster=f"patient {index // 2}", id=f"row {index}")
+found["ids"] = named.gather().evaluate()
+
 unlike = Accumulator()
 unlike.update([0], [0.5] if rank else [[0.5, 0.5]])
 try:

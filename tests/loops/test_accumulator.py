@@ -341,7 +341,10 @@ def test_each_row_is_looked_over_a_bounded_number_of_times(monkeypatch):
     assert 0 < sum(looked_over) < 3 * acc.rows
 
 
-@pytest.mark.parametrize("start", [BINARY, TABLE, NAMED, HARD])
+WITH_IDS = {"multilabel": True}, {"y_true": [[0, 1]], "y_score": [[0.8, 0.2]], "cluster": ["a"], "id": np.array([7])}
+
+
+@pytest.mark.parametrize("start", [BINARY, TABLE, NAMED, HARD, WITH_IDS])
 def test_a_pickle_names_no_class_of_cutline_but_the_accumulator(start):
     named = set()
 

@@ -170,3 +170,85 @@ def test_ignored_and_missing_cells_of_labels_on_a_device(send):
     found = cutline.evaluate_multilabel(send(truth), send(scores), counts=send(np.arange(12) % 4), **options)
     expected = cutline.evaluate_multilabel(truth, scores, counts=np.arange(12) % 4, **options)
     assert str(found) == str(expected)
+
+
+def test_class_axis_settles_what_the_shapes_leave_open():
+    y, logits = MASKS[:, :3, :3], LOGITS[:, :3, :3]
+    with pytest.raises(InputError, match=r"Accumulator\(class_axis=1\) or class_axis=-1"):
+        Accumulator().update(y, logits)
+    for axis in (1, -1):
+        for name in ("y_score", "y_pred"):
+            acc = pickle.loads(pickle.dumps(Accumulator(class_axis=axis)))
+            acc.update(y, **{name: np.moveaxis(logits, -1, axis)})
+            assert acc.evaluate().accuracy == (logits.argmax(axis=-1) == y).mean()
+    with pytest.raises(InputError, match="one more axis for the classes: the second"):
+        Accumulator(class_axis=1).update(MASKS, LOGITS)
+    with pytest.raises(InputError, match="class_axis is 2"):
+        Accumulator(class_axis=2)
+
+
+@pytest.mark.parametrize("pixels", [(30,), (1, 30), (30, 1), (2, 5, 3), (5, 1, 3, 2)])
+@pytest.mark.parametrize("axis", [1, -1])
+def test_masks_may_have_any_rank(pixels, axis):
+    acc = Accumulator()
+    acc.update(MASKS.reshape(12, *pixels), np.moveaxis(LOGITS.reshape(12, *pixels, 3), -1, axis))
+    expected = cutline.evaluate_multiclass(MASKS.reshape(-1), LOGITS.reshape(-1, 3), cluster=IMAGE)
+    assert acc.evaluate().estimate("auc").low == pytest.approx(expected.estimate("auc").low)
+
+
+def test_the_first_sequences_may_be_one_token_long():
+    acc = Accumulator()
+    acc.update(MASKS[:, 1, :1], LOGITS[:, 1, :1])
+    acc.update(MASKS[:, 0], LOGITS[:, 0])
+    assert acc.evaluate().rows == 72
+
+
+@pytest.mark.parametrize("shape", [(3, 5, 130, 120), (40, 300, 20), (2, 2, 4, 5, 6)])
+@pytest.mark.parametrize("dtype", [np.float32, np.int16])
+@pytest.mark.parametrize("axis", [1, -1])
+def test_scores_as_y_pred_give_their_top_class(shape, dtype, axis):
+    scores = RNG.normal(0, 2, shape).round().astype(dtype)  # with ties
+    y, names = RNG.integers(0, shape[1], scores[:, 0].shape), np.array([f"c{n}" for n in range(shape[1])])
+    expected = cutline.confusion(y.ravel(), scores.argmax(axis=1).ravel(), range(shape[1]))
+    for truth, labels in ((y, range(shape[1])), (2 * y + 1, 2 * np.arange(shape[1]) + 1), (names[y], names)):
+        acc = Accumulator(labels=labels)
+        acc.update(truth, y_pred=np.ascontiguousarray(np.moveaxis(scores, 1, axis)))
+        np.testing.assert_array_equal(acc.evaluate().matrix, expected.matrix)
+
+
+@pytest.mark.parametrize("axis", [1, -1])
+def test_a_top_class_needs_every_score_and_a_column_for_every_class(send, axis):
+    scores = LOGITS.copy()
+    scores[4, 2, 1, 2] = np.nan
+    for convert in (np.asarray, send):
+        y, outputs, acc = convert(MASKS), convert(np.moveaxis(scores, -1, axis)), Accumulator(missing="drop")
+        with pytest.raises(InputError, match=r"y_pred has 1 missing value, at position \(4, 2, 1\)"):
+            Accumulator().update(y, y_pred=outputs)
+        with pytest.raises(InputError, match="3 is not among the columns of y_pred"):
+            acc.update(y + 1, y_pred=outputs)
+        with pytest.raises(InputError, match="names 2 classes, but y_pred has 3"):
+            Accumulator(labels=[0, 1]).update(y, y_pred=outputs)
+        acc.update(y, y_pred=outputs)
+        right = np.delete((LOGITS.argmax(axis=-1) == MASKS).ravel(), 4 * 30 + 2 * 5 + 1)
+        assert (acc.dropped, acc.evaluate().accuracy) == (1, right.mean())
+
+
+@pytest.mark.parametrize("ignored", [255, -100])
+@pytest.mark.parametrize("extra", [{}, {"cluster": list("aabbcc"), "sample_weight": [1, 2, 0, 4, 5, None]}])
+def test_large_images_give_what_their_pixels_give(ignored, extra):
+    y, guess = RNG.integers(0, 4, (2, 6, 64, 70))
+    y[:, :3] = y[1] = ignored
+    options = {"ignore_index": ignored, "missing": "drop"}
+    acc = Accumulator(**options)
+    acc.update(y, y_pred=guess.astype(np.uint8), **extra)
+    each = {name: np.repeat(np.array(values), 64 * 70) for name, values in ({"cluster": range(6)} | extra).items()}
+    found, expected = acc.evaluate(), cutline.confusion(y.ravel(), guess.ravel(), **each, **options)
+    assert found.estimate("iou").low == pytest.approx(expected.estimate("iou").low)
+    assert (found.rows, found.notes[: len(expected.notes)]) == (expected.rows, expected.notes)
+
+
+def test_a_refusal_of_large_images_counts_and_places_pixels():
+    y = np.zeros((2, 64, 64), int)
+    y[1, 5, 7:10] = 9
+    with pytest.raises(InputError, match=r"3 unlisted labels, first at position \(1, 5, 7\)"):
+        Accumulator(labels=[0, 1]).update(y, y_pred=y * 0)

@@ -171,4 +171,5 @@ def test_two_ranks_gather_on_gloo(torch, tmp_path):
         assert (found["first rank empty"].auc, found["own rows"]) == (8 / 9, 6 * rank)
         assert (found["both"].auc, found["both"].rows, found["again"].rows) == (8 / 12, 7, 7)
         np.testing.assert_array_equal(found["classes"].confusion.matrix, [[1, 0], [1, 0]])
+        assert (found["ids"].rows, found["ids"].auc, found["ids"].notes[0]) == (5, 0.5, "Left out 1 repeat of an id.")
         assert "cannot take" in found["refusal"]

@@ -22,12 +22,13 @@ MASKED = 1e9  # a masked logit is cut to this in a fingerprint, or it would drow
 class Batch(NamedTuple):
     """Checked rows that nobody changes. A weight or count that is None is 1."""
 
-    codes: Array  # the true classes
+    codes: Array  # the true classes, or a row of cells for several labels
     values: Array  # a score, a row of scores or a predicted class
     counts: Array | None = None
     sample_weight: Array | None = None
     squares: Array | None = None  # set once equal rows are summed: `sample_weight` then holds their total
     cluster: Array | None = None  # a code for each row, in every batch of a buffer or in none
+    id: Array | None = None  # likewise. The rows of two ids are never held as one, so that either can be left out.
 
     def on_host(self) -> "Batch":
         return Batch(*(None if column is None else to_host(column) for column in self))
@@ -85,7 +86,7 @@ def _filled(batch: Batch, name: str) -> Array:
     if (column := getattr(batch, name)) is not None:
         return column
     xp = namespace(batch.codes)
-    return xp.ones_like(batch.codes, dtype=xp.int64 if name == "counts" else xp.float64)
+    return xp.ones(batch.codes.shape[0], dtype=xp.int64 if name == "counts" else xp.float64, device=batch.codes.device)
 
 
 def _alike(one: Array, other: Array) -> bool:
@@ -111,6 +112,8 @@ def _joined(batches: Sequence[Batch]) -> Batch:
 
 def _without_repeats(batch: Batch) -> Batch:
     """Equal rows as one entry, if enough of them repeat for that to save memory."""
+    if batch.id is not None and batch.cluster is None:  # each row has its own
+        return batch
     xp, wide = namespace(batch.values), batch.values.ndim > 1
     keys = _fingerprints(batch) if wide else batch.values
     ordered = xp.sort(keys, stable=False)
@@ -121,11 +124,12 @@ def _without_repeats(batch: Batch) -> Batch:
     if batch.codes.dtype == xp.bool and all(_absent_columns(batch)):
         return _tallied(batch)
     order = xp.argsort(keys, stable=False)
-    classes = xp.astype(batch.codes, xp.uint8) if batch.codes.dtype == xp.bool else batch.codes
-    order = order[xp.argsort(classes[order], stable=True)]
+    if batch.codes.ndim == 1:
+        classes = xp.astype(batch.codes, xp.uint8) if batch.codes.dtype == xp.bool else batch.codes
+        order = order[xp.argsort(classes[order], stable=True)]
     if batch.sample_weight is not None and not wide:  # the statistics of whole rows of scores need each row's weight
         batch = batch.summed()
-    codes, values, _, weights, squares, _ = rows = batch.take(order)
+    codes, values, _, weights, squares, *_ = rows = batch.take(order)
     starts = _starts([codes, values] if weights is None or squares is not None else [codes, values, weights])
     firsts = rows.take(starts[:-1])
     if squares is None:
@@ -136,9 +140,11 @@ def _without_repeats(batch: Batch) -> Batch:
 def _by_cluster(batch: Batch, keys: Array) -> Batch:
     """On the host, where clusters are evaluated. Their intervals need rows, so weights are not left as sums."""
     rows, wide = batch.on_host(), batch.values.ndim > 1
-    rows = rows.take(np.lexsort([*map(to_host, (keys, rows.codes, rows.cluster))]))
+    ranked = [to_host(keys), rows.codes, rows.id, rows.cluster]
+    rows = rows.take(np.lexsort([column for column in ranked if column is not None and column.ndim == 1]))
     weights, counts = rows.sample_weight, _filled(rows, "counts")
-    starts = _starts([rows.cluster, rows.codes, rows.values, *([weights] if wide and weights is not None else [])])
+    alike = [rows.cluster, rows.id, rows.codes, rows.values, weights if wide else None]
+    starts = _starts([column for column in alike if column is not None])
     firsts = rows.take(starts[:-1])._replace(counts=run_sums(counts, starts))
     if weights is not None and not wide:
         firsts = _in_two_weights(firsts, counts, weights, starts)
@@ -179,8 +185,14 @@ def _starts(columns: list[Array]) -> Array:
 
 def _fingerprints(batch: Batch) -> Array:
     """A number for each row, which brings equal rows together. Rows that only share one are still kept apart."""
-    xp, (rows, width) = namespace(batch.values), batch.values.shape
-    mix = beside(batch.values, np.sin(np.arange(1.0, width + 1)))  # no whole multiples of these cancel
-    blocks = (as_float(batch.values[span, :]) for span in spans(rows, max(1, (1 << 20) // width)))
-    prints = xp.concat([dot(xp.clip(block, min=-MASKED, max=MASKED), mix) for block in blocks])
+    prints = _mixed(batch.values, np.sin)
+    if batch.codes.ndim > 1:
+        prints = prints + _mixed(batch.codes, np.cos)
     return prints if batch.sample_weight is None else prints + batch.sample_weight
+
+
+def _mixed(table: Array, wave: np.ufunc) -> Array:
+    xp, (rows, width) = namespace(table), table.shape
+    mix = beside(table, wave(np.arange(1.0, width + 1)))  # no whole multiples of these cancel
+    blocks = (as_float(table[span, :]) for span in spans(rows, max(1, (1 << 20) // width)))
+    return xp.concat([dot(xp.clip(block, min=-MASKED, max=MASKED), mix) for block in blocks])

@@ -9,7 +9,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cutline.arrays import Array, count_true, extremes, first_true, highest, namespace, to_host, type_name
-from cutline.errors import InputError
+from cutline.errors import InputError, listing
+from cutline.inputs.shapes import (
+    advice_on_columns,
+    advice_on_lengths,
+    advice_on_one_column,
+    advice_on_outputs,
+    score_name,
+)
 from cutline.inputs.wrong_rows import Found, WrongRows
 
 MOST_EXACT = 2**53  # up to here every whole number is a float64 too
@@ -42,6 +49,7 @@ class Column:
     index: Any = None  # of a pandas object
     headers: list[Any] | None = None  # of a table
     score_type: str | None = None  # set where `values` were widened from a type that NumPy lacks
+    levels: tuple[str, ...] = ()  # the ordered categories that scores came as. `values` are then their ranks.
     ends: tuple[float, float] | None = None  # the lowest and the highest of floats, found while looking for NaN
     place: Callable[[int], str] = staticmethod(position)
 
@@ -71,6 +79,23 @@ class Column:
         self.place = lambda row: place(int(np.flatnonzero(to_host(kept))[row]))
         self.values, self.missing, self.ends = self.values[kept], None, None
 
+    def flatten(self, class_axis: int | None = None) -> None:
+        """Make a row of each entry, or of each line along `class_axis`."""
+
+        def flat(cells: Array) -> Array:
+            xp = namespace(cells)
+            if class_axis is None:
+                return xp.reshape(cells, (-1,))
+            return xp.reshape(xp.moveaxis(cells, class_axis, -1), (-1, cells.shape[class_axis]))
+
+        if shape := without_axis(self.values.shape, class_axis):
+            self.place = lambda row: f"position {tuple(map(int, np.unravel_index(row, shape)))}"
+        self.values, self.missing = flat(self.values), None if self.missing is None else flat(self.missing)
+
+
+def without_axis(shape: tuple[int, ...], axis: int | None) -> tuple[int, ...]:
+    return tuple(length for at, length in enumerate(shape) if axis is None or at != axis % len(shape))
+
 
 def read_column(given: object, name: str) -> Column:
     """One value a row, of any kind."""
@@ -79,54 +104,38 @@ def read_column(given: object, name: str) -> Column:
     if len(shape) != 1:
         if len(shape) != 2 or shape[1] != 1:
             found = f"has shape {tuple(shape)}" if shape else f"is a single {type(given).__name__}"
-            advice = _shape_advice(given, column.values, name)
-            raise InputError(f"{column.name} {found}, but must hold one value a row.{advice}")
+            advice = f" {advice_on_one_column(column.values, name)}" if shape else ""
+            advice = " To name a column, pass its frame or file as data=." if isinstance(given, str) else advice
+            raise InputError(
+                advice_on_outputs(given, name) or f"{column.name} {found}, but must hold one value a row.{advice}"
+            )
         column.values = column.values[:, 0]
         column.missing = None if column.missing is None else column.missing[:, 0]
     return column
 
 
-def _shape_advice(given: object, values: Array, name: str) -> str:
-    shape = values.shape
-    if isinstance(given, str):
-        return " To name a column, pass its frame or file as data=."
-    if not shape:
-        return ""
-    if len(shape) == 2 and shape[0] > 1 and name in ("y_true", "y_pred"):
-        return (
-            " For a column for each class, pass its argmax(axis=1); for several labels a row, use evaluate_multilabel; "
-            "for batches, sequences or images, pass its reshape(-1), with each entry's image as cluster=."
-        )
-    if len(shape) == 2 and "score" in name and (shape[0] > 1 or shape[1] == 2):
-        return " " + advice_on_columns(values, name)
-    return " If each entry is a row, pass its reshape(-1)."
-
-
-def advice_on_columns(table: Array, name: str) -> str:
-    """How to get one score a row from a model's columns. One logit alone does not rank the rows as the model does."""
-    some = to_host(table[: min(table.shape[0], 1000), :])
-    with np.errstate(all="ignore"):
-        some = some.astype(np.float64) if some.dtype.kind in "fiub" else np.zeros(some.shape)
-        shares = (some >= 0).all(where=~np.isnan(some)) and np.nanmax(abs(some.sum(axis=1) - 1), initial=0) <= 0.02
-    if table.shape[1] > 2:
-        return (
-            "Pass the positive class's column if they are probabilities, or use evaluate_multilabel or "
-            f"evaluate_multiclass{'' if shares else ', with logits=True if they are logits'}."
-        )
-    if shares:
-        return (
-            f"Pass the positive class's probability: {name}[:, 1] if it is the second of the model's classes, "
-            f"and {name}[:, 0] if it is the first."
-        )
-    return (
-        f"Its rows are not probabilities that sum to 1. If they are logits, pass the positive class's less the "
-        f"other's: {name}[:, 1] - {name}[:, 0] if it is the second class. For two labels, use evaluate_multilabel."
-    )
-
-
 def read_numbers(given: object, name: str) -> Column:
-    """One number a row, in its own dtype."""
+    """One score a row, in its own dtype. Ordered categories give their ranks."""
+    column = read_column(given, name)
+    if column.ordered and column.classes and not column.from_file:
+        _rank_categories(column, column.classes)
+    return as_numbers(column)
+
+
+def read_amounts(given: object, name: str) -> Column:
+    """One weight or price a row, for which a rank cannot stand."""
     return as_numbers(read_column(given, name))
+
+
+def _rank_categories(column: Column, categories: list[Any]) -> None:
+    if not all(map(_is_real, categories)):
+        column.values, column.classes = column.values.astype(np.int64), None
+        column.levels = tuple(map(str, categories))
+    elif categories != sorted(categories):
+        raise InputError(
+            f"the categories of {column.name} are ordered {listing(categories)}, unlike their values. To rank by that "
+            "order, pass its .cat.codes; by value, its .astype(float)."
+        )
 
 
 def as_numbers(column: Column) -> Column:
@@ -157,6 +166,8 @@ def _numbers_from_objects(column: Column) -> Array:
     values = values.astype(object)
     if column.missing is not None:
         values[column.missing] = False  # which widens no dtype
+    if any(map(is_array, set(map(type, values.flat)))):
+        _open_scalars(values, column)
     strange = ~np.vectorize(_is_real, otypes=[bool])(values)
     if strange.any():
         rows = strange.reshape(len(values), -1).any(axis=1)
@@ -168,6 +179,24 @@ def _numbers_from_objects(column: Column) -> Array:
     if any(isinstance(value, Integral) and _rounded_as_float(int(value)) for value in values[_past_exact(numbers)]):
         raise InputError(f"{column.name} holds whole numbers that no one dtype can keep apart; pass their ranks.")
     return numbers if numbers.dtype.kind == "f" else numbers.astype(np.float64)
+
+
+def is_array(value: object) -> bool:
+    """Of any library. A NumPy scalar is not one."""
+    return hasattr(value, "__dlpack__")
+
+
+def _open_scalars(values: Array, column: Column) -> None:
+    """Replace each tensor of one entry by a NumPy scalar, which keeps its dtype."""
+    types = set()
+    for place, value in np.ndenumerate(values):
+        if is_array(value) and set(value.shape) <= {1}:
+            cell = unwrap(value, column.name)
+            values[place] = to_host(cell.values).flat[0]
+            types.add(cell.score_type)
+        elif value is not False:
+            types.add(None)
+    column.score_type = types.pop() if len(types) == 1 else None
 
 
 def _is_real(value: object) -> bool:
@@ -191,7 +220,7 @@ def is_missing(value: object) -> bool:
     """None, NaN, and pandas' NA and NaT."""
     if value is None or type(value).__name__ in ("NAType", "MaskedConstant"):
         return True
-    return not isinstance(value, np.ndarray) and bool(value != value)
+    return not getattr(value, "ndim", 0) and bool(value != value)
 
 
 def library_of(given: object) -> str:
@@ -199,7 +228,7 @@ def library_of(given: object) -> str:
 
 
 def unwrap(given: object, name: str) -> Column:
-    if type(given) is np.ndarray and given.dtype.isnative:
+    if type(given) is np.ndarray and given.dtype.isbuiltin == 1:
         return Column(given, name)
     if isinstance(given, Sourced):
         column = unwrap(given.values, given.name)
@@ -211,7 +240,7 @@ def unwrap(given: object, name: str) -> Column:
             return _from_torch(given, name, torch)
         if isinstance(given, list | tuple) and given and all(isinstance(row, torch.Tensor) for row in given):
             if len({row.shape for row in given}) > 1:
-                raise _ragged(name)
+                raise _ragged(given, name)
             return _from_torch(torch.stack([row.detach().to(given[0].device) for row in given]), name, torch)
     if library_of(given) in ("pandas", "polars", "pyarrow"):
         return _from_series(given, name)
@@ -227,15 +256,35 @@ def unwrap(given: object, name: str) -> Column:
                 return unwrap(first, name)
             raise InputError(f"{name} names {len(given)} columns, but must name one.")
         raise InputError(f"{name} is a {type(given).__name__}, which has no order of rows; pass a list or an array.")
+    if hasattr(given, "toarray"):
+        return _from_sparse(given, name)
     column = Column(_from_sequence(list(given) if isinstance(given, Iterator | ValuesView) else given, name), name)
+    if column.values.dtype.type.__module__ == "ml_dtypes":  # JAX's narrow types, which float32 holds exactly
+        column.score_type = "bfloat16" if column.type_name == "bfloat16" else None
+        column.values = column.values.astype(np.float32)
     if isinstance(given, getattr(sys.modules.get("numpy.ma"), "MaskedArray", ())):
         column.mark_missing(np.ma.getmaskarray(np.asanyarray(given)))
     return column
 
 
-def _from_series(given: object, name: str) -> Column:
+def _from_sparse(given: Any, name: str) -> Column:
+    """Only a single column: a whole table may be far too large to fill in."""
+    if given.shape[1:] not in ((), (1,)):
+        raise InputError(
+            f"{name} is sparse with shape {given.shape}, but must hold one value a row. For one column, pass "
+            f"{name}.tocsc()[:, [1]] and the like; for several labels a row, use evaluate_multilabel."
+        )
+    return unwrap(given.toarray(), name)
+
+
+def _from_series(given: Any, name: str) -> Column:
     from cutline.inputs.series import unpack  # only for users of pandas, Polars or Arrow
 
+    shape: tuple[int, ...] = getattr(given, "shape", ())
+    if len(shape) == 2 and shape[1] != 1:
+        called = score_name(name) if min(shape) else None
+        advice = f" {advice_on_columns(np.asarray(given), f'np.asarray({called})')}" if called else ""
+        raise InputError(f"{name} is a frame of {shape[1]} columns, but must be one column.{advice}")
     found = unpack(given, name, library_of(given))
     column = Column(found.values, name)
     column.classes, column.ordered, column.index = found.classes, found.ordered, found.keys
@@ -255,7 +304,7 @@ def _from_sequence(given: Any, name: str) -> Array:
     try:
         values = np.asarray(given)
     except ValueError:
-        raise _ragged(name) from None
+        raise _ragged(given, name) from None
     # From a list, NumPy would turn NaN beside text into 'nan', and round a huge integer beside a float.
     kind = values.dtype.kind
     if listed and (kind in "US" or (kind == "f" and _past_exact(values).any())):
@@ -263,8 +312,8 @@ def _from_sequence(given: Any, name: str) -> Array:
     return values.astype(values.dtype.newbyteorder("="), copy=False) if kind in "fiu" else values
 
 
-def _ragged(name: str) -> InputError:
-    return InputError(f"the rows of {name} have different lengths. If they are batches, concatenate them first.")
+def _ragged(given: object, name: str) -> InputError:
+    return InputError(advice_on_outputs(given, name) or advice_on_lengths(name))
 
 
 def _from_torch(tensor: Any, name: str, torch: Any) -> Column:

@@ -1,12 +1,14 @@
 """How the rows were sampled: each alone or in clusters, repeated or weighted. Sums over its units give variances."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from cutline.arrays import Array, PickledOnHost, Values, as_float, dot, namespace, owned, to_host
-from cutline.errors import plural
+from cutline.errors import listing, plural
 from cutline.objects import lazy
+
+EACH_IMAGE = "each image"  # the name of a column of clusters that the caller did not give
 
 
 def row_weights(counts: Array | None, sample_weight: Array | None) -> Array | None:
@@ -25,10 +27,26 @@ def effective_size(weight: Values, squares: Values) -> Values:
     return weight * (weight / (squares + (squares == 0)))
 
 
+def remark_on_images(images: int) -> str:
+    return f"The intervals take each of {images:,} images or sequences as a cluster."
+
+
+def remark_on_levels(levels: tuple[str, ...]) -> str:
+    return f"The ordered categories {listing(levels)} were taken as the scores 0 to {len(levels) - 1}."
+
+
+class LeftOut(NamedTuple):
+    """Which of the given rows had a missing value, and which a label to be ignored. None where there are none."""
+
+    dropped: Array | None = None
+    ignored: Array | None = None
+
+
 class Design(PickledOnHost):
     """What came through the gate beside the labels and scores. The sums need a design that is `on_host`."""
 
     kept: Array | None = None  # which of the given rows were used, if not all
+    left_out = LeftOut()  # only as it comes from the gate
     index: Any = None  # of the first pandas object, for columns that are given later
     ignored = 0  # rows whose label is `ignore_index`
     remarks: tuple[str, ...] = ()  # what the gate saw that a reader should know

@@ -19,8 +19,8 @@ from cutline.arrays import (
     type_name,
 )
 from cutline.errors import InputError, option, plural
-from cutline.inputs.columns import MOST_EXACT, Column, read_numbers
-from cutline.inputs.design import Design
+from cutline.inputs.columns import MOST_EXACT, Column, read_amounts
+from cutline.inputs.design import EACH_IMAGE, Design, LeftOut, remark_on_images, remark_on_levels
 from cutline.inputs.labels import distinct, read_labels, rows_labelled
 from cutline.inputs.wrong_rows import Doubt, WrongRows, refuse
 
@@ -56,8 +56,8 @@ def admit(
     Rows that are not the `whole` input may all be light, since the largest weight may lie elsewhere.
     """
     check_missing(missing)
-    weighing = None if sample_weight is None else read_numbers(sample_weight, "sample_weight")
-    repeating = None if counts is None else read_numbers(counts, "counts")
+    weighing = None if sample_weight is None else read_amounts(sample_weight, "sample_weight")
+    repeating = None if counts is None else read_amounts(counts, "counts")
     clustering = None if cluster is None else read_labels(cluster, "cluster")
     if weighing or repeating or clustering:
         columns = columns + [column for column in (weighing, repeating, clustering) if column]
@@ -72,7 +72,10 @@ def admit(
         design.counts = _whole_counts(repeating)
         design.rows = int(namespace(design.counts).sum(design.counts))
     if clustering:
-        design.cluster = to_host(distinct(clustering)[1]).astype(np.int64)
+        names, codes = distinct(clustering)
+        design.cluster = to_host(codes).astype(np.int64)
+        if clustering.name == EACH_IMAGE:
+            design.remarks += (remark_on_images(len(names)),)
     return design
 
 
@@ -87,6 +90,8 @@ def _line_up(columns: list[Column], design: Design, doubt: Doubt) -> bool:
             )
         if column.index is not None:
             indexed.append(column)
+        if column.levels and (remark := remark_on_levels(column.levels)) not in design.remarks:
+            design.remarks += (remark,)
         gaps = gaps or column.missing is not None
     if not rows:
         raise InputError(f"{columns[0].name} has no rows.")
@@ -190,17 +195,21 @@ def _leave_out(
     absent = either([weightless, dropped])
     if absent is None:
         return
-    design.kept = ~absent
+    design.kept, design.left_out = ~absent, LeftOut(dropped, ignored)
     design.rows = count_true(design.kept)
     design.dropped = 0 if dropped is None else count_true(dropped)
     if not design.rows:
-        raise NoRowsLeft(design.dropped, design.ignored)
+        nothing = NoRowsLeft(design.dropped, design.ignored)
+        nothing.design = design
+        raise nothing
     for column in columns:
         column.keep(design.kept)
 
 
 class NoRowsLeft(InputError):
     """Every row was dropped, ignored or weightless. A source of many batches carries on after this."""
+
+    design: Design  # where the gate raised it
 
     def __init__(self, dropped: int, ignored: int = 0) -> None:
         super().__init__(dropped, ignored)

@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
+from enum import Enum
 from itertools import count
 from typing import Any
 
@@ -21,7 +22,7 @@ from cutline.arrays import (
     unique_inverse,
 )
 from cutline.errors import InputError, listing, option
-from cutline.inputs.columns import Column, is_missing, read_column
+from cutline.inputs.columns import Column, is_array, is_missing, read_column
 from cutline.inputs.matching import missing_words, padding_among, positions, spelling, whole_number
 from cutline.inputs.wrong_rows import WrongRows
 
@@ -58,12 +59,30 @@ def _code_floats(column: Column) -> None:
 
 
 def _code_objects(column: Column) -> None:
-    codes: defaultdict[Hashable, int] = defaultdict(count().__next__)
+    labels = column.values.tolist()
     try:
-        column.values = np.fromiter(map(codes.__getitem__, column.values.tolist()), np.int64, len(column.values))
+        column.values, column.classes = _in_order_seen(labels)
+        if not any(map(is_array, set(map(type, column.classes)))):  # equal tensors do not hash alike
+            return
+    except TypeError:
+        pass
+    try:
+        column.values, column.classes = _in_order_seen([*map(_opened, labels)])
     except TypeError as error:
         raise InputError(f"{column.name} must hold one label a row, but has an {error}.") from None
-    column.classes = list(codes)
+
+
+def _in_order_seen(labels: list[Any]) -> tuple[Array, list[Any]]:
+    codes: defaultdict[Hashable, int] = defaultdict(count().__next__)
+    return np.fromiter(map(codes.__getitem__, labels), np.int64, len(labels)), list(codes)
+
+
+def _opened(label: Any) -> Any:
+    """A tensor of one entry as that entry, and a longer one as the list that it is."""
+    if not is_array(label):
+        return label
+    label = label.item() if set(label.shape) <= {1} else label.tolist()
+    return int(label) if isinstance(label, float) and label.is_integer() else label
 
 
 def _code_text(column: Column) -> None:
@@ -85,8 +104,19 @@ def _code_text(column: Column) -> None:
 
 
 def plain(label: Any) -> Any:
-    """A NumPy scalar, or a tensor of no dimensions, as the Python value that it prints as."""
+    """A NumPy scalar, a tensor of no dimensions or a whole Decimal, as the Python value that it equals."""
+    if _is_decimal(label):
+        return int(label) if label.is_finite() and label == label.to_integral_value() else label
     return label.item() if getattr(label, "ndim", None) == 0 and hasattr(label, "item") else label
+
+
+def plain_number(given: Any) -> Any:
+    """As `plain`, and any other Decimal as the nearest float, which is how a column of them is read."""
+    return float(number) if _is_decimal(number := plain(given)) else number
+
+
+def _is_decimal(value: object) -> bool:
+    return type(value).__name__ == "Decimal"  # importing its module would slow every first call
 
 
 def rows_labelled(column: Column, label: object) -> Array | None:
@@ -149,10 +179,11 @@ def listed_positions(column: Column, classes: Sequence[Hashable], order: Sequenc
 
 
 def in_order(classes: Iterable[Any], name: str) -> list[Any]:
-    """Each class once, sorted."""
+    """Each class once, sorted. The members of an Enum are sorted by their values."""
     unique = list(dict.fromkeys(classes))
+    members = unique and isinstance(unique[0], Enum) and len(set(map(type, unique))) == 1
     try:
-        return sorted(unique)
+        return sorted(unique, key=lambda member: member.value) if members else sorted(unique)
     except TypeError:
         kinds = list({type(label): label for label in unique}.values())
         if len(kinds) == 1:

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
+from enum import Enum
 from itertools import count
 from os.path import commonprefix
 
@@ -28,6 +29,7 @@ class ClassIndex(dict[Hashable, int]):
 
     A label matches the class that it equals, or else the only one that prints as it does: the text '1' of a file
     matches the number 1. With `loosely`, which is for names that people type, the same `spelling` is enough.
+    A member of an Enum also goes by its name.
     """
 
     def __init__(self, order: Iterable[Hashable], loosely: bool = False) -> None:
@@ -35,14 +37,18 @@ class ClassIndex(dict[Hashable, int]):
         self._as_text = spelling if loosely else str
 
     def __missing__(self, label: Hashable) -> int:
-        return self._by_text.get(self._as_text(label), -1)
+        return next((self._by_text[text] for text in self._texts(label) if text in self._by_text), -1)
+
+    def _texts(self, label: Hashable) -> list[str]:
+        text = self._as_text(label)
+        return [*dict.fromkeys([text, self._as_text(label.name)])] if isinstance(label, Enum) else [text]
 
     @lazy
     def _by_text(self) -> dict[str, int]:
         found: dict[str, int] = {}
         for label, position in self.items():
-            text = self._as_text(label)
-            found[text] = -1 if text in found else position
+            for text in self._texts(label):
+                found[text] = -1 if text in found else position
         return found
 
 
@@ -122,7 +128,7 @@ def like_scores(classes: Iterable[Hashable], as_text: bool) -> list[Hashable]:
     def is_fraction(label: Hashable) -> bool:
         if isinstance(label, str):
             return as_text and re.fullmatch(r"-?\d*[.,]\d+([eE].+)?", label) is not None
-        return isinstance(label, float) and not label.is_integer()
+        return not label.is_integer() if isinstance(label, float) else type(label).__name__ == "Decimal"
 
     return [*filter(is_fraction, classes)]
 

@@ -14,12 +14,13 @@ class ScoreTypes(NamedTuple):
 
     names: frozenset[str] = frozenset()
     huge: bool = False
+    levels: tuple[str, ...] = ()  # of ordered categories
 
     @classmethod
     def of(cls, scores: Column) -> "ScoreTypes":
         name, values = scores.type_name, scores.values
         huge = "int64" in name and values.shape[0] > 0 and max(map(abs, extremes(values))) > MOST_EXACT
-        return cls(frozenset([name]), huge)
+        return cls(frozenset([name]), huge, scores.levels)
 
     @property
     def common(self) -> str:
@@ -30,7 +31,10 @@ class ScoreTypes(NamedTuple):
     def together(self, other: "ScoreTypes") -> "ScoreTypes":
         if other == self:
             return self
-        both = ScoreTypes(self.names | other.names, self.huge or other.huge)
+        if self.names and other.names and self.levels != other.levels:
+            one, another = (listing(types.levels) or "numbers" for types in (self, other))
+            raise InputError(f"some scores are {one}, and others {another}. Give them all the same ordered categories.")
+        both = ScoreTypes(self.names | other.names, self.huge or other.huge, self.levels or other.levels)
         if both.huge and "float" in both.common:
             raise InputError(
                 f"the scores come as {listing(sorted(both.names))}, and no one dtype keeps their whole numbers past "

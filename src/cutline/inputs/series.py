@@ -20,10 +20,8 @@ class Unpacked(NamedTuple):
 
 
 def unpack(series: Any, name: str, library: str) -> Unpacked:
-    shape: tuple[int, ...] = getattr(series, "shape", ())
-    if len(shape) == 2:
-        if shape[1] != 1:
-            raise InputError(f"{name} is a frame of {shape[1]} columns, but must be one column.")
+    """Of a series, or of a frame of one column."""
+    if len(getattr(series, "shape", ())) == 2:
         series = series[getattr(series, "column_names", series.columns)[0]]
     if not (hasattr(series, "__len__") and hasattr(series, "to_numpy")):
         raise InputError(f"{name} is a {type(series).__name__}, not a column. Name the column and pass data=.")

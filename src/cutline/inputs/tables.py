@@ -13,6 +13,7 @@ from cutline.inputs.gate import bring_together, either, shared_index
 from cutline.inputs.labels import advice_on_odd_classes, read_labels, rows_labelled
 from cutline.inputs.matching import columns_about, columns_for, positions
 from cutline.inputs.score_types import ScoreTypes
+from cutline.inputs.shapes import advice_on_outputs
 from cutline.inputs.two_classes import TwoClasses, implied_classes
 from cutline.inputs.wrong_rows import Doubt, refuse
 
@@ -42,7 +43,12 @@ def read_table(
     if table.type_name == "object" and table.values.ndim == 1 and len(table.values) and _is_row(table.values[0]):
         table.values, table.missing = unwrap(table.values.tolist(), table.name).values, None
     if table.values.ndim != 2 or not table.values.shape[1]:
-        raise InputError(f"{name} has shape {tuple(table.values.shape)}, but must have a column for each class.")
+        advice = f" If the classes are its last axis, pass {name}.reshape(-1, {name}.shape[-1])."
+        raise InputError(
+            advice_on_outputs(given, name)
+            or f"{name} has shape {tuple(table.values.shape)}, but must have a column for each class."
+            + advice * (table.values.ndim > 2)
+        )
     table = as_numbers(table)
     if table.missing is not None:
         table.gaps, table.missing = table.missing, namespace(table.missing).any(table.missing, axis=1)
@@ -62,8 +68,8 @@ def _stack(columns: list[Column], headers: list[Any], name: str, doubt: Doubt) -
         raise InputError(f"{name} must hold one or more columns, all of one length.")
     bring_together(columns)
     table = Column(namespace(columns[0].values).stack([column.values for column in columns]).T, name)
-    table.score_type, table.place = columns[0].score_type, columns[0].place
-    if len({column.type_name for column in columns}) > 1:
+    table.score_type, table.levels, table.place = columns[0].score_type, columns[0].levels, columns[0].place
+    if len({(column.type_name, column.levels) for column in columns}) > 1:
         table.score_type = reduce(ScoreTypes.together, map(ScoreTypes.of, columns)).common
     if indexed := [column for column in columns if column.index is not None]:
         table.index = shared_index(indexed, doubt)

@@ -3,12 +3,14 @@
 import math
 import os
 from dataclasses import dataclass
+from numbers import Number
 from typing import Any
 
 import numpy as np
 
+from cutline.arrays import namespace
 from cutline.errors import InputError
-from cutline.inputs.columns import read_numbers
+from cutline.inputs.columns import as_numbers, read_numbers, unwrap
 from cutline.inputs.gate import Direction, check_direction
 from cutline.stats.thresholds import Threshold, flags, read_threshold
 
@@ -29,11 +31,16 @@ class Rule:
         vars(self)["threshold"] = read_threshold(self.threshold)
 
     def predict(self, scores: object) -> np.ndarray[Any, np.dtype[np.bool_]]:
-        """Whether each score is flagged, as booleans."""
-        column = read_numbers(scores, "scores")
+        """Whether each score is flagged, as booleans. One score gives one boolean, and a batch of masks its shape."""
+        shape = () if isinstance(scores, Number) else getattr(scores, "shape", None)
+        if flattened := shape is not None and len(shape) not in (1, 2):
+            column = unwrap(scores, "scores")
+            column.flatten()
+        column = as_numbers(column) if flattened else read_numbers(scores, "scores")
         if column.missing is not None:
             raise InputError(f"{column.name} has {column.where(column.missing, 'missing value')}. Fill them in.")
-        return flags(column.values, self.threshold, column.type_name, self.direction)
+        flagged = flags(column.values, self.threshold, column.type_name, self.direction)
+        return namespace(flagged).reshape(flagged, shape)[()] if flattened else flagged
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the rule for `load_cut`, whole or not at all."""

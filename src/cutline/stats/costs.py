@@ -3,7 +3,7 @@
 import math
 from functools import partial
 from numbers import Real
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -11,8 +11,9 @@ from cutline.arrays import Array, Values, beside, on_device, running_sum, to_hos
 from cutline.counting.ordered import Ordered
 from cutline.counting.samples import Sample
 from cutline.errors import InputError, plural
-from cutline.inputs.columns import Column, read_numbers
+from cutline.inputs.columns import Column, read_amounts
 from cutline.inputs.gate import shared_index
+from cutline.inputs.labels import plain_number
 from cutline.objects import lazy
 from cutline.stats.arithmetic import ratio
 from cutline.stats.count_metric import CountMetric
@@ -115,13 +116,13 @@ def cost(*, tp: Any = 0, fp: Any = 0, fn: Any = 0, tn: Any = 0) -> CountMetric:
 
 
 def _read_price(cell: str, price: Any) -> Any:
-    if isinstance(price, Real):
+    if isinstance(price := plain_number(price), Real):
         if not abs(float(price)) <= LARGEST_PRICE:
             raise InputError(f"the cost of {cell} is {price!r}, but must be finite, and at most {LARGEST_PRICE:g}.")
         return float(price)
     if isinstance(price, str):
         raise InputError(f"the cost of {cell} is the text {price!r}; pass a number, or the column itself.")
-    column = read_numbers(price, f"the cost of {cell}")
+    column = read_amounts(price, f"the cost of {cell}")
     column.values = to_host(column.values).astype(np.float64)
     if column.missing is not None:
         column.values[to_host(column.missing)] = math.nan
@@ -137,6 +138,7 @@ def total_at_each_cut(if_flagged: Array, if_not: Array) -> Array:
 
 def net_benefit(risk: float) -> CountMetric:
     """The metric of decision curves (Vickers and Elkin, 2006), for someone who would act from a probability `risk`."""
+    risk = cast(float, plain_number(risk))
     if not (isinstance(risk, Real) and 0 <= risk < 1):
         raise InputError(f"risk is {risk!r}, but must be a probability below 1.")
     return CountMetric(

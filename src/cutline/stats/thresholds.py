@@ -14,13 +14,13 @@ from cutline.arrays import Array, beside, namespace, to_host, to_number
 from cutline.counting.tally import Slice, Tally
 from cutline.errors import InputError
 from cutline.inputs.gate import Direction
-from cutline.inputs.labels import plain
+from cutline.inputs.labels import plain_number
 
 Threshold: TypeAlias = Any  # an int, a float or None, which flags nobody
 
 
 def read_threshold(given: Any) -> Threshold:
-    threshold = given.item() if getattr(given, "ndim", None) == 0 else plain(given)
+    threshold = plain_number(given)
     if threshold is not None and not (isinstance(threshold, Real) and threshold == threshold):
         named = isinstance(given, str | os.PathLike)
         hint = " load_cut() reads a saved cut, and best_threshold() chooses one by a metric." if named else ""
