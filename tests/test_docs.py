@@ -14,10 +14,12 @@ import cutline
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 EXAMPLE = re.compile(r"^```python\n(.*?)^```\n(?:\n```text\n(.*?)^```$)?", re.M | re.S)
+# The recipes of integrations.md need an extra, and tests/integrations runs them one by one.
+WITH_EXAMPLES = [page for page in PAGES if "```python" in page.read_text("utf-8") and page.stem != "integrations"]
 DOCTESTED = [path for path in sorted((ROOT / "src").rglob("*.py")) if ">>> " in path.read_text(encoding="utf-8")]
 
 
-@pytest.mark.parametrize("page", [p for p in PAGES if "```python" in p.read_text("utf-8")], ids=lambda page: page.name)
+@pytest.mark.parametrize("page", WITH_EXAMPLES, ids=lambda page: page.name)
 def test_examples_run(page, tmp_path, monkeypatch, capsys):
     """A `text` block straight after an example is its output."""
     matplotlib.use("Agg")
