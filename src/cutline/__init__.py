@@ -17,6 +17,7 @@ _HOMES = {
     "Estimate": "intervals.interval",
     "Evaluation": "results.evaluation",
     "Expected": "intervals.optimism",
+    "Folds": "results.folds",
     "Form": "sources.files",
     "Groups": "results.groups",
     "InputError": "errors",
@@ -29,6 +30,7 @@ _HOMES = {
     "confusion": "results.confusion",
     "cost": "stats.costs",
     "evaluate": "results.evaluation",
+    "evaluate_folds": "results.folds",
     "evaluate_groups": "results.groups",
     "evaluate_multiclass": "results.multiclass",
     "evaluate_multilabel": "results.multilabel",
@@ -60,6 +62,8 @@ if TYPE_CHECKING:
     from cutline.results.cut import Cut as Cut
     from cutline.results.evaluation import Evaluation as Evaluation
     from cutline.results.evaluation import evaluate as evaluate
+    from cutline.results.folds import Folds as Folds
+    from cutline.results.folds import evaluate_folds as evaluate_folds
     from cutline.results.groups import Groups as Groups
     from cutline.results.groups import evaluate_groups as evaluate_groups
     from cutline.results.multiclass import Multiclass as Multiclass

@@ -6,7 +6,7 @@ from enum import Enum
 
 ON_COMMAND_LINE: ContextVar[bool] = ContextVar("on_command_line", default=False)
 _OF_FILES = ("sheet", "encoding", "separator", "decimal")
-_FLAGS = {"sample_weight": "weight", "y_true": "label", "y_score": "score"}
+_FLAGS = {"folds": "fold", "repeats": "repeat", "sample_weight": "weight", "y_true": "label", "y_score": "score"}
 
 
 class InputError(ValueError):

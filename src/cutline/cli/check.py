@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Annotated
 
 from cutline.cli.options import At, Data, Figures, File, Logits, Predicted, flag, repeated
+from cutline.cli.row_options import Fold, Repeat
 
 FAILED = 1
 
@@ -23,6 +24,8 @@ def check(
     ] = (),
     predicted: Predicted = None,
     logits: Logits = False,
+    fold: Fold = None,
+    repeat: Repeat = None,
 ) -> None:
     """Fail, with exit status 1, unless a model is good enough.
 
@@ -31,7 +34,7 @@ def check(
     cutline check new.csv --baseline old.csv --no-worse auc --margin 0.005
     """
     from cutline.cli import requirements, writing
-    from cutline.cli.evaluating import evaluate_inputs, refuse_unused, require_fitting
+    from cutline.cli.evaluating import evaluate_inputs, fold_columns, refuse_unused, require_fitting
     from cutline.cli.inputs import Model, open_inputs
     from cutline.cli.values import read_at, read_cut, with_positive
     from cutline.render.view import View
@@ -46,7 +49,7 @@ def check(
         if baseline_score is not None:
             old = Model(old.file, predicted=[baseline_score]) if predicted else Model(old.file, [baseline_score])
         models.append(old)
-    with open_inputs(models, with_positive(data, old_cut), {}) as inputs:
+    with open_inputs(models, with_positive(data, old_cut), fold_columns(fold, repeat)) as inputs:
         refuse_unused(inputs, at=at, baseline_at=baseline_at, logits=logits)
         requirements.refuse_circular(inputs, cut, old_cut)
         every: list[requirements.Requirement] = [*wanted, *held]

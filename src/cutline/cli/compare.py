@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from cutline.cli.options import Data, Files, Logits, Outputs, choice, flag, repeated
+from cutline.cli.row_options import Fold, Repeat
 
 if TYPE_CHECKING:
     from cutline.cli.inputs import FileColumn, Model
@@ -24,6 +25,8 @@ def compare(
     ] = (),
     method: Annotated[str | None, flag("NAME", "The test, such as delong or bootstrap.")] = None,
     logits: Logits = False,
+    fold: Fold = None,
+    repeat: Repeat = None,
 ) -> None:
     """Rank models, and say whether the lead is real.
 
@@ -48,7 +51,7 @@ def compare(
     patterns = len(data.score) > 1 and all("*" in name for name in data.score)  # each may be one model's classes
     scores = [[name] for name in data.score] if patterns else [data.score]
     models = [Model(file, some, predicted) for file in files for some in scores]
-    with open_inputs(models, data, {}, rivals=True) as inputs:
+    with open_inputs(models, data, evaluating.fold_columns(fold, repeat), rivals=True) as inputs:
         places = _by_name(models, inputs.predictions, evaluating.kind_of(inputs) in ("multiclass", "multilabel"))
         if len(places) < 2:
             raise InputError("a comparison needs two models or more: repeat --score, or name a file for each.")

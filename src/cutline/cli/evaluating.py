@@ -19,7 +19,13 @@ if TYPE_CHECKING:
     from cutline.results.comparison import Comparison
     from cutline.results.confusion import Confusion
 
-_PARAMETERS = {"weight": "sample_weight", "counts": "counts", "cluster": "cluster"}
+_PARAMETERS = {
+    "weight": "sample_weight",
+    "counts": "counts",
+    "cluster": "cluster",
+    "fold": "folds",
+    "repeat": "repeats",
+}
 
 
 def kind_of(inputs: Inputs) -> str:
@@ -52,6 +58,12 @@ def group_columns(by: Sequence[str], every: str | None) -> Extras:
     if every is not None and not by:
         raise InputError(f"{option('every')} groups the dates of a column. Name it with {option('by')}.")
     return {f"by {place}" if place else "by": (name, "text") for place, name in enumerate(dict.fromkeys(by))}
+
+
+def fold_columns(fold: str | None, repeat: str | None) -> Extras:
+    if repeat is not None and fold is None:
+        raise InputError("--repeat names the repeats of a cross-validation. Name its folds with --fold.")
+    return {"fold": (fold, "text"), "repeat": (repeat, "text")}
 
 
 def _groups(inputs: Inputs) -> list[FileColumn]:
@@ -88,6 +100,8 @@ def refuse_unused(inputs: Inputs, **given: object) -> None:
 
 def evaluate_inputs(inputs: Inputs, logits: bool = False, every: str | None = None) -> Any:
     """The result for the first model."""
+    if "fold" in inputs.extras and (kind_of(inputs) != "binary" or _groups(inputs)):
+        raise InputError("here --fold takes one column of scores, and no --by. To see each fold, name it with --by.")
     kind, predictions = kind_of(inputs), inputs.predictions[0]
     if kind in ("binary", "hard"):
         return _of_one_column(inputs, only(predictions, "predicted"), every)
@@ -141,6 +155,8 @@ def _of_one_column(inputs: Inputs, prediction: FileColumn, every: str | None) ->
     elif inputs.hard:
         return cutline.confusion(columns[0], columns[1], listed_classes(inputs), **options)
     options |= {"pos_label": inputs.pos_label([] if on_disk else inputs.classes), "direction": direction(inputs)}
+    if "folds" in options:
+        return cutline.evaluate_folds(*columns, **options)
     return (cutline.evaluate_groups if "by" in options else cutline.evaluate)(*columns, **options)
 
 
@@ -194,7 +210,7 @@ def decision_facts(inputs: Inputs, results: Mapping[str, Any], cuts: Mapping[str
     lower = [name for name, result in results.items() if kind == "binary" and result.direction == "lower"]
     for name, result in results.items():
         if kind == "binary" and cuts[name] is not None:
-            counts = result.at(cuts[name])
+            counts = (result.pooled if "fold" in inputs.extras else result).at(cuts[name])
             label, said = "Cut", f"flag {counts.condition}, which is"
         elif positive is not None and positive in result.labels:
             counts, label, said = result[positive], "Flagged", ""

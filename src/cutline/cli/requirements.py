@@ -34,7 +34,7 @@ from cutline.stats.keys import Averaged, MetricLike, resolve_any
 from cutline.stats.metric import NAMED, Metric
 
 _SIGNS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
-_REQUIREMENT = re.compile(r"([^<>=]+)([<>]=?)([^<>=]+)")
+_REQUIREMENT = re.compile(r"((?:[^<>=@]+@[^<>=]+=)?[^<>=]+)([<>]=?)([^<>=]+)")
 MOST_CLASSES_SCORED = 1_000  # of a useless model, which takes a row of scores for each class
 
 
@@ -53,7 +53,7 @@ class Trial(NamedTuple):
         if kind == "hard" and is_of_top_class(self.inputs, metric):
             return getattr(result, "top", result)
         if kind in ("binary", "multilabel") and is_of_decisions(metric):
-            each = [result] if kind == "binary" else (member for _, member in result.items())
+            each = [getattr(result, "pooled", result)] if kind == "binary" else (member for _, member in result.items())
             if self.cut is None and not all(one.has_probabilities for one in each):
                 raise InputError(f"{metric.name} needs probabilities, or else a threshold. Add {option('at')}.")
             result = result.at(cut_for(metric, self.cut))
@@ -68,6 +68,7 @@ class Trial(NamedTuple):
         """Models that give every row the same answer, for the same true classes; and what each does."""
         result, kind = self.result, kind_of(self.inputs)
         if kind == "binary":
+            result = getattr(result, "pooled", result)
             sizes: Any = [result.negatives, result.positives]
             constant = self._replace(result=cutline.evaluate([0, 1], [result.prevalence] * 2, sample_weight=sizes))
             if self.cut is None:
@@ -166,8 +167,12 @@ class NoWorse(NamedTuple):
             notes,
             pair,
             decision_facts(inputs, comparison.models, cuts),
-            {name: comparison.models[name].at(cut).flagged for name, cut in cuts.items() if _is_cut(inputs, cut)},
+            {name: _flagged(comparison.models[name], cut) for name, cut in cuts.items() if _is_cut(inputs, cut)},
         )
+
+
+def _flagged(result: Any, cut: object) -> float:
+    return getattr(result, "pooled", result).at(cut).flagged
 
 
 def _is_cut(inputs: Inputs, cut: object) -> bool:

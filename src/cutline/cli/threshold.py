@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from cutline.cli.options import Curve, Data, File, Outputs, Predicted, flag, repeated
+from cutline.cli.row_options import Errors
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ def threshold(
     prevalence: Annotated[str | None, flag("SHARE", "Also give PPV and NPV where this share is positive.")] = None,
     predicted: Predicted = None,
     curve: Curve = None,
+    errors: Errors = None,
 ) -> None:
     """Choose a cut, and say what it will give on new data.
 
@@ -53,10 +55,14 @@ def threshold(
             raise InputError(f"a cut needs one column of labels and one of scores. Name that with {option('score')}.")
         only(inputs.predictions[0], "score")
         refuse_unused(inputs)
-        writer = writing.Writer(outputs, inputs, save=save, curve=curve)
+        writer = writing.Writer(outputs, inputs, save=save, curve=curve, errors=errors)
         cut = goal.choose(evaluate_inputs(inputs), inputs)
         text = writer.write(cut, View(prevalence=assumed), closing=[Paragraph(cut.explain())])
         writing.write_curve(cut.evaluation, curve)
+        if errors is not None:
+            from cutline.cli.mistakes import write_mistakes
+
+            write_mistakes(cut, inputs, errors)
         if save is not None:
             cut.save(save)
     writing.show(text)

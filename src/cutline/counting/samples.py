@@ -24,6 +24,8 @@ TOO_MANY_POOLED = "a micro average pools every score of every row, which is past
 class Sample(PickledOnHost):
     """`design` holds no weights, since the tally has its own copy of the rows. `with_rows` gives both."""
 
+    within: tuple[Design, Array] | None = None  # of a group: the design of all rows, and its own places among them
+
     def __init__(self, tally: Tally, design: Design) -> None:
         self.tally = tally
         self.design = design if design.counts is design.sample_weight is None else design.weighted()
@@ -291,6 +293,11 @@ class GroupSamples(Samples):
         rows = self._rows.take(beside(self._rows.scores, places))
         cluster = None if cluster is None else np.unique(cluster[places], return_inverse=True)[1]
         return rows, Design(len(places), cluster=cluster).weighted(rows.counts, rows.sample_weight)
+
+    def sample(self, member: int, ordered: bool = False) -> Sample:
+        sample = super().sample(member, ordered)
+        sample.within = self.design.weighted(), self.places(member)
+        return sample
 
     def _stack(self, members: Array) -> Rows:
         first, last = self._groups.edges[members, None], self._groups.edges[members + 1, None] - 1

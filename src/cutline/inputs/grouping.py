@@ -42,7 +42,7 @@ class GroupColumns:
     def __init__(self, by: object, every: object = None) -> None:
         given, self.period = _named(by), None if every is None else read_period(every)
         self.by = [*map(str, given)] if len(given) > 1 else []
-        names = [f"by[{name!r}]" for name in given] if self.by else ["by"]
+        names = ["by" if name is None else str(name) for name in given]
         self.columns = _read(dict(zip(names, given.values())), self.period)
 
     def joined(self) -> Column:
@@ -62,11 +62,11 @@ class GroupColumns:
         joined.classes, joined.ordered = [*map(GroupKey, keys)], any(column.ordered for column in self.columns)
         return joined
 
-    def split(self, design: Design) -> tuple[Grouping, Array]:
+    def split(self, design: Design, nouns: str = "groups") -> tuple[Grouping, Array]:
         """The groups, and each row's position among them. The design gains any remarks on them."""
         column = self.joined()
-        labels, codes = distinct(column, MOST_GROUPS, "groups")
-        design.remarks += review_groups(column.name, labels, design.rows)
+        labels, codes = distinct(column, MOST_GROUPS, nouns)
+        design.remarks += review_groups(column.name, labels, design.rows) if nouns == "groups" else ()
         grouping = arrange(labels, self.by, self.period, column.ordered)
         if grouping.labels == labels:
             return grouping, to_host(codes)

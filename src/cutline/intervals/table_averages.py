@@ -79,11 +79,13 @@ class MatrixTables(TableSet):
 class CutTables(TableSet):
     """Each of some samples at a cut."""
 
-    def __init__(self, samples: Samples, cuts: Sequence[TableSample], counts: TwoByTwo[Array], noun: str) -> None:
+    def __init__(
+        self, samples: Samples, cuts: Sequence[TableSample], counts: TwoByTwo[Array], noun: str, by_row: bool
+    ) -> None:
         self.noun, self.counts, self.squares = noun, counts, np.array([cut.squares for cut in cuts])
         self.support = np.ones(4) if samples.disjoint else POSITIVES
         self._samples, self._cuts = samples, cuts
-        self._by_cell = samples.disjoint and samples.design.cluster is None  # then each row is in one cell alone
+        self._by_cell = samples.disjoint and samples.design.cluster is None and not by_row  # a row is in one cell
         cells = counts.as_cells().ravel()
         self.design = Design.of_cells(cells, self.squares.ravel()) if self._by_cell else samples.shared_design
         self.cell_count = len(self.design)

@@ -118,7 +118,7 @@ class Collection(Named[Member]):
     def value(self, metric: MetricLike) -> float:
         """An average by its key, such as `macro_f1`, or a metric of the whole, such as the accuracy of a matrix."""
         found = metric_of(metric, *self.whole_kinds, Averaged, *self.member_kinds)
-        if isinstance(found, self.member_kinds):
+        if isinstance(found, self.member_kinds) and not self.members.mean_title:
             raise InputError(
                 f"each {self.members.noun} has its own {found.name}: name an average, such as macro_{found.name}."
             )
@@ -215,7 +215,8 @@ class Collection(Named[Member]):
             yield one._replace(title=title, variant=self._average_title(averaged.average))
 
     def _average_title(self, average: Average) -> str:
-        return self.members.pooled_title if average == "micro" else f"{average.capitalize()} mean"
+        own = {"micro": self.members.pooled_title, "macro": self.members.mean_title}
+        return own.get(average) or f"{average.capitalize()} mean"
 
     def average_fields(self, averages: Sequence[Average]) -> Fields:
         return {average: {one.name: self.estimate(one, average) for one in self.shown} for average in averages}

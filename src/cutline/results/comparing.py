@@ -13,6 +13,7 @@ from cutline.counting.tally import Rows
 from cutline.errors import InputError, listing, option
 from cutline.inputs.columns import Column, read_numbers
 from cutline.inputs.design import Design
+from cutline.inputs.folds import FoldColumns, Split
 from cutline.inputs.gate import Direction, Missing, check_direction
 from cutline.inputs.labels import distinct, read_labels
 from cutline.inputs.two_classes import TwoClasses, name_classes, split_classes
@@ -20,6 +21,7 @@ from cutline.intervals.differences import MCNEMAR, Paired
 from cutline.intervals.interval import check_level
 from cutline.intervals.measure import Measure, estimate
 from cutline.intervals.resampling import Draws
+from cutline.render.model import unique
 from cutline.results.comparing_tables import (
     Asked,
     Entered,
@@ -27,12 +29,14 @@ from cutline.results.comparing_tables import (
     Model,
     enter_class_scores,
     has_columns,
+    pooled_over_folds,
     refuse_chosen_here,
 )
 from cutline.results.comparison import Comparison, check_count
 from cutline.results.confusion import Confusion, count_confusion
 from cutline.results.counts import metric_of
 from cutline.results.evaluation import Evaluation
+from cutline.results.folds import Folds
 from cutline.results.result import attributes
 from cutline.stats.agreement import MatrixMetric
 from cutline.stats.count_metric import CountMetric
@@ -58,6 +62,8 @@ def compare(
     sample_weight: object = None,
     counts: object = None,
     cluster: object = None,
+    folds: object = None,
+    repeats: object = None,
     missing: Missing = "raise",
     resamples: int = 1000,
     seed: int = 0,
@@ -71,7 +77,8 @@ def compare(
     unless `direction` says otherwise; where it is silent on a model that is worse than chance, there is no verdict.
 
     A model may also give a score for each class or label. `labels` and `logits` are then as in `evaluate_multiclass`,
-    and a metric that each class has, such as AUC, is averaged.
+    and a metric that each class has, such as AUC, is averaged. For out-of-fold predictions, `folds` and `repeats` name
+    each row's own, and the test is then of the ways of training.
 
     >>> compare([0, 0, 1, 1], {"old": [1, 3, 2, 4], "new": [1, 2, 3, 4]}).pair("new", "old").value
     0.25
@@ -85,13 +92,14 @@ def compare(
 
     def fetched(names: list[Any], role: str) -> tuple[Any, list[Any], Gate]:
         wanted: list[Any] = [(y_true, "label"), *((given[name], role) for name in names)]
-        if data is None:
-            truth, *columns, weights, repeats, clusters = *(one for one, _ in wanted), sample_weight, counts, cluster
-        else:
+        wanted += [(folds, "text"), (repeats, "text")]
+        columns = [*(one for one, _ in wanted), sample_weight, counts, cluster]
+        if data is not None:
             from cutline.sources.frames import fetch_weighted
 
-            truth, *columns, weights, repeats, clusters = fetch_weighted(data, wanted, sample_weight, counts, cluster)
-        return truth, columns, Gate((weights, repeats, clusters), missing, ignore_index)
+            columns = fetch_weighted(data, wanted, sample_weight, counts, cluster)
+        split = None if folds is None and repeats is None else FoldColumns(*columns[-5:-3])
+        return columns[0], columns[1:-5], Gate((columns[-3], columns[-2], columns[-1]), missing, ignore_index, split)
 
     def of_tables(names: list[Any]) -> Entered:
         truth, columns, gate = fetched(names, "score")
@@ -104,11 +112,13 @@ def compare(
         columns = [read(column, f"model {name!r}") for name, column in zip(names, columns)]
         design = gate.admit([truth, *columns]).own()
         if hard:
-            return [_of_predictions(truth, one, design, Asked(found, average, pos_label, labels)) for one in columns]
+            asked = Asked(found, average, pos_label, labels)
+            return pooled_over_folds([_of_predictions(truth, one, design, asked) for one in columns], gate, design)
         positive, classes = split_classes(truth, pos_label)
         design.remarks += classes.remarks
         each: list[Any] = [(one, directions[name] or "higher", cuts[name]) for name, one in zip(names, columns)]
-        return map_threads(lambda one: _of_scores(positive, classes, design, found, *one), each)
+        split = gate.folds.folds(design) if gate.folds else None
+        return map_threads(lambda one: _of_scores(positive, classes, design, split, found, *one), each)
 
     enter: Callable[[list[Any]], Entered] = of_tables
     if not any(has_columns(model, data) for model in given.values()):
@@ -125,9 +135,11 @@ def compare(
     first, compared = entered[0][0], measures[0].metric
     own = {name: enter([name])[0] for name in given if first.dropped}
     alone = {name: (result, estimate(measure, level)) for name, (result, measure) in own.items()}
-    binary = isinstance(first, Evaluation)
+    binary = isinstance(first, Evaluation | Folds)
     notes = _design_notes(results) + model_notes(results, found)
-    if isinstance(compared, Averaged):
+    if isinstance(first, Folds):
+        notes.append(f"{found.title} is the mean over {first.split.said}, and the test allows for them.")
+    elif isinstance(compared, Averaged):
         notes.append(f"{compared.of.title} is the {compared.average} average over the {first.members.nouns}.")
     return Comparison(
         results,
@@ -145,6 +157,7 @@ def compare(
 def _design_notes(results: Mapping[Any, Any]) -> list[str]:
     """What holds for all models once, and what holds for some, such as classes coded apart, under their names."""
     each = {name: getattr(result, "sample", result).design.notes for name, result in results.items()}
+    each = {name: unique(notes) for name, notes in each.items()}
     shared = [note for note in next(iter(each.values())) if all(note in notes for notes in each.values())]
     return shared + [f"{name}: {note}" for name, notes in each.items() for note in notes if note not in shared]
 
@@ -167,8 +180,9 @@ def _own_threshold(metric: Metric) -> float | None:
     return metric.default_threshold if isinstance(metric, CountMetric) else None
 
 
-def _worse_than_chance(evaluation: Evaluation) -> bool:
-    return evaluation.auc < 0.4 or (evaluation.auc < 0.5 and evaluation.estimate("auc").high < 0.5)
+def _worse_than_chance(evaluation: Evaluation | Folds) -> bool:
+    auc = evaluation.value("auc")
+    return auc < 0.4 or (auc < 0.5 and evaluation.estimate("auc").high < 0.5)
 
 
 def _named(models: Any, data: object) -> dict[Any, Any]:
@@ -198,33 +212,41 @@ def model_notes(models: Mapping[Any, Any], metric: Metric) -> list[str]:
     return [f"{name}: {note}" for name, model in binary.items() for note in model.ranking_notes]
 
 
-def measure_at(evaluation: Evaluation, metric: Metric, at: object, by_row: bool) -> Measure:
-    """A metric of the ranking, or one at a threshold."""
+def measure_at(evaluation: Evaluation | Folds, metric: Metric, at: object, by_row: bool) -> Measure:
+    """A metric of the ranking, or one at a threshold. Of folds, its mean."""
+    source: Any = evaluation
     if isinstance(metric, RankingMetric):
         if at is not None:
             raise InputError(
                 f"{metric.name} covers all thresholds; drop {option('at')}, or choose a metric such as 'f1'."
             )
-        return evaluation.measure(metric, by_row)
-    if at is None and (at := _own_threshold(metric) if evaluation.has_probabilities else None) is None:
-        raise InputError(f"{metric.name} needs a threshold: name one with {option('at')}.")
-    refuse_chosen_here([point := evaluation.at(at)])
-    return point.measure(metric_of(metric, CountMetric), by_row)
+    else:
+        whole = evaluation.pooled if isinstance(evaluation, Folds) else evaluation
+        if at is None and (at := _own_threshold(metric) if whole.has_probabilities else None) is None:
+            raise InputError(f"{metric.name} needs a threshold: name one with {option('at')}.")
+        refuse_chosen_here([point := whole.at(at)])
+        source, metric = point if whole is evaluation else evaluation.at(at), metric_of(metric, CountMetric)
+    return source.measure(source.of_whole(metric) if isinstance(evaluation, Folds) else metric, by_row)
 
 
 def _of_scores(
     positive: Array,
     classes: TwoClasses,
     design: Design,
+    split: Split | None,
     metric: Metric,
     scores: Column,
     direction: Direction,
     at: object,
-) -> tuple[Evaluation, Measure]:
+) -> tuple[Evaluation | Folds, Measure]:
     """One sort gives both the model's tally and each row's place in it."""
     check_direction(direction)
-    rows = Rows(positive, np.array(to_host(scores.values)), design.counts, design.sample_weight)
-    evaluation = Evaluation(Sample(build_tally(rows, direction, scores.type_name, ordered=True), design), classes)
+    evaluation: Evaluation | Folds
+    if split:
+        evaluation = Folds(positive, classes, scores, direction, design, split)
+    else:
+        rows = Rows(positive, np.array(to_host(scores.values)), design.counts, design.sample_weight)
+        evaluation = Evaluation(Sample(build_tally(rows, direction, scores.type_name, ordered=True), design), classes)
     measure = measure_at(evaluation, metric, at, by_row=True)
     measure.interval  # noqa: B018 (worked out here, on this model's own thread)
     return evaluation, measure

@@ -9,10 +9,12 @@ from cutline.counting.label_samples import label_samples
 from cutline.errors import InputError, option
 from cutline.inputs.columns import Column, Sourced
 from cutline.inputs.design import Design
+from cutline.inputs.folds import FoldColumns
 from cutline.inputs.gate import Direction, Missing, admit, check_direction, either
 from cutline.inputs.labels import read_labels
 from cutline.inputs.multilabel import admit_cells, read_label_tables
 from cutline.inputs.tables import is_table, read_table
+from cutline.intervals.folds import CrossValidated
 from cutline.intervals.measure import Measure
 from cutline.results.counts import metric_of
 from cutline.results.multiclass import multiclass_of
@@ -31,9 +33,15 @@ class Gate(NamedTuple):
     weights: tuple[Any, Any, Any]  # `sample_weight`, `counts` and `cluster`
     missing: Missing
     ignore_index: object
+    folds: FoldColumns | None
 
     def admit(self, columns: list[Column]) -> Design:
-        return admit(columns, *self.weights, self.missing, ignore_index=self.ignore_index)
+        return admit(
+            columns + (self.folds.columns if self.folds else []),
+            *self.weights,
+            self.missing,
+            ignore_index=self.ignore_index,
+        )
 
 
 class Asked(NamedTuple):
@@ -63,7 +71,7 @@ def has_columns(given: object, data: object = None) -> bool:
 
 def enter_class_scores(y_true: object, models: Sequence[Model], gate: Gate, asked: Asked) -> Entered:
     if has_columns(y_true):
-        _refuse("several labels a row", logits=asked.logits)
+        _refuse("several labels a row", logits=asked.logits, folds=gate.folds is not None)
         results = _multilabels(y_true, models, gate, asked.labels)
         return [(result, _of_labels(result, asked, model.at)) for result, model in zip(results, models)]
     tables = [read_table(model.scores, f"model {model.name!r}") for model in models]
@@ -75,7 +83,17 @@ def enter_class_scores(y_true: object, models: Sequence[Model], gate: Gate, aske
         result = multiclass_of(copy(truth), table, labels, asked.logits, design, table.place)
         metric = result.one_figure(asked.metric, asked.pos_label, asked.average)[1]
         entered.append((result, result.measure(metric, by_row=True)))
-    return entered
+    return pooled_over_folds(entered, gate, design)
+
+
+def pooled_over_folds(entered: Entered, gate: Gate, design: Design) -> Entered:
+    """Measures of all rows, widened if they come from folds."""
+    if gate.folds is None:
+        return entered
+    split = gate.folds.folds(design)
+    for result, _ in entered:
+        result.design.remarks += (f"Pooled over {split.said}, and the test allows for them.", *design.remarks)
+    return [(result, CrossValidated(measure, split, design.cluster is not None)) for result, measure in entered]
 
 
 def _multilabels(y_true: object, models: Sequence[Model], gate: Gate, labels: object) -> list[Multilabel]:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from cutline.errors import InputError, option
 from cutline.formatting import number, percent
+from cutline.inputs.labels import plain_number
 from cutline.intervals.interval import Estimate, check_level
 from cutline.intervals.optimism import MOST_RESAMPLES, Expected, Optimism, usual_resamples
 from cutline.intervals.resampling import Draws
@@ -69,7 +70,7 @@ def _read_floors(given: Floors, name: str, sign: int) -> list[Floor]:
         return []
     if not isinstance(given, Mapping):
         raise InputError(f"{name} must map metrics to numbers, as in {option(name, {'recall': 0.9})}.")
-    floors = [Floor(metric_of(metric, CountMetric), bound, sign) for metric, bound in given.items()]
+    floors = [Floor(metric_of(metric, CountMetric), plain_number(bound), sign) for metric, bound in given.items()]
     for metric, bound, _ in floors:
         if not (isinstance(bound, Real) and bound == bound):
             raise InputError(f"the bound on {metric.name} is {bound!r}, but must be a number.")

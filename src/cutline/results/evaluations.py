@@ -79,6 +79,10 @@ class Evaluations(Collection[Evaluation]):
             return MeanOfRankings(self.samples, metric, of, self._values(of), self.members.noun)
         return self.pooled.measure(of) if self.samples.disjoint else PooledRankings(self.samples, metric, of)
 
+    def allowing_for_design(self, measure: Measure) -> Measure:
+        """Of an average that takes the members' rows as they were sampled, and the models as fixed."""
+        return measure
+
     def at(self, threshold: object) -> Points:
         """Each member's counts at one threshold or cut, or at its own from a mapping."""
         chosen = threshold if isinstance(threshold, Mapping) else dict.fromkeys(self.labels, threshold)

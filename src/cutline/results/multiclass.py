@@ -1,7 +1,7 @@
 """Rows that have one class of several, with a score for each class."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from cutline.arrays import Array, Floats, count_true, first_true, namespace, to_host
 from cutline.counting.samples import ColumnSamples, by_member
@@ -45,6 +45,9 @@ from cutline.stats.keys import Averaged, MemberMetric
 from cutline.stats.metric import Metric
 from cutline.stats.precision_recall import AREAS
 from cutline.stats.ranking import RankingMetric
+
+if TYPE_CHECKING:
+    import polars as pl
 
 Place = Callable[[int], str]
 
@@ -160,6 +163,12 @@ class Multiclass(Evaluations, MatrixMetrics, ClassScoreMetrics):
     def most_confused(self, most: int = 10) -> list[Confused]:
         """The largest cells of `confusion` off its diagonal."""
         return self.confusion.most_confused(most)
+
+    def errors(self, most: int = 20) -> "pl.DataFrame":
+        """The most confident mistakes, with each row's position in the input."""
+        from cutline.results.mistakes import of_classes
+
+        return of_classes(self.samples, self.labels, most)
 
     @lazy
     def one_vs_one(self) -> Floats:

@@ -1,7 +1,7 @@
 """Results by name, for classes, labels or groups: how they are reached, and which of them a report lists."""
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any, Generic, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -34,13 +34,14 @@ MOST_IN_ORDER = 60  # on a screen: a year of weeks
 MOST_ON_A_PAGE = 2_000
 
 
-class Members:
+class Members(NamedTuple):
     """What the members of a collection are called, and what their `support` is."""
 
-    def __init__(
-        self, noun: str, nouns: str, support_title: str | None = None, pooled_title: str = "Micro mean"
-    ) -> None:
-        self.noun, self.nouns, self.support_title, self.pooled_title = noun, nouns, support_title, pooled_title
+    noun: str
+    nouns: str
+    support_title: str | None = None
+    pooled_title: str = "Micro mean"
+    mean_title: str | None = None  # set where the members' plain mean is the one value of a metric
 
 
 CLASSES, LABELS = Members("class", "classes"), Members("label", "labels", "Positives")

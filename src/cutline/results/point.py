@@ -29,6 +29,7 @@ from cutline.stats.keys import MetricLike
 from cutline.stats.thresholds import counts_at, read_threshold
 
 if TYPE_CHECKING:
+    import polars as pl
     from numpy.typing import NDArray
 
     from cutline.results.evaluation import Evaluation
@@ -61,6 +62,12 @@ class Point(Counts[float]):
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the cut as a small JSON file, for `load_cut`."""
         self.rule.save(path)
+
+    def errors(self, most: int = 20) -> "pl.DataFrame":
+        """The worst misses and the worst false alarms, up to `most` of each, with each row's position in the input."""
+        from cutline.results.mistakes import at_threshold
+
+        return at_threshold(self.sampled, most)
 
     def plot(self, kind: str | None = "confusion", **options: Any) -> "Drawn":
         """Draw the confusion matrix; or another plot of the evaluation, such as `"roc"`, with this point marked."""

@@ -49,7 +49,8 @@ class Points(CountsCollection[Point]):
 
     def _measure_average(self, metric: Averaged, by_row: bool) -> Measure:
         cuts = [point.sampled for point in self._points]
-        return measure_tables(CutTables(self.evaluations.samples, cuts, self.counts, self.members.noun), metric)
+        tables = CutTables(self.evaluations.samples, cuts, self.counts, self.members.noun, by_row)
+        return self.evaluations.allowing_for_design(measure_tables(tables, metric))
 
     def _by_row(self, metric: CountMetric) -> Floats:
         if self.evaluations.samples.disjoint:
