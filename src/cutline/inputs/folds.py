@@ -28,6 +28,13 @@ class Split(NamedTuple):
         """`5 folds, repeated 3 times`."""
         return plural(self.folds, "fold") + f", repeated {self.repeats:,} times" * (self.repeats > 1)
 
+    def of_repeat(self, repeat: int) -> tuple[Array, "Split"]:
+        """Its rows, and how they were split."""
+        folds = np.flatnonzero(self.repeat_of_fold == repeat)
+        places = np.flatnonzero(self.repeat_of_fold[self.codes] == repeat)
+        grouping = self.grouping._replace(labels=[self.grouping.labels[fold] for fold in folds])
+        return places, Split(grouping, folds.searchsorted(self.codes[places]), 0 * folds, self.folds, 1)
+
 
 class FoldColumns(GroupColumns):
     def __init__(self, folds: object, repeats: object) -> None:

@@ -79,8 +79,8 @@ class Evaluations(Collection[Evaluation]):
             return MeanOfRankings(self.samples, metric, of, self._values(of), self.members.noun)
         return self.pooled.measure(of) if self.samples.disjoint else PooledRankings(self.samples, metric, of)
 
-    def allowing_for_design(self, measure: Measure) -> Measure:
-        """Of an average that takes the members' rows as they were sampled, and the models as fixed."""
+    def allowing_for_design(self, measure: Measure, of_some: Callable[["Evaluations"], Measure]) -> Measure:
+        """Of an average that takes the models as fixed. `of_some` gives the same of some members."""
         return measure
 
     def at(self, threshold: object) -> Points:

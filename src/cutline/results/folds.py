@@ -1,5 +1,6 @@
 """The out-of-fold scores of a cross-validation."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -112,14 +113,27 @@ class Folds(Evaluations):
             design.cluster = _like_rows(self._rows.on_host(), self.split.repeat_of_fold[self.split.codes])
         return Evaluation(self.samples.count(self._rows, design), self._two_classes)
 
-    def allowing_for_design(self, measure: Measure) -> Measure:
-        return CrossValidated(measure, self.split, self.design.cluster is not None)
+    @lazy
+    def _repeats(self) -> list["Folds"]:
+        """Each as a cross-validation of its own, if there are several."""
+        rows, found = self._rows.on_host(), []
+        for repeat in range(self.split.repeats) if self.split.repeats > 1 else ():
+            places, split = self.split.of_repeat(repeat)
+            scores, design = Column(rows.scores[places], "y_score"), self.design.on_host().of_rows(places)
+            scores.score_type = self.samples.score_type
+            found.append(Folds(rows.positive[places], self._two_classes, scores, self.direction, design, split))
+        return found
+
+    def allowing_for_design(self, measure: Measure, of_some: Callable[[Evaluations], Measure]) -> Measure:
+        return CrossValidated(measure, self.split, self.design.cluster is not None, [*map(of_some, self._repeats)])
 
     def _measure_average(self, metric: Averaged, by_row: bool) -> Measure:
-        if metric.average != "micro":
-            return self.allowing_for_design(super()._measure_average(metric, by_row))
-        independent = Evaluation(self.samples.pooled, self._two_classes)
-        return self.allowing_for_design(independent.measure(metric_of(metric.of, RankingMetric), by_row))
+        if metric.average == "micro":
+            stacked = Evaluation(self.samples.pooled, self._two_classes)
+            measure = stacked.measure(metric_of(metric.of, RankingMetric), by_row)
+        else:
+            measure = super()._measure_average(metric, by_row)
+        return self.allowing_for_design(measure, lambda some: some.measure(metric))
 
     # What it reports
 

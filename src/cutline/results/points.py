@@ -50,7 +50,9 @@ class Points(CountsCollection[Point]):
     def _measure_average(self, metric: Averaged, by_row: bool) -> Measure:
         cuts = [point.sampled for point in self._points]
         tables = CutTables(self.evaluations.samples, cuts, self.counts, self.members.noun, by_row)
-        return self.evaluations.allowing_for_design(measure_tables(tables, metric))
+        own = {label: point.threshold for label, point in self.items()}
+        measure = measure_tables(tables, metric)
+        return self.evaluations.allowing_for_design(measure, lambda some: some.at(own).measure(metric))
 
     def _by_row(self, metric: CountMetric) -> Floats:
         if self.evaluations.samples.disjoint:
