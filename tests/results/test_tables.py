@@ -240,3 +240,9 @@ def test_every_command_writes_a_table_and_prints_markdown(command, metric, expec
         assert Path(name).stat().st_size
     (value,) = pl.read_parquet("t.parquet").filter(metric=metric)["value"]
     assert value == pytest.approx(expected()) if expected else value > 0.9
+
+
+def test_scalars_have_only_signs_that_mlflow_takes_and_lose_no_class():
+    classes = [">50K", "<=50K", "a?", "a!"]
+    found = cutline.confusion(classes, classes).scalars("f1")
+    assert list(found)[:4] == ["lt_50K/f1", "gt50K/f1", "a_/f1", "a_/f1_"]

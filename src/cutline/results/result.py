@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias
 
@@ -17,6 +18,7 @@ if TYPE_CHECKING:  # what only a report needs is loaded by the first one, to kee
 Drawn = Any  # Matplotlib's Axes for one plot, and a Figure for an overview
 Fields = dict[str, Any]
 Metrics: TypeAlias = "MetricLike | Iterable[MetricLike] | None"
+_SPELLED = {"@": "_at_", "<": "lt", ">": "gt", "+": "_plus", "(": "", ")": ""}
 
 
 class Result(PickledOnHost):
@@ -44,11 +46,17 @@ class Result(PickledOnHost):
         return ResultTable(self.statistics(metrics, view), level)
 
     def scalars(self, metrics: Metrics = None) -> dict[str, float]:
-        """The table's values under flat keys, such as `auc`, `macro_f1` and `cat/f1`. No interval is worked out."""
+        """The table's values under flat keys, such as `auc`, `macro_f1` and `cat/f1`. No interval is worked out.
+
+        Keys hold only signs that MLflow takes, so `recall@fpr=0.01` is `recall_at_fpr_0.01`.
+        """
         found: dict[str, float] = {}
         for statistic in self.statistics(listed(metrics), View()):
             names = [str(name) for name in statistic.names.values() if name is not None]
-            found["/".join([*names, statistic.key])] = float(statistic.value())
+            key = re.sub(r"[^\w./ :-]", lambda sign: _SPELLED.get(sign[0], "_"), "/".join([*names, statistic.key]))
+            while key in found:
+                key += "_"
+            found[key] = float(statistic.value())
         return found
 
     def __repr__(self) -> str:
