@@ -15,6 +15,7 @@ import click
 from cutline import __version__
 from cutline.cli.check import check
 from cutline.cli.compare import compare
+from cutline.cli.counts import counts
 from cutline.cli.demo import demo
 from cutline.cli.options import as_command
 from cutline.cli.report import report
@@ -35,7 +36,7 @@ class _InOrder(click.Group):
 
 def run(arguments: list[str] | None = None) -> NoReturn:
     """Run one command, and exit with its status."""
-    commands = [as_command(function) for function in (demo, report, threshold, compare, check)]
+    commands = [as_command(function) for function in (demo, report, threshold, compare, check, counts)]
     program = _InOrder(commands=commands, help=ABOUT, context_settings={"help_option_names": ["-h", "--help"]})
     click.version_option(__version__, message="cutline %(version)s")(program)
     token = ON_COMMAND_LINE.set(True)

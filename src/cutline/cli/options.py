@@ -52,6 +52,7 @@ Logits = Annotated[bool, switch("Apply a softmax to the scores of several classe
 At = Annotated[str | None, flag("NUMBER|FILE", "A threshold, or a cut saved by 'threshold --save'.")]
 By = Annotated[Sequence[str], repeated("COLUMN", "Take each group, such as each country. It may repeat.")]
 Every = Annotated[str | None, flag("PERIOD", "Group the dates of --by: 1d, 1w, 1mo, 1q or 1y.")]
+Prevalence = Annotated[str | None, flag("SHARE", "Also give PPV and NPV where this share is positive.")]
 Curve = Annotated[str | None, flag("FILE", "Write the table of all thresholds, as .csv or .parquet.")]
 
 

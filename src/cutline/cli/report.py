@@ -1,6 +1,6 @@
 """`cutline report`."""
 
-from cutline.cli.options import At, By, Curve, Data, Every, File, Logits, Outputs, Predicted
+from cutline.cli.options import At, By, Curve, Data, Every, File, Logits, Outputs, Predicted, Prevalence
 
 
 def report(
@@ -9,6 +9,7 @@ def report(
     outputs: Outputs,
     predicted: Predicted = None,
     at: At = None,
+    prevalence: Prevalence = None,
     by: By = (),
     every: Every = None,
     logits: Logits = False,
@@ -18,6 +19,7 @@ def report(
 
     \b
     cutline report preds.csv --label y --score p --by country --at 0.3
+    cutline report preds.csv --label y --score p --at 0.3 --prevalence 5%
     cutline report preds.csv --label y --score p --by date --every 1w
     cutline report preds.csv --label y --predicted guess
     cutline report preds.csv --label y --predicted guess --score confidence
@@ -28,10 +30,12 @@ def report(
     from cutline.cli import writing
     from cutline.cli.evaluating import evaluate_inputs, group_columns, kind_of, positive_class, refuse_unused
     from cutline.cli.inputs import Model, open_inputs
-    from cutline.cli.values import read_at
+    from cutline.cli.values import read_at, read_share
+    from cutline.errors import InputError, option
     from cutline.render.view import View
 
     cut, data = read_at(at, data)
+    assumed = read_share(prevalence, "prevalence")
     model = Model(file, data.score, [predicted] if predicted else ())
     with open_inputs([model], data, group_columns(by, every)) as inputs:
         refuse_unused(inputs, at=at, logits=logits, curve=curve)
@@ -39,6 +43,11 @@ def report(
         result = evaluate_inputs(inputs, logits, every)
         positive = positive_class(inputs, result.pooled if by else result) if kind_of(inputs) == "hard" else None
         result = result.for_class(positive) if by and positive is not None else result
-        text = writer.write(result, View(at=cut, positive=positive))
+        if assumed and (by or (positive is None and (cut is None or kind_of(inputs) != "binary"))):
+            raise InputError(
+                f"{option('prevalence')} rescales one 2x2 table. It needs one column of scores with {option('at')}, "
+                f"or two predicted classes with {option('pos_label')}, and no {option('by')}."
+            )
+        text = writer.write(result, View(at=cut, positive=positive, prevalence=assumed))
         writing.write_curve(result, curve)
     writing.show(text)

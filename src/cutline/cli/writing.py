@@ -32,16 +32,21 @@ _DATA_SUFFIXES = (".csv", ".tsv", ".gz", ".jsonl", ".parquet", ".xlsx", ".xls", 
 
 
 class Writer:
-    """It is made before any long work, and refuses then what could not be written. `more` are other files to write."""
+    """It is made before any long work, and refuses then what could not be written. `more` are other files to write.
 
-    def __init__(self, figures: Figures, inputs: Inputs, cuts: Sequence[str | None] = (), **more: str | None) -> None:
+    A command that reads no file has no `inputs`.
+    """
+
+    def __init__(
+        self, figures: Figures, inputs: Inputs | None = None, cuts: Sequence[str | None] = (), **more: str | None
+    ) -> None:
         self.outputs, self.inputs = Outputs(**vars(figures)), inputs
         named = {"table": figures.table, "html": self.outputs.html, "figure": self.outputs.figure, **more}
         self.paths = {name: path for name, path in named.items() if path is not None}
         self._check_formats()
         writers: dict[str, str] = {}
         for name, path in self.paths.items():
-            check_output(path, [*inputs.paths, *filter(None, cuts)])
+            check_output(path, [*(inputs.paths if inputs else ()), *filter(None, cuts)])
             _refuse_stray_value(name, path)
             if (first := writers.setdefault(os.path.realpath(os.path.expanduser(path)), name)) != name:
                 raise InputError(f"{option(first)} and {option(name)} would both write {path}. Give each its own name.")
@@ -81,6 +86,8 @@ class Writer:
 
     def _for_programs(self, result: Result, view: View) -> str:
         fields, inputs = result.fields(view), self.inputs
+        if inputs is None:
+            return dumps(fields)
         notes = [*fields.get("notes", ()), *inputs.notes]
         return dumps({"source": inputs.source, "columns": inputs.chosen, **fields, "notes": notes})
 
@@ -94,7 +101,8 @@ class Writer:
 
     def _in_context(self, report: Report, facts: Sequence[Fact]) -> Report:
         """After what was read and how, and with the notes on reading among its own."""
-        inputs = self.inputs
+        if (inputs := self.inputs) is None:
+            return report._replace(facts=[*report.facts, *facts])
         read = [*(("Read", table.description) for table in inputs.tables), ("Columns", inputs.columns_said)]
         return report._replace(facts=[*read, *report.facts, *facts], notes=[*inputs.notes, *report.notes])
 

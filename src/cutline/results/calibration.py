@@ -9,7 +9,7 @@ from cutline.render.view import View
 from cutline.results.counts import ends
 from cutline.results.result import Result
 from cutline.stats.keys import MetricLike
-from cutline.stats.probabilities import Bins
+from cutline.stats.risks import Bins
 
 TITLES = {"rows": "Rows", "predicted": "Mean predicted", "observed": "Share positive"}
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain
 from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any, Self, Unpack, overload
 
@@ -44,6 +45,7 @@ SHOWN = [
     resolve(key, CountMetric) for key in ("recall", "specificity", "precision", "npv", "f1", "youden", "lr+", "lr-")
 ]
 ALONG = [resolve(key, CountMetric) for key in ("recall", "fallout", "precision", "f1")]
+BY_PREVALENCE = (TwoByTwo.precision, TwoByTwo.npv)
 ENDS = 5  # rows shown at each end of a long grid
 
 
@@ -118,9 +120,8 @@ class Counts(TwoByTwo[V], Result):
 
     def at_prevalence(self, prevalence: float) -> "Counts[V]":
         """The table that the same recall and specificity give where this share of the rows is positive."""
-        if not (isinstance(prevalence := plain_number(prevalence), Real) and 0 < prevalence < 1):
-            raise InputError(f"prevalence is {prevalence!r}, but must lie between 0 and 1, such as 0.05 for 5%.")
-        return AtPrevalence.of(self.rescaled(float(prevalence)), sampled=self.sampled, assumed=float(prevalence))
+        assumed = read_share(prevalence, "prevalence", "0.05 for 5%")
+        return AtPrevalence.of(self.rescaled(assumed), sampled=self.sampled, assumed=assumed)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Counts) and all(np.array_equal(getattr(self, c), getattr(other, c)) for c in CELLS)
@@ -131,28 +132,47 @@ class Counts(TwoByTwo[V], Result):
     def statistics(self, metrics: Sequence[MetricLike] | None, view: View) -> Iterator[Statistic]:
         chosen = keyed(metrics or SHOWN, CountMetric)
         if not (shape := getattr(self.tp, "shape", ())):
-            return statistics_of(self, chosen)
+            return chain(statistics_of(self, chosen), () if metrics else self.prevalence_statistics(view))
         entries = ((", ".join(map(str, index)), Counts[float].of(self.entry(index))) for index in np.ndindex(*shape))
         return (statistic for name, entry in entries for statistic in statistics_of(entry, chosen, table=name))
 
     def fields(self, view: View, metrics: Iterable[CountMetric] | None = None) -> Fields:
-        return attributes(self, *CELLS) | estimates_of(self, declared(CountMetric) if metrics is None else metrics)
+        found = attributes(self, *CELLS) | estimates_of(self, declared(CountMetric) if metrics is None else metrics)
+        return found | (self.prevalence_fields(view) if metrics is None else {})
+
+    def prevalence_statistics(self, view: View) -> Iterator[Statistic]:
+        """PPV and NPV at the view's prevalence, if it has one."""
+        if view.prevalence is not None:
+            for one in statistics_of(self.at_prevalence(view.prevalence), by_key(BY_PREVALENCE)):
+                yield one._replace(key=f"{one.key}_at_prevalence", variant=f"At {percent(view.prevalence)} prevalence")
+
+    def prevalence_fields(self, view: View) -> Fields:
+        if view.prevalence is None:
+            return {}
+        rescaled = estimates_of(self.at_prevalence(view.prevalence), BY_PREVALENCE)
+        return {"at_prevalence": {"prevalence": view.prevalence, **rescaled}}
+
+    def prevalence_grid(self, view: View) -> list[Block]:
+        if view.prevalence is None:
+            return []
+        corner = f"At {percent(view.prevalence)} prevalence"
+        return self.at_prevalence(view.prevalence).metrics_grid(BY_PREVALENCE, corner)
 
     def report(self, view: View) -> Report:
         if shape := getattr(self.tp, "shape", ()):
             grid = self.entries_grid("", lambda index: ", ".join(map(str, index)))
             return brief("Counts", Paragraph(f"Counts of shape {tuple(shape)}"), grid)
-        return brief("Counts", self.cells_grid(), *self.metrics_grid())
+        return brief("Counts", self.cells_grid(), *self.metrics_grid(), *self.prevalence_grid(view))
 
     def cells_grid(self: "Counts[Any]", classes: Sequence[Any] = ("positive", "negative"), corner: str = "") -> Grid:
         rows = zip(classes, (self.tp, self.fp), (self.fn, self.tn))
         lines: list[list[Cell]] = [[f"Truly {name}", as_count(yes), as_count(no)] for name, yes, no in rows]
         return Grid([corner, "Flagged", "Not flagged"], lines)
 
-    def metrics_grid(self) -> list[Block]:
-        estimates = {metric: self.estimate(metric) for metric in SHOWN}
+    def metrics_grid(self, metrics: Sequence[CountMetric] = SHOWN, corner: str = "") -> list[Block]:
+        estimates = {metric: self.estimate(metric) for metric in metrics}
         rows = [[metric.both_titles, *value_and_bounds(found)] for metric, found in estimates.items()]
-        return [Grid(["", "Value", "95% interval"], rows), reasons(estimates.items())]
+        return [Grid([corner, "Value", "95% interval"], rows), reasons(estimates.items())]
 
     def entries_grid(self: "Counts[Any]", corner: str, name: Callable[[tuple[int, ...]], str]) -> Grid:
         def row(number: int) -> list[Cell]:
@@ -194,6 +214,12 @@ def reasons(estimates: Iterable[tuple[Metric, Estimate]]) -> Notes:
     return Notes(
         [note if some.keys() == every else f"{note.removesuffix('.')} ({', '.join(some)})." for note, some in noted]
     )
+
+
+def read_share(given: object, name: str, example: str) -> float:
+    if not (isinstance(share := plain_number(given), Real) and 0 < float(share) < 1):
+        raise InputError(f"{name} is {share!r}, but must lie between 0 and 1, such as {example}.")
+    return float(share)
 
 
 def _checked(name: str, value: Any) -> Values:

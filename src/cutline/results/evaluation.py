@@ -9,8 +9,6 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, Unpack
 
-import numpy as np
-
 from cutline.counting.build import build_tally
 from cutline.counting.samples import Sample
 from cutline.counting.tally import Rows, Tally
@@ -25,9 +23,12 @@ from cutline.stats.precision_recall import PrecisionRecallMetrics
 from cutline.stats.probabilities import (
     IF_PROBABILITIES,
     OF_PROBABILITIES,
+    CalibrationMetric,
     ProbabilityMetrics,
+    Strategy,
     are_probabilities,
     calibration,
+    expected_positives,
 )
 from cutline.stats.ranking import RankingMetric, class_sizes
 from cutline.stats.roc import RocMetrics, partial_auc
@@ -174,24 +175,28 @@ class Evaluation(Result, RocMetrics, PrecisionRecallMetrics, ProbabilityMetrics)
         return partial_auc(max_fpr, standardized).value(self.tally)
 
     def measure(self, metric: RankingMetric, by_row: bool = False) -> Measure:
+        from cutline.intervals.calibration import CalibrationMeasure
         from cutline.intervals.scores import RankingMeasure
 
-        return RankingMeasure(self.sample, metric, self.read(metric), by_row)
+        kind = CalibrationMeasure if isinstance(metric, CalibrationMetric) else RankingMeasure
+        return kind(self.sample, metric, self.read(metric), by_row)
 
     def estimate(
         self, metric: MetricLike = "auc", level: float = 0.95, method: str | None = None, **draws: Unpack[DrawOptions]
     ) -> Estimate:
         """`metric` with its interval. `method="delong"` is pROC's; `"bootstrap"` takes `resamples` and `seed`."""
+        from cutline.intervals.calibration import left_out
         from cutline.intervals.measure import estimate
         from cutline.results.counts import metric_of
 
-        return estimate(self.measure(metric_of(metric, RankingMetric)), level, method, **draws)
+        asked = metric_of(metric, RankingMetric)
+        return estimate(self.measure(asked), level, method, **draws).noting(*left_out(asked, self.tally))
 
-    def calibration(self, bins: int = 10) -> Calibration:
-        """The predicted beside the observed share of positives, in bins of equal width."""
+    def calibration(self, bins: int = 10, strategy: Strategy = "uniform") -> Calibration:
+        """The predicted beside the observed share of positives, in bins of equal width or, by `"quantile"`, rows."""
         from cutline.results.calibration import Calibration
 
-        return Calibration(*calibration(self.tally, bins))
+        return Calibration(*calibration(self.tally, bins, strategy))
 
     def curve(self, thresholds: Iterable[float | None] | None = None, *, most: int | None = None) -> Curve:
         """The counts at each distinct score, the most positive first; or at `thresholds`; or at `most` scores."""
@@ -238,8 +243,7 @@ class Evaluation(Result, RocMetrics, PrecisionRecallMetrics, ProbabilityMetrics)
         """Among rare positives, probabilities can be off by half and still have a small calibration error."""
         if not (self.shown_of_probabilities and self.positives and self.negatives):
             return []
-        bins, total = calibration(self.tally), self.positives + self.negatives
-        predicted = float(np.nansum(bins.rows * bins.predicted))
+        predicted, total = expected_positives(self.tally), self.positives + self.negatives
         gap, rarer = abs(predicted - self.positives) / total, min(self.prevalence, 1 - self.prevalence)
         if gap < max(rarer / 5, 3 * math.sqrt(rarer * (1 - rarer) / sum(class_sizes(self.tally)))):
             return []

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from cutline.formatting import number
+from cutline.intervals.calibration import left_out
 from cutline.objects import lazy
 from cutline.render.model import (
     Block,
@@ -20,7 +22,7 @@ from cutline.render.model import (
     value_and_bounds,
 )
 from cutline.render.view import View
-from cutline.results.counts import keyed
+from cutline.results.counts import SHOWN, keyed, reasons
 from cutline.results.cut import Cut
 from cutline.results.cut_comparison import CutComparison
 from cutline.results.point import Point
@@ -29,14 +31,16 @@ from cutline.results.table import estimates_of, statistics_of
 from cutline.stats.count_metric import CountMetric
 from cutline.stats.keys import MetricLike, resolve
 from cutline.stats.precision_recall import AREAS
-from cutline.stats.probabilities import IF_PROBABILITIES, OF_PROBABILITIES
+from cutline.stats.probabilities import IF_PROBABILITIES, OF_CALIBRATION, OF_PROBABILITIES, ProbabilityMetrics
 from cutline.stats.ranking import RankingMetric
+from cutline.stats.risks import certain_rows
 from cutline.stats.roc import RocMetrics
 
 if TYPE_CHECKING:
     from cutline.results.evaluation import Evaluation
 
 AT_A_STOP = ("recall", "specificity", "fallout", "precision", "npv", "f1", "youden", "accuracy")  # of the slider
+SHORT_NAMES = ("observed / expected", "intercept", "slope", "scaled Brier")
 CUT_NAMES = {"youden": "Best Youden's J", "f1": "Best F1", "fixed": "Fixed"}
 EXPECTED = "What a chosen cut should give on new data. On the rows that chose it, it looks better than it is."
 
@@ -44,6 +48,7 @@ EXPECTED = "What a chosen cut should give on new data. On the rows that chose it
 class Overview:
     def __init__(self, evaluation: "Evaluation") -> None:
         self.ev, self._of_probabilities = evaluation, OF_PROBABILITIES * evaluation.has_probabilities
+        self._of_calibration = OF_CALIBRATION * evaluation.has_probabilities
 
     @lazy
     def _usual_cuts(self) -> dict[str, Cut]:
@@ -61,14 +66,18 @@ class Overview:
         return self.ev.notes + (self._usual_cuts["youden"].notes if self._usual_cuts else [])
 
     def statistics(self, metrics: Sequence[MetricLike] | None, view: View) -> Iterator[Statistic]:
-        usual = [*AREAS, RocMetrics.gini, RocMetrics.ks, *self._of_probabilities]
+        usual = [*AREAS, RocMetrics.gini, RocMetrics.ks, *self._of_probabilities, *self._of_calibration]
         yield from statistics_of(self.ev, keyed(metrics or usual, RankingMetric))
         if view.at is not None:
-            yield from CutComparison({"fixed": self.ev.at(view.at)}).statistics(None, view)
+            point = self.ev.at(view.at)
+            for one in chain(point.statistics(None, view), point.prevalence_statistics(view)):
+                yield one._replace(names={"cut": "fixed"})
 
     def fields(self, view: View) -> Fields:
         found = self.ev.sample_fields() | {"notes": self._cut_notes} | estimates_of(self.ev, AREAS)
         found |= attributes(self.ev, "prevalence", "gini", "ks", *(m.name for m in self._of_probabilities))
+        if self._of_calibration:
+            found |= estimates_of(self.ev, OF_CALIBRATION) | {"certain": certain_rows(self.ev.tally)._asdict()}
         cuts = self._cuts(view).values()
         return found | {"cuts": [cut.own_fields() if isinstance(cut, Cut) else cut.fields(view) for cut in cuts]}
 
@@ -88,20 +97,28 @@ class Overview:
             return self.page({} if view.at is None else {"Fixed": cuts["fixed"]}, view)
         areas, notes = self.areas()
         rows = [[m.title, *value_and_bounds(area.figure), m.by_chance(self.ev.tally)] for m, area in zip(AREAS, areas)]  # type: ignore[arg-type]
-        losses = ", ".join(
-            f"{metric.title} {number(self.ev.read(metric))}" for metric in self.ev.shown_of_probabilities
-        )
-        blocks: list[Block] = [
-            Grid(
-                ["", "Value", "95% interval", "By chance"], rows, losses and f"If probabilities: {losses.capitalize()}"
-            )
-        ]
+        blocks: list[Block] = [Grid(["", "Value", "95% interval", "By chance"], rows, self._probability_lines())]
         if cuts:
-            blocks += [
-                cuts.grid(fixed=_fixed_title(view)),
-                (next(iter(cuts.values())) if view.at is None else cuts["fixed"]).confusion_grid(),
-            ]
+            counted = next(iter(cuts.values())) if view.at is None else cuts["fixed"]
+            blocks += [_cuts_grid(cuts, view), counted.confusion_grid(), *counted.prevalence_grid(view)]
         return brief("Evaluation report", *blocks, facts=[self.ev.fact], notes=self._report_notes(notes))
+
+    def _probability_lines(self) -> str:
+        """A screen has no room for their intervals."""
+        ev = self.ev
+        if not ev.shown_of_probabilities:
+            return ""
+        losses = ", ".join(f"{metric.title} {number(ev.read(metric))}" for metric in OF_PROBABILITIES)
+        said = f"If probabilities: {losses.capitalize()}"
+        if not (ev.positives and ev.negatives):
+            return said
+        figures = ", ".join(f"{name} {number(ev.read(metric))}" for name, metric in zip(SHORT_NAMES, OF_CALIBRATION))
+        return " ".join([f"{said}, {figures}.", *left_out(ProbabilityMetrics.calibration_slope, ev.tally)])
+
+    def _calibration_grid(self) -> list[Block]:
+        found = [(metric, self.ev.estimate(metric)) for metric in OF_CALIBRATION]
+        rows = [[m.title, *value_and_bounds(one), f"{m.bounds[1] if m.best else m.ideal:g}"] for m, one in found]
+        return [Grid(["", "Value", "95% interval", "Ideal"], rows), reasons(found)]
 
     def page(self, first: dict[str, Point], view: View) -> Report:
         """The slider opens at the `first` of its cuts, if one is given."""
@@ -110,21 +127,24 @@ class Overview:
         at_a_stop = [resolve(key, CountMetric) for key in AT_A_STOP]
         explorer = Explorer(self.ev.series(), {name: point.mark for name, point in buttons.items()}, at_a_stop)
         sections = [Section("Try a threshold", [explorer])]
+        metrics = [*AREAS, *at_a_stop, *([] if view.at is None else SHOWN)]
         if cuts:
-            sections.append(Section("The usual cuts, side by side", [cuts.grid(fixed=_fixed_title(view))]))
+            assumed = [] if view.at is None else cuts["fixed"].prevalence_grid(view)
+            sections.append(Section("The usual cuts, side by side", [_cuts_grid(cuts, view), *assumed]))
         if self.ev.shown_of_probabilities:
             others = f"{IF_PROBABILITIES}. Log loss {number(self.ev.log_loss)}, calibration error {number(self.ev.ece)}"
             headlines.append(Headline("Brier score", self.ev.estimate("brier"), others))
             plots = Pictures(
                 {kind: partial(self.ev.plot, kind, cut=None) for kind in ("calibration", "decision", "gain")}
             )
-            sections.append(Section(IF_PROBABILITIES, [plots]))
-        metrics, terms = [*AREAS, *at_a_stop, *self.ev.shown_of_probabilities], [("Expected", EXPECTED)]
+            sections.append(Section(IF_PROBABILITIES, [plots, *self._calibration_grid()]))
+            metrics += [*OF_PROBABILITIES, *OF_CALIBRATION]
+        terms = [("Expected", EXPECTED)]
         return Report(
             "Evaluation report", [self.ev.fact], self._report_notes(notes), sections, headlines, "", metrics, terms
         )
 
 
-def _fixed_title(view: View) -> str:
+def _cuts_grid(cuts: CutComparison, view: View) -> Grid:
     """Nobody asked for the cut at 0.5, and it means something only for probabilities."""
-    return "If probabilities" if view.at is None else "Fixed"
+    return cuts.grid(fixed="If probabilities") if view.at is None else cuts.grid(SHOWN)

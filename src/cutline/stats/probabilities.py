@@ -2,20 +2,22 @@
 
 import math
 from collections.abc import Callable
-from itertools import pairwise
 from numbers import Integral
-from typing import NamedTuple
+from typing import Literal
 
 import numpy as np
 
-from cutline.arrays import Array, Floats, as_float, beside, count_true, dot, namespace, steps, to_host
+from cutline.arrays import Array, as_float, beside, count_true, dot, namespace, steps
 from cutline.counting.tally import Slice, Tally
 from cutline.errors import InputError
 from cutline.stats.arithmetic import FixedPoint, largest_finite, ratio
-from cutline.stats.metric import Declared
-from cutline.stats.ranking import ByClass, Influence, RankingMetric, bessel, class_sizes
-from cutline.stats.thresholds import reach
+from cutline.stats.logistic import fit, why_no_fit
+from cutline.stats.metric import UNBOUNDED, Declared
+from cutline.stats.ranking import ByClass, Influence, RankingMetric, bessel, bessel_by_class, class_sizes
+from cutline.stats.risks import Bins, even_edges, expit, in_bins, logit, once_a_tally, quantile_edges, risks_by_class
 
+Strategy = Literal["uniform", "quantile"]
+Influences = Callable[[Array], tuple[Array, Array]]  # of a positive and of a negative at each logit
 IF_PROBABILITIES = "If the scores are probabilities"  # which lying from 0 to 1 does not prove
 ROWS_A_SURPRISE = 5.0  # a row that was not seen may lose several nats, so the rows count for that much less
 
@@ -91,6 +93,14 @@ class Brier(MeanLoss):
     def losses(self, probability: Array) -> tuple[Array, Array]:
         return (1 - probability) ** 2, probability**2
 
+    def value(self, tally: Tally) -> float:
+        return _brier(tally)
+
+
+@once_a_tally
+def _brier(tally: Tally) -> float:
+    return MeanLoss.value(ProbabilityMetrics.brier, tally)
+
 
 class LogLoss(MeanLoss):
     """Mean surprise at the outcome, in nats. Nothing is clipped: a certain and wrong row makes it infinite."""
@@ -113,37 +123,22 @@ class LogLoss(MeanLoss):
         return super().influence(tally, value)._replace(unseen=tuple(unseen.tolist()))
 
 
-class Bins(NamedTuple):
-    """For each bin `low <= probability < high`: its `rows`, their mean probability, and the share that is positive.
-
-    The last bin includes 1. An empty bin has NaN for `predicted` and `observed`.
-    """
-
-    low: Floats
-    high: Floats
-    rows: Floats
-    predicted: Floats
-    observed: Floats
-
-
-def calibration(tally: Tally, bins: int = 10) -> Bins:
+def calibration(tally: Tally, bins: int = 10, strategy: Strategy = "uniform") -> Bins:
     require_probabilities(tally, "calibration")
     if not (isinstance(bins, Integral) and 1 <= bins <= 10_000):
         raise InputError(f"bins is {bins!r}, but must be a whole number from 1 to 10,000.")
-    edges = [edge / bins for edge in range(bins + 1)]
-    borders = [None, *edges[-2::-1]]
-    fixed = FixedPoint(tally.positives + tally.negatives)
-    flagged_by = reach(borders, tally)
+    if strategy not in ("uniform", "quantile"):
+        raise InputError(f"strategy is {strategy!r}; choose 'uniform' for equal widths, or 'quantile' for equal rows.")
+    return in_bins(tally, (even_edges if strategy == "uniform" else quantile_edges)(tally, bins))
 
-    def sums(part: Slice) -> list[Array]:
-        xp, rows = namespace(part.tp), part.tp + part.fp
-        ends = beside(part.tp, flagged_by(part))
-        predicted = fixed.running(as_float(steps(rows)) * as_float(part.threshold))
-        return [steps(to_host(xp.take(running, ends)))[::-1] for running in (rows, part.tp, predicted)]
 
-    rows, positives, predicted = (np.sum(column, axis=0) for column in zip(*tally.map(sums)))
-    low, high = np.array(list(pairwise(edges))).T
-    return Bins(low, high, rows, ratio(fixed.value(predicted), rows), ratio(positives, rows))
+_ten_bins = once_a_tally(calibration)
+
+
+def expected_positives(tally: Tally) -> float:
+    """The sum of the probabilities."""
+    bins = _ten_bins(tally)
+    return float(np.nansum(bins.rows * bins.predicted))
 
 
 class Ece(RankingMetric):
@@ -154,12 +149,12 @@ class Ece(RankingMetric):
     sure_bias = 0.6  # noise adds to the gap of every bin
 
     def value(self, tally: Tally) -> float:
-        bins = calibration(tally)
+        bins = _ten_bins(tally)
         return float(np.nansum(bins.rows * abs(bins.predicted - bins.observed)) / bins.rows.sum())
 
     def influence(self, tally: Tally, value: float) -> Influence:
         """That of each bin's gap, in the direction that it has. A gap that is mostly noise still counts as error."""
-        bins = calibration(tally)
+        bins = _ten_bins(tally)
         total, rows = float(tally.positives + tally.negatives), sum(class_sizes(tally))
         gaps = np.nan_to_num(bins.predicted - bins.observed)
         signs = np.where(gaps < 0, -1.0, 1.0)
@@ -182,10 +177,121 @@ class Ece(RankingMetric):
         return Influence(at, (4 / total,) * 2, (bessel(rows),) * 2, lambda m, n: m + n, bias)
 
 
+class CalibrationMetric(RankingMetric):
+    """A figure of calibration. Its variance is read from the merged risks, and so takes no pass of its own."""
+
+    needs_probabilities, method = True, "influence-t"
+    ideal: float | None = None  # the best value, where that is at neither end
+    leaves_out_certain = False
+
+    def influences(self, tally: Tally, value: float) -> Influences:
+        raise NotImplementedError
+
+    def why_undefined(self, tally: Tally) -> str:
+        return "no positives" if not tally.positives else "no negatives"
+
+    def model_variance(self, tally: Tally, value: float) -> float:
+        """Of one with an `ideal`: that of the textbook's interval, which takes the model as true."""
+        raise NotImplementedError
+
+    def sums_of_squares(self, tally: Tally, value: float) -> ByClass:
+        influences, classes = self.influences(tally, value), enumerate(risks_by_class(tally))
+        positives, negatives = (float(dot(one.squares, influences(one.logits)[side] ** 2)) for side, one in classes)
+        return positives, negatives
+
+    def influence(self, tally: Tally, value: float) -> Influence:
+        influences, largest = self.influences(tally, value), 2 * sum(self.sums_of_squares(tally, value))
+
+        def at(part: Slice) -> tuple[Array, Array]:
+            return influences(logit(as_float(part.threshold)))
+
+        return Influence(at, (largest, largest), bessel_by_class(tally))
+
+
+class ObservedExpected(CalibrationMetric):
+    """The positives over the sum of the probabilities. Above 1, the probabilities are too low."""
+
+    title, best, ideal, bounds = "Observed / expected", None, 1.0, (0, math.inf)
+
+    def value(self, tally: Tally) -> float:
+        require_probabilities(tally, "observed over expected")
+        return ratio(tally.positives, expected_positives(tally))
+
+    def influences(self, tally: Tally, value: float) -> Influences:
+        expected = expected_positives(tally)
+        return lambda logits: (ratio(1 - value * expit(logits), expected), ratio(-value * expit(logits), expected))
+
+    def model_variance(self, tally: Tally, value: float) -> float:
+        return value**2 * (1 - tally.prevalence) / tally.positives
+
+
+class _Coefficient(CalibrationMetric):
+    best, bounds, leaves_out_certain = None, UNBOUNDED, True
+    free_slope: bool
+
+    def __init__(self) -> None:
+        self._fit = once_a_tally(lambda tally: fit(*risks_by_class(tally), self.free_slope))
+
+    def value(self, tally: Tally) -> float:
+        require_probabilities(tally, f"the {self.title.lower()}")
+        return found.value if (found := self._fit(tally)) else math.nan
+
+    def why_undefined(self, tally: Tally) -> str:
+        return why_no_fit(*risks_by_class(tally), self.free_slope) or "the logistic fit does not converge"
+
+    def influences(self, tally: Tally, value: float) -> Influences:
+        return self._fit(tally).influences  # type: ignore[union-attr]
+
+    def model_variance(self, tally: Tally, value: float) -> float:
+        return self._fit(tally).variance  # type: ignore[union-attr]
+
+
+class CalibrationIntercept(_Coefficient):
+    """What must be added to every logit for the probabilities to be right on average. Above 0, they are too low."""
+
+    title, ideal, free_slope = "Calibration intercept", 0.0, False
+
+
+class CalibrationSlope(_Coefficient):
+    """The slope of the outcome on the logit of the probability. Below 1, the probabilities are too extreme."""
+
+    title, ideal, free_slope = "Calibration slope", 1.0, True
+
+
+class ScaledBrier(CalibrationMetric):
+    """The share of the Brier score that the model saves, against giving every row the prevalence."""
+
+    title, bounds = "Scaled Brier score", (-math.inf, 1)
+
+    def value(self, tally: Tally) -> float:
+        require_probabilities(tally, "the scaled Brier score")
+        share = tally.prevalence
+        return 1 - _brier(tally) / (share * (1 - share)) if 0 < share < 1 else math.nan
+
+    def influences(self, tally: Tally, value: float) -> Influences:
+        """A row's loss under the prevalence, scaled to the model's level, less its own loss."""
+        share = tally.prevalence
+        of_all, left = (tally.positives + tally.negatives) * share * (1 - share), 1 - value
+        return lambda logits: (
+            ratio(left * (1 - share) ** 2 - expit(-logits) ** 2, of_all),
+            ratio(left * share**2 - expit(logits) ** 2, of_all),
+        )
+
+
 class ProbabilityMetrics:
     brier = brier_score = Declared(Brier())
     log_loss = cross_entropy = Declared(LogLoss())
     ece = Declared(Ece())
+    observed_expected = Declared(ObservedExpected())
+    calibration_intercept = Declared(CalibrationIntercept())
+    calibration_slope = Declared(CalibrationSlope())
+    scaled_brier = Declared(ScaledBrier())
 
 
 OF_PROBABILITIES = (ProbabilityMetrics.brier, ProbabilityMetrics.log_loss, ProbabilityMetrics.ece)
+OF_CALIBRATION = (
+    ProbabilityMetrics.observed_expected,
+    ProbabilityMetrics.calibration_intercept,
+    ProbabilityMetrics.calibration_slope,
+    ProbabilityMetrics.scaled_brier,
+)
