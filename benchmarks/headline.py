@@ -20,6 +20,16 @@ def usual(rows):
     return binary("probabilities", rows)
 
 
+def segmented(as_logits):
+    """Four batches of 8 x 21 x 256 x 256, to be gone through five times: patches of classes, with a border."""
+    rng = np.random.default_rng(0)
+    masks = rng.integers(0, 21, (4, 8, 8, 8)).repeat(32, axis=2).repeat(32, axis=3)
+    logits = rng.standard_normal((4, 8, 21, 256, 256), np.float32)
+    logits += 3 * (masks[:, :, None] == np.arange(21)[:, None, None])
+    masks[:, :, :4] = 255
+    return masks, logits if as_logits else logits.argmax(axis=2), 21, 5
+
+
 # The name, the goals for a first and for a repeated call, the job, and a function that makes its arguments.
 JOBS = [
     ("AUC, 1e7", 7, 11, jobs.auc, lambda: usual(10 * M)),
@@ -44,6 +54,8 @@ JOBS = [
     ("1,000 bootstrap AUCs, 1e5", 20, 20, jobs.bootstrap, lambda: usual(10**5)),
     ("Paired DeLong, 1e6", 20, 20, jobs.paired_delong, lambda: usual(M)),
     ("Training loop, 10,000 batches of 256", 2, 2, jobs.training_loop, lambda: (*binary("float32", 2_560_000), 256)),
+    ("Segmentation loop, 20 batches of 8 x 256 x 256 classes", 2, 2, jobs.segmentation_loop, lambda: segmented(False)),
+    ("Segmentation loop, 20 batches of 8 x 21 x 256 x 256", 2, 2, jobs.segmentation_loop, lambda: segmented(True)),
 ]
 
 

@@ -262,3 +262,22 @@ def training_loop(y, s, batch):
         return accumulator.compute()
 
     return Race({"native": ours}, {"torchmetrics": theirs}, 1e-5)
+
+
+def segmentation_loop(masks, outputs, classes, repeats):
+    """Mean IoU of batches of masks, from predicted classes or from a score for each class. 255 is unlabelled."""
+    batches = [*zip(torch.from_numpy(masks), torch.from_numpy(outputs))] * repeats
+
+    def ours():
+        accumulator = cutline.Accumulator(ignore_index=255)
+        for labels, predicted in batches:
+            accumulator.update(labels, y_pred=predicted)
+        return accumulator.evaluate().average("iou")
+
+    def theirs():
+        accumulator = torch_classes.MulticlassJaccardIndex(classes, ignore_index=255)
+        for labels, predicted in batches:
+            accumulator.update(predicted, labels)
+        return accumulator.compute()
+
+    return Race({"native": ours}, {"torchmetrics": theirs}, 1e-5)

@@ -172,6 +172,8 @@ def test_categories_stand_for_ranks_only_where_that_has_one_reading():
     for call in (lambda: evaluate(Y, ORDERED.cat.as_unordered()), lambda: evaluate(Y, P, sample_weight=ORDERED)):
         with pytest.raises(InputError, match="non-numeric"):
             call()
+    for by_value in (falling, pd.Series(pd.Categorical([*map(str, P)], ordered=True))):  # as scikit-learn reads them
+        assert metrics.brier_score_loss(Y, by_value) == metrics.brier_score_loss(Y, P)
     acc = Accumulator()
     acc.update(Y, ORDERED)
     for other in (ORDERED.cat.remove_unused_categories(), THREE):

@@ -183,7 +183,7 @@ SLIPS = {
     "pos_label= must be one class": lambda: evaluate(Y, SCORES, np.ones(4)),
     "must be a list of classes": lambda: confusion(Y, Y, labels=[[0, 1]]),
     "argmax": lambda: confusion(CLASSES, TABLE),
-    r"reshape\(-1\)": lambda: evaluate(np.ones((2, 2, 2)), np.ones((2, 2, 2))),
+    r"reshape\(-1\)": lambda: evaluate(np.ones((2, 2, 2)), np.ones(8)),
     "names 2 columns": lambda: evaluate("y", ["p", "y"], data=FRAME),
     "GroupBy, not a column": lambda: evaluate_groups(Y, SCORES, FRAME.groupby("g")),
     "LazyFrame, not a column": lambda: evaluate_multiclass(CLASSES, pl.DataFrame(TABLE).lazy()),

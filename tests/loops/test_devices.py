@@ -254,4 +254,4 @@ def test_accumulator(send, monkeypatch, kind, problem):
     loaded = pickle.loads(pickle.dumps(acc))
     for whole in (acc.merge(last), loaded.merge(last)):
         assert_same(facts(whole.evaluate()), facts(function(**rows)))
-    assert not isinstance(acc._state.buffer.whole().values, np.ndarray)
+    assert not isinstance(acc._contents.state.buffer.whole().values, np.ndarray)

@@ -129,7 +129,7 @@ def test_predicted_classes_take_memory_by_images_and_cells(weighted):
     for _ in range(20):
         y, guess = rng.integers(0, 3, (2, 2, 128, 128))
         acc.update(y, y_pred=guess, sample_weight=rng.random(y.shape) if weighted else None)
-        assert sum(len(batch.codes) for batch in acc._state.buffer.batches) < buffer.FIRST_COMPACTION
+        assert sum(len(batch.codes) for batch in acc._contents.state.buffer.batches) < buffer.FIRST_COMPACTION
     assert len(pickle.dumps(acc)) < 25_000
 
 
@@ -198,6 +198,7 @@ def test_masks_may_have_any_rank(pixels, axis):
 
 def test_the_first_sequences_may_be_one_token_long():
     acc = Accumulator()
+    acc.update(MASKS[:, 1, :0], LOGITS[:, 1, :0])
     acc.update(MASKS[:, 1, :1], LOGITS[:, 1, :1])
     acc.update(MASKS[:, 0], LOGITS[:, 0])
     assert acc.evaluate().rows == 72
@@ -240,7 +241,7 @@ def test_large_images_give_what_their_pixels_give(ignored, extra):
     y[:, :3] = y[1] = ignored
     options = {"ignore_index": ignored, "missing": "drop"}
     acc = Accumulator(**options)
-    acc.update(y, y_pred=guess.astype(np.uint8), **extra)
+    acc.update(y if ignored > 0 else y.astype(np.float32), y_pred=guess.astype(np.uint8), **extra)
     each = {name: np.repeat(np.array(values), 64 * 70) for name, values in ({"cluster": range(6)} | extra).items()}
     found, expected = acc.evaluate(), cutline.confusion(y.ravel(), guess.ravel(), **each, **options)
     assert found.estimate("iou").low == pytest.approx(expected.estimate("iou").low)

@@ -37,7 +37,7 @@ def test_half_precision_with_gradients(torch, device, dtype):
         flagged = score >= torch.tensor(threshold, dtype=score.dtype)
         assert ev.at(threshold).tp == (flagged & (y == 1)).sum()
         assert ev.at(threshold).predict(score).tolist() == flagged.tolist()
-    assert not getattr(acc._state.buffer.whole().values, "requires_grad", False)
+    assert not getattr(acc._contents.state.buffer.whole().values, "requires_grad", False)
 
 
 @pytest.mark.parametrize("dtype", ["float16", "bfloat16"])

@@ -112,12 +112,11 @@ def _joined(batches: Sequence[Batch]) -> Batch:
 
 def _without_repeats(batch: Batch) -> Batch:
     """Equal rows as one entry, if enough of them repeat for that to save memory."""
-    if batch.id is not None and batch.cluster is None:  # each row has its own
+    if batch.id is not None and batch.cluster is None:  # such rows nearly always have an id each
         return batch
     xp, wide = namespace(batch.values), batch.values.ndim > 1
     keys = _fingerprints(batch) if wide else batch.values
-    ordered = xp.sort(keys, stable=False)
-    if (count_true(ordered[1:] != ordered[:-1]) + 1) * WORTH_COUNTING > keys.shape[0]:
+    if _distinct(keys) * WORTH_COUNTING > keys.shape[0]:
         return batch
     if batch.cluster is not None:
         return _by_cluster(batch, keys)
@@ -137,11 +136,19 @@ def _without_repeats(batch: Batch) -> Batch:
     return firsts._replace(sample_weight=run_sums(weights, starts), squares=run_sums(squares, starts))
 
 
+def _distinct(keys: Array) -> int:
+    ordered = namespace(keys).sort(keys, stable=False)
+    return count_true(ordered[1:] != ordered[:-1]) + 1
+
+
 def _by_cluster(batch: Batch, keys: Array) -> Batch:
     """On the host, where clusters are evaluated. Their intervals need rows, so weights are not left as sums."""
     rows, wide = batch.on_host(), batch.values.ndim > 1
-    ranked = [to_host(keys), rows.codes, rows.id, rows.cluster]
-    rows = rows.take(np.lexsort([column for column in ranked if column is not None and column.ndim == 1]))
+    ranked = [one for one in (to_host(keys), rows.codes, rows.id, rows.cluster) if one is not None and one.ndim == 1]
+    mixed = sum(as_float(column) * math.sin(place) for place, column in enumerate(ranked, 1))
+    if 2 * _distinct(mixed) > len(rows.codes):  # one plain sort takes a tenth of the time of the next
+        return batch
+    rows = rows.take(np.lexsort(ranked))
     weights, counts = rows.sample_weight, _filled(rows, "counts")
     alike = [rows.cluster, rows.id, rows.codes, rows.values, weights if wide else None]
     starts = _starts([column for column in alike if column is not None])

@@ -29,14 +29,18 @@ def count_pairs(true: Array, predicted: Array, weights: Array | None = None) -> 
     (true_labels, rows), (predicted_labels, columns) = _compact(true), _compact(predicted)
     cells = rows * len(predicted_labels) + columns
     xp = namespace(cells)
-    if weights is None:
+    if weights is None and xp is np and len(true_labels) * len(predicted_labels) <= 4 * len(cells):
+        (filled,) = (counts := np.bincount(cells)).nonzero()
+        counts = counts[filled]
+    elif weights is None:
         filled, counts = map(to_host, xp.unique_counts(cells))
         order = np.argsort(filled, kind="stable")
         filled, counts = filled[order], counts[order]
     else:
         distinct, (sums,) = merge_steps(cells, [weights], "lower")
         filled, counts = to_host(distinct), to_host(sums)
-    return Pairs(true_labels[filled // len(predicted_labels)], predicted_labels[filled % len(predicted_labels)], counts)
+    rows = filled // len(predicted_labels)  # NumPy divides by one number far quicker than it takes the remainder
+    return Pairs(true_labels[rows], predicted_labels[filled - rows * len(predicted_labels)], counts)
 
 
 def sum_by_cell(cells: Array, weights: Array | None, size: int) -> Array:

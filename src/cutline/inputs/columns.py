@@ -1,5 +1,6 @@
 """Lists, arrays, tensors and the columns of pandas, Polars and Arrow, brought to one shape."""
 
+import re
 import sys
 from collections.abc import Callable, Iterator, Mapping, Set, ValuesView
 from contextlib import suppress
@@ -10,9 +11,11 @@ import numpy as np
 
 from cutline.arrays import Array, count_true, extremes, first_true, highest, namespace, to_host, type_name
 from cutline.errors import InputError, listing
+from cutline.inputs.matching import NUMBER
 from cutline.inputs.shapes import (
     advice_on_columns,
     advice_on_lengths,
+    advice_on_lists,
     advice_on_one_column,
     advice_on_outputs,
     score_name,
@@ -117,7 +120,7 @@ def read_column(given: object, name: str) -> Column:
 def read_numbers(given: object, name: str) -> Column:
     """One score a row, in its own dtype. Ordered categories give their ranks."""
     column = read_column(given, name)
-    if column.ordered and column.classes and not column.from_file:
+    if column.ordered and column.classes and len(column.values) and not column.from_file:
         _rank_categories(column, column.classes)
     return as_numbers(column)
 
@@ -128,14 +131,17 @@ def read_amounts(given: object, name: str) -> Column:
 
 
 def _rank_categories(column: Column, categories: list[Any]) -> None:
-    if not all(map(_is_real, categories)):
+    """Categories that are numbers, or that spell them, are left to be read as any others."""
+    if all(map(_is_real, categories)):
+        if categories != sorted(categories):
+            raise WrongRows(
+                [column.find(np.ones(len(column.values), bool), "category code")],
+                f", for the order {listing(categories)}, which is not that of the numbers. To rank by that order, "
+                "pass its .cat.codes; by value, its .astype(float).",
+            )
+    elif not all(re.fullmatch(NUMBER, str(category)) for category in categories):
         column.values, column.classes = column.values.astype(np.int64), None
         column.levels = tuple(map(str, categories))
-    elif categories != sorted(categories):
-        raise InputError(
-            f"the categories of {column.name} are ordered {listing(categories)}, unlike their values. To rank by that "
-            "order, pass its .cat.codes; by value, its .astype(float)."
-        )
 
 
 def as_numbers(column: Column) -> Column:
@@ -172,7 +178,8 @@ def _numbers_from_objects(column: Column) -> Array:
     if strange.any():
         rows = strange.reshape(len(values), -1).any(axis=1)
         found = column.find(rows, "non-numeric value")
-        raise WrongRows([found], f": {values[strange][0]!r}. Convert it to numbers first.")
+        advice = advice_on_lists(values[strange][:1000], column.name) or "Convert it to numbers first."
+        raise WrongRows([found], f": {values[strange][0]!r}. {advice}")
     numbers = np.array(values.tolist())
     if numbers.dtype.kind in "iub":
         return numbers

@@ -28,6 +28,8 @@ def effective_size(weight: Values, squares: Values) -> Values:
 
 
 def remark_on_images(images: int) -> str:
+    if images == 1:
+        return "The rows are of one image or sequence, and an interval needs several."
     return f"The intervals take each of {images:,} images or sequences as a cluster."
 
 

@@ -13,8 +13,9 @@ def advice_on_one_column(values: Array, name: str) -> str:
     """For an array that should have held one value a row."""
     shape = values.shape
     if name in LABELS and shape[0] > 1:
+        axes = "" if len(shape) == 2 else ", or axis=-1 if they come last"
         return (
-            f"For a column for each class, pass {name}.argmax(axis=1); for several labels a row, use "
+            f"For a column for each class, pass {name}.argmax(axis=1){axes}; for several labels a row, use "
             f"evaluate_multilabel; for batches, sequences or images, pass {name}.reshape(-1), and the other columns "
             f"likewise, with {cluster_by_image(name)}."
         )
@@ -57,6 +58,14 @@ def advice_on_columns(table: Array, name: str, before: str = ":") -> str:
         f"Its rows are not probabilities that sum to 1. If they are logits, pass the positive class's less the "
         f"other's: {second} - {first} if it is the second class. For two labels, use evaluate_multilabel."
     )
+
+
+def advice_on_lists(cells: Array, name: str) -> str | None:
+    """For a column of scores with a list in each cell. None for anything else."""
+    lists = all(isinstance(cell, list | tuple | np.ndarray) and np.ndim(cell[:1]) == 1 for cell in cells)
+    if not (lists and name.endswith(("score", "scores")) and len({*map(len, cells)}) == 1 and len(cells[0]) > 1):
+        return None
+    return advice_on_columns(np.array(cells.tolist()), f"np.stack({name})")
 
 
 def advice_on_outputs(given: Any, name: str) -> str | None:

@@ -13,7 +13,7 @@ from cutline.inputs.gate import bring_together, either, shared_index
 from cutline.inputs.labels import advice_on_odd_classes, read_labels, rows_labelled
 from cutline.inputs.matching import columns_about, columns_for, positions
 from cutline.inputs.score_types import ScoreTypes
-from cutline.inputs.shapes import advice_on_outputs
+from cutline.inputs.shapes import advice_on_outputs, score_name
 from cutline.inputs.two_classes import TwoClasses, implied_classes
 from cutline.inputs.wrong_rows import Doubt, refuse
 
@@ -43,7 +43,11 @@ def read_table(
     if table.type_name == "object" and table.values.ndim == 1 and len(table.values) and _is_row(table.values[0]):
         table.values, table.missing = unwrap(table.values.tolist(), table.name).values, None
     if table.values.ndim != 2 or not table.values.shape[1]:
-        advice = f" If the classes are its last axis, pass {name}.reshape(-1, {name}.shape[-1])."
+        called = score_name(name) or name
+        advice = (
+            f" If the classes are its last axis, pass {called}.reshape(-1, {called}.shape[-1]); if each entry is a "
+            f"row, pass {called}.reshape(-1). Flatten the others likewise, with each row's image as cluster=."
+        )
         raise InputError(
             advice_on_outputs(given, name)
             or f"{name} has shape {tuple(table.values.shape)}, but must have a column for each class."

@@ -66,6 +66,8 @@ def _as_cells(
         owners += (ids - first_id) * clusters
     lines = beside(true, owners * classes) + namespace(true).astype(true, namespace(true).int64)
     lines, predicted, counts = count_pairs(lines, predicted, design.counts)
-    owners, true = np.divmod(lines, classes)
-    design = Design(0, 0, counts, None, (owners % clusters + first).astype(np.int32))
-    return true, predicted, design, None if ids is None else owners // clusters + first_id
+    owners = lines // classes
+    true = lines - owners * classes
+    if ids is not None:
+        ids, owners = owners // clusters + first_id, owners % clusters
+    return true, predicted, Design(0, 0, counts, None, (owners + first).astype(np.int32)), ids

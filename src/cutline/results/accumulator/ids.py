@@ -1,6 +1,7 @@
 """Ids of rows, images or sequences. One that comes again counts once, if it brings the same data."""
 
 from collections.abc import Hashable, Sequence
+from itertools import compress, count
 from typing import Any
 
 import numpy as np
@@ -29,23 +30,24 @@ class Ids:
         """The code that `take` will give each name, or `REPEAT`. It changes nothing, and refuses unlike repeats."""
         of_each_type = dict(zip(map(type, names), names)).values()
         in_order([*of_each_type, next(iter(self.codes), names[0])], "id")  # 7 and '7' would both count
+        if len(set(names)) == len(names) and self.codes.keys().isdisjoint(names):
+            return np.arange(len(names)) + len(self.codes)
         places: dict[Hashable, int] = {}
         first = np.array([places.setdefault(name, place) for place, name in enumerate(names)])
         held = np.array([self.codes.get(name, -1) for name in names])
         fresh = (held < 0) & (first == np.arange(len(names)))
-        if not fresh.all():
-            earlier = digests[first]
-            earlier[held >= 0] = self._digests[held[held >= 0]]
-            _refuse_unlike(names, earlier, digests)
+        earlier = digests[first]
+        earlier[held >= 0] = self._digests[held[held >= 0]]
+        _refuse_unlike(names, earlier, digests)
         return np.where(fresh, len(self.codes) - 1 + np.cumsum(fresh), REPEAT)
 
     def take(self, names: Sequence[Hashable], digests: Array, codes: Array) -> Array:
         """Returns the digests of the new ids."""
-        start, fresh = len(self.codes), digests[codes != REPEAT]
+        start, fresh = len(self.codes), digests.compress(codes != REPEAT)
         if start + len(fresh) > len(self._digests):
             self._digests = np.concatenate([self.digests, np.zeros(start + len(fresh), DIGEST)])
         self._digests[start : start + len(fresh)] = fresh
-        self.codes.update((name, code) for name, code in zip(names, codes.tolist()) if code != REPEAT)
+        self.codes.update(zip(compress(names, (codes != REPEAT).tolist()), count(start)))
         self.repeats += len(names) - len(fresh)
         return fresh
 
