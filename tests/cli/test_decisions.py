@@ -136,3 +136,17 @@ def test_a_small_sample_cannot_show_no_worse(cli):
     cli.write("a.csv", y=y, new=y + rng.normal(size=30), old=y + rng.normal(size=30))
     shown = cli.text("check a.csv --score new --baseline-score old --no-worse auc --margin 0.005", status=1)
     assert "too few rows to tell" in shown and "is worse" not in shown
+
+
+def test_a_saved_cut_is_marked_or_refused_on_the_rows_that_chose_it(cli, preds):
+    for name in ("strong", "weak"):
+        cli.text(f"threshold preds.csv --label y --score {name} --save {name}.json")
+    both = "compare preds.csv --label y --score strong --score weak --at strong.json --at weak.json"
+    assert "chosen on these very rows" in cli.refusal(both)
+    one, chose = "preds.csv --label y --score strong --at strong.json", "the rows that chose the cut"
+    assert "these very rows" in cli.refusal(f"check {one} --baseline-score weak --no-worse f1")
+    assert chose in cli.json(f"report {one}")["cuts"][-1]["recall"]["note"]
+    for command in (f"report {one}", f"report {one} --by country", f"check {one} --require 'recall>=0.5'"):
+        assert f"Measured on {chose}, so it will be worse" in " ".join(cli.text(command).split())
+    cli.write("preds.csv", **{name: column[1:] for name, column in preds.items()})
+    assert "will be worse" not in " ".join(cli.text(f"report {one}").split()) and cli.text(both)

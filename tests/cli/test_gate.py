@@ -86,7 +86,8 @@ def test_each_model_has_its_own_cut_and_its_count_of_flags(cli, models):
 
 
 def test_a_saved_cut_of_the_baseline_brings_its_direction(cli, models):
-    cli.text("threshold a.csv --label y --score reversed --direction lower --save old.json")
+    pl.read_csv("a.csv").head(1000).write_csv("earlier.csv")
+    cli.text("threshold earlier.csv --label y --score reversed --direction lower --save old.json")
     command = "check a.csv --label y --score old --baseline-score reversed --no-worse f1"
     assert "baseline: flag <= " in cli.text(f"{command} --at 0.9 --baseline-at old.json", status=1)
 

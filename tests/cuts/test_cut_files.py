@@ -3,6 +3,7 @@
 import json
 import math
 from fractions import Fraction
+from unittest.mock import ANY
 
 import numpy as np
 import pytest
@@ -45,7 +46,7 @@ def test_round_trip(tmp_path, scores, direction):
 def test_flagging_nobody_and_a_class_name_are_kept(tmp_path):
     ev = evaluate(["정상", "불량"], [2, 1], pos_label="불량")
     ev.best_threshold(cost(fp=10, fn=1)).save(tmp_path / "cut.json")
-    assert strict(tmp_path / "cut.json") == {**GOOD, "threshold": None, "pos_label": "불량"}
+    assert strict(tmp_path / "cut.json") == {**GOOD, "threshold": None, "pos_label": "불량", "chosen_on": ANY}
     assert ev.at(load_cut(tmp_path / "cut.json")).flagged == 0
 
 

@@ -1,7 +1,6 @@
 """A threshold that was chosen on a sample, and how it is chosen."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from functools import partial
 from numbers import Real
 from typing import TYPE_CHECKING, Any
@@ -9,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from cutline.errors import InputError, option
 from cutline.formatting import number, percent
 from cutline.inputs.labels import plain_number
-from cutline.intervals.interval import Estimate, check_level
+from cutline.intervals.interval import check_level
 from cutline.intervals.optimism import MOST_RESAMPLES, Expected, Optimism, usual_resamples
 from cutline.intervals.resampling import Draws
 from cutline.objects import lazy
@@ -31,7 +30,6 @@ from cutline.results.counts import SHOWN, keyed, metric_of, reasons
 from cutline.results.explain import explain
 from cutline.results.point import Point
 from cutline.results.result import Fields
-from cutline.results.table import estimates_of
 from cutline.stats.count_metric import CountMetric
 from cutline.stats.counts import TwoByTwo
 from cutline.stats.guaranteed_search import floor_notes, search_guaranteed
@@ -112,6 +110,11 @@ class Cut(Point):
     def _optimism(self) -> dict[tuple[int, int], Optimism]:
         return {}
 
+    @property
+    def _saved_floors(self) -> list[str]:
+        """A cost or a function has no key, and its name must not pass for one."""
+        return [str(floor) if floor.metric.has_key else f"own {floor}" for floor in self.floors]
+
     @lazy
     def threshold_text(self) -> str:
         """The threshold as it is saved or, if that is long, six or more of its digits that flag the same rows."""
@@ -153,21 +156,11 @@ class Cut(Point):
         return self._after_goal(SHOWN)
 
     def statistics(self, metrics: Sequence[MetricLike] | None, view: View) -> Iterator[Statistic]:
-        def apparent(estimate: Any, level: float) -> Estimate:
-            found = estimate(level)
-            return replace(found, method=f"{found.method}, on the rows that chose the cut")
-
-        for one in super().statistics(metrics, view):
-            yield one._replace(estimate=one.estimate and partial(apparent, one.estimate), variant=APPARENT)
+        yield from (one._replace(variant=APPARENT) for one in super().statistics(metrics, view))
         for key, metric in keyed(metrics or self._usual, CountMetric).items():
             expected, title = partial(self.expected, metric), metric.title + key.removeprefix(metric.name)
             yield Statistic({}, f"expected_{key}", title, lambda get=expected: get().value, expected, EXPECTED)  # type: ignore[misc]
-        if view.prevalence is not None:
-            variant = f"At {percent(view.prevalence)} prevalence"
-            for one in self.at_prevalence(view.prevalence).statistics(["precision", "npv"], view):
-                yield one._replace(
-                    key=f"{one.key}_at_prevalence", estimate=partial(apparent, one.estimate), variant=variant
-                )
+        yield from self.prevalence_statistics(view)
 
     def own_fields(self) -> Fields:
         """`expected` is the objective's, and under each metric's key it holds that metric's."""
@@ -182,10 +175,7 @@ class Cut(Point):
     def fields(self, view: View, metrics: Iterable[CountMetric] | None = None) -> Fields:
         found = self.evaluation.sample_fields() | {"notes": self.evaluation.notes + self.notes} | self.own_fields()
         found |= {"floors": [str(floor) for floor in self.floors], "confidence": self.confidence}
-        if view.prevalence is not None:
-            rescaled = estimates_of(self.at_prevalence(view.prevalence), (TwoByTwo.precision, TwoByTwo.npv))
-            found["at_prevalence"] = {"prevalence": view.prevalence, **rescaled}
-        return found | {"explanation": self.explain()}
+        return found | self.prevalence_fields(view) | {"explanation": self.explain()}
 
     def report(self, view: View) -> Report:
         estimates = {metric: (self.unmarked(metric), self.expected(metric)) for metric in self._usual}

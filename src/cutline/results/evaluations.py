@@ -18,6 +18,7 @@ from cutline.render.view import View
 from cutline.results.collection import Collection
 from cutline.results.counts import metric_of
 from cutline.results.evaluation import Evaluation
+from cutline.results.point import point_at, rows_that_chose, was_chosen_on
 from cutline.results.points import Points
 from cutline.results.result import Fields, attributes
 from cutline.results.table import estimates_of
@@ -88,7 +89,9 @@ class Evaluations(Collection[Evaluation]):
         chosen = threshold if isinstance(threshold, Mapping) else dict.fromkeys(self.labels, threshold)
         if unset := [label for label in self.labels if label not in chosen]:
             raise InputError(f"no threshold is given for the {self.members.noun} {unset[0]!r}.")
-        return Points(self, [member.at(chosen[label]) for label, member in self.items()])
+        by_all = self.samples.disjoint and rows_that_chose(threshold) == self.rows
+        by_all = by_all and was_chosen_on(self.pooled, threshold)
+        return Points(self, [point_at(member, chosen[label], by_all) for label, member in self.items()])
 
     # What it reports
 
@@ -125,12 +128,12 @@ class Evaluations(Collection[Evaluation]):
             yield from self.at(view.at).statistics(self.at_a_cut, view)
 
     def member_fields(self, view: View) -> list[Fields]:
-        found = []
+        found, points = [], None if view.at is None else self.at(view.at)
         for index, label in self._each():
             member = self.member(index)
             fields = {self.members.noun: label, **attributes(member, "rows", "positives", "negatives")}
             fields |= estimates_of(member, self.shown)
-            found.append(fields if view.at is None else fields | {"cuts": [member.at(view.at).fields(view, AT_A_CUT)]})
+            found.append(fields if points is None else fields | {"cuts": [points.member(index).fields(view, AT_A_CUT)]})
         return found
 
     def curves(self, view: View) -> Pictures:

@@ -1,8 +1,9 @@
 """The counts at one threshold of an evaluation."""
 
-import math
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
@@ -19,6 +20,7 @@ from cutline.render.model import Fact, Grid, Report, Statistic, brief
 from cutline.render.series import Mark
 from cutline.render.view import View
 from cutline.results.counts import SHOWN, Counts, keyed
+from cutline.results.fingerprint import Fingerprint
 from cutline.results.result import Fields
 from cutline.results.rule import Rule
 from cutline.results.table import statistics_of
@@ -45,10 +47,19 @@ class Point(Counts[float]):
     threshold: float | None
     chosen_here = False  # whether these very rows chose the threshold
 
-    @property
+    @lazy
     def rule(self) -> Rule:
         """The threshold, the direction and the positive class, without the sample."""
+        on = Fingerprint.of(self.evaluation) if self.chosen_here else None
+        return self._bare_rule.chosen(on, self._saved_floors)
+
+    @property
+    def _bare_rule(self) -> Rule:
         return Rule(self.threshold, self.evaluation.direction, self.evaluation.pos_label)
+
+    @property
+    def _saved_floors(self) -> list[str]:
+        return []
 
     @lazy
     def threshold_text(self) -> str:
@@ -57,7 +68,7 @@ class Point(Counts[float]):
 
     def predict(self, scores: object) -> "NDArray[np.bool_]":
         """Whether each score is flagged, as booleans."""
-        return self.rule.predict(scores)
+        return self._bare_rule.predict(scores)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the cut as a small JSON file, for `load_cut`."""
@@ -129,12 +140,26 @@ class Point(Counts[float]):
 
     def confusion_grid(self) -> Grid:
         classes = self.evaluation.pos_label, "other" if self.evaluation.neg_label is None else self.evaluation.neg_label
-        return self.cells_grid(classes, "Flagging nobody" if self.threshold is None else f"At {self.condition}")
+        grid = self.cells_grid(classes, "Flagging nobody" if self.threshold is None else f"At {self.condition}")
+        return grid._replace(footnote=CHOSEN_HERE) if self.chosen_here and self.origin == "fixed" else grid
 
     def statistics(self, metrics: Sequence[MetricLike] | None, view: View) -> Iterator[Statistic]:
         if not metrics and self.threshold is not None:
             yield Statistic({}, "threshold", "Threshold", lambda: self.mark.shown, write=lambda _: self.threshold_text)
-        yield from statistics_of(self, keyed(metrics or self._usual, CountMetric))
+        yield from self.marked(statistics_of(self, keyed(metrics or self._usual, CountMetric)))
+
+    def marked(self, statistics: Iterable[Statistic]) -> Iterator[Statistic]:
+        """A table has no notes, so its column of methods says if these rows chose the cut."""
+
+        def apparent(estimate: Callable[[float], Estimate], level: float) -> Estimate:
+            found = estimate(level)
+            return replace(found, method=f"{found.method}, on the rows that chose the cut")
+
+        for one in statistics:
+            yield one._replace(estimate=partial(apparent, one.estimate)) if one.estimate and self.chosen_here else one
+
+    def prevalence_statistics(self, view: View) -> Iterator[Statistic]:
+        return self.marked(super().prevalence_statistics(view))
 
     @property
     def _usual(self) -> list[CountMetric]:
@@ -145,23 +170,32 @@ class Point(Counts[float]):
         return threshold | super().fields(view, metrics)
 
     def report(self, view: View) -> Report:
-        return brief("Threshold", self.confusion_grid(), *self.metrics_grid(), facts=[self.evaluation.fact, self.fact])
+        cells = self.confusion_grid()._replace(footnote="")  # the notes of the metrics say it
+        return brief("Threshold", cells, *self.metrics_grid(), facts=[self.evaluation.fact, self.fact])
 
 
-def point_at(ev: "Evaluation", threshold: object) -> Point:
-    chosen_here = isinstance(threshold, Point) and threshold.chosen_here and _same_rows(ev, threshold.evaluation)
+def point_at(ev: "Evaluation", threshold: object, chosen_here: bool = False) -> Point:
+    """`chosen_here` is for rows that are a part of those that chose the cut."""
+    chosen_here = chosen_here or was_chosen_on(ev, threshold)
     if hasattr(threshold, "threshold"):
-        threshold = _threshold_of(ev, getattr(threshold, "rule", threshold))
+        threshold = _threshold_of(ev, threshold._bare_rule if isinstance(threshold, Point) else threshold)
     typed = read_threshold(threshold)
     tp, fp = counts_at(ev.tally, [typed])
     counts = TwoByTwo(tp.item(), fp.item(), ev.positives, ev.negatives)
     return Point.of(counts, evaluation=ev, threshold=typed, chosen_here=chosen_here)
 
 
-def _same_rows(ev: "Evaluation", other: "Evaluation") -> bool:
-    """Other rows would hardly give the same counts, the same range of scores and the same AUC."""
-    alike = (ev.rows, ev.tally.extent) == (other.rows, other.tally.extent)
-    return other is ev or (alike and math.isclose(ev.positives, other.positives) and math.isclose(ev.auc, other.auc))
+def rows_that_chose(cut: object) -> int | None:
+    """How many they were. It takes no pass over them."""
+    if isinstance(cut, Point):
+        return cut.evaluation.rows if cut.chosen_here else None
+    return cut.chosen_on.rows if isinstance(cut, Rule) and cut.chosen_on else None
+
+
+def was_chosen_on(ev: "Evaluation", cut: Any) -> bool:
+    if rows_that_chose(cut) != ev.rows:
+        return False
+    return getattr(cut, "evaluation", None) is ev or getattr(cut, "rule", cut).chosen_on == Fingerprint.of(ev)
 
 
 def _threshold_of(ev: "Evaluation", rule: Any) -> Any:

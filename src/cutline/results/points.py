@@ -1,6 +1,6 @@
 """Classes, labels or groups, each at a threshold."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,7 +10,7 @@ from cutline.intervals.interval import Estimate
 from cutline.intervals.measure import Measure
 from cutline.intervals.table_averages import CutTables, measure_tables
 from cutline.objects import lazy
-from cutline.render.model import Block, Facts, Notes, Report, brief
+from cutline.render.model import Block, Facts, Notes, Report, Statistic, brief
 from cutline.render.series import Forest, Trend
 from cutline.render.view import View
 from cutline.results.counts import Counts, metric_of
@@ -64,6 +64,10 @@ class Points(CountsCollection[Point]):
 
     def estimate(self, *given: Any, **options: Any) -> Estimate:
         return super().estimate(*given, **options).noting(*self._own_notes())
+
+    def statistics(self, metrics: Sequence[MetricLike] | None, view: View) -> Iterator[Statistic]:
+        chosen = next((point for point in self._points if point.chosen_here), self._points[0])
+        return chosen.marked(super().statistics(metrics, view))
 
     def size_columns(self, view: View, listed: list[int]) -> dict[str, list[Any]]:
         return self.evaluations.size_columns(view, listed)

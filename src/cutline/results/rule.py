@@ -2,7 +2,8 @@
 
 import math
 import os
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 from numbers import Number
 from typing import Any
 
@@ -12,6 +13,7 @@ from cutline.arrays import namespace
 from cutline.errors import InputError
 from cutline.inputs.columns import as_numbers, read_numbers, unwrap
 from cutline.inputs.gate import Direction, check_direction
+from cutline.results.fingerprint import Fingerprint
 from cutline.stats.thresholds import Threshold, flags, read_threshold
 
 FORMAT = 1
@@ -25,10 +27,18 @@ class Rule:
     threshold: float | None
     direction: Direction
     pos_label: Any
+    floors: tuple[str, ...] = field(default=(), init=False, compare=False, repr=False)  # such as "recall >= 0.9"
+    chosen_on: Fingerprint | None = field(default=None, init=False, compare=False, repr=False)
 
     def __post_init__(self) -> None:
         check_direction(self.direction)
         vars(self)["threshold"] = read_threshold(self.threshold)
+
+    def chosen(self, on: Fingerprint | None, floors: Iterable[str] = ()) -> "Rule":
+        """The same rule, knowing which rows chose it and what it was to meet."""
+        rule = replace(self)
+        vars(rule).update(chosen_on=on, floors=tuple(floors))
+        return rule
 
     def predict(self, scores: object) -> np.ndarray[Any, np.dtype[np.bool_]]:
         """Whether each score is flagged, as booleans. One score gives one boolean, and a batch of masks its shape."""
@@ -54,7 +64,14 @@ class Rule:
                 raise InputError(f"the threshold {threshold!r} has more digits than a cut file holds.")
             threshold = float(threshold) if math.isfinite(threshold) else str(float(threshold))
         label = self.pos_label if isinstance(self.pos_label, str | int | float) else str(self.pos_label)
-        fields = {"format": FORMAT, "threshold": threshold, "direction": self.direction, "pos_label": label}
+        fields: dict[str, Any] = {
+            "format": FORMAT,
+            "threshold": threshold,
+            "direction": self.direction,
+            "pos_label": label,
+        }
+        fields |= {"floors": self.floors} if self.floors else {}
+        fields |= {"chosen_on": self.chosen_on._asdict()} if self.chosen_on else {}
         text = json.dumps(fields, indent=2, ensure_ascii=False) + "\n"
         write_text(path, text)
 
@@ -89,4 +106,9 @@ def load_cut(path: str | os.PathLike[str]) -> Rule:
     label = fields.get("pos_label")
     if not isinstance(label, str | int | float) or label != label:
         raise damaged("it names no positive class")
-    return Rule(threshold, fields["direction"], label)
+    floors, on = fields.get("floors", []), fields.get("chosen_on")
+    if not (isinstance(floors, list) and all(isinstance(floor, str) for floor in floors)):
+        raise damaged("its floors are not a list of conditions")
+    if on is not None and not (isinstance(on, dict) and on.keys() >= {*Fingerprint._fields}):
+        raise damaged("its chosen_on is not a fingerprint")
+    return Rule(threshold, fields["direction"], label).chosen(on and Fingerprint(on["rows"], on["digest"]), floors)
