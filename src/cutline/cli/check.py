@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 from typing import Annotated
 
-from cutline.cli.options import At, Data, Figures, File, Logits, Predicted, flag, repeated
-from cutline.cli.row_options import Fold, Repeat
+from cutline.cli.options import At, Data, Figures, File, Fold, Logits, Predicted, Repeat, flag, repeated
 
 FAILED = 1
 

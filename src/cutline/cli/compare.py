@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from cutline.cli.options import Data, Files, Logits, Outputs, choice, flag, repeated
-from cutline.cli.row_options import Fold, Repeat
+from cutline.cli.options import Data, Files, Fold, Logits, Outputs, Repeat, choice, flag, repeated
 
 if TYPE_CHECKING:
     from cutline.cli.inputs import FileColumn, Model

@@ -6,7 +6,6 @@ import polars as pl
 
 from cutline.cli.inputs import Inputs
 from cutline.errors import InputError
-from cutline.results.multiclass import Multiclass
 from cutline.sources.files import Table, join_by_id
 from cutline.sources.output import write_table
 
@@ -15,12 +14,12 @@ MOST = 1_000  # of each kind
 
 def write_mistakes(result: Any, inputs: Inputs, path: str) -> None:
     """`result` is a point, or of several classes."""
-    mistakes = _of_predictions(inputs) if inputs.hard and not hasattr(result, "errors") else result.errors(MOST)
+    mistakes = _of_predictions(inputs) if not hasattr(result, "errors") else result.errors(MOST)
     positions, place = mistakes["position"], inputs.read(inputs.label).place
     columns = {"place": pl.Series([*map(place, positions)], dtype=pl.String)}
     if "mistake" in mistakes.columns:
         columns["mistake"] = mistakes["mistake"]
-    elif isinstance(result, Multiclass):
+    elif "predicted" in mistakes.columns:
         columns["mistaken_for"] = mistakes["predicted"]
     own = _rows(inputs, positions)
     write_table(pl.DataFrame({name + "_" * (name in own): column for name, column in columns.items()} | own), path)

@@ -53,6 +53,9 @@ At = Annotated[str | None, flag("NUMBER|FILE", "A threshold, or a cut saved by '
 By = Annotated[Sequence[str], repeated("COLUMN", "Take each group, such as each country. It may repeat.")]
 Every = Annotated[str | None, flag("PERIOD", "Group the dates of --by: 1d, 1w, 1mo, 1q or 1y.")]
 Prevalence = Annotated[str | None, flag("SHARE", "Also give PPV and NPV where this share is positive.")]
+Fold = Annotated[str | None, flag("COLUMN", "Each row's fold, for the out-of-fold scores of a cross-validation.")]
+Repeat = Annotated[str | None, flag("COLUMN", "Each row's repeat, if the cross-validation was repeated.")]
+Errors = Annotated[str | None, flag("FILE", "Write the worst mistakes with their rows, as .csv or .parquet.")]
 Curve = Annotated[str | None, flag("FILE", "Write the table of all thresholds, as .csv or .parquet.")]
 
 

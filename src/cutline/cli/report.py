@@ -1,6 +1,20 @@
 """`cutline report`."""
 
-from cutline.cli.options import At, By, Curve, Data, Every, File, Logits, Outputs, Predicted, Prevalence
+from cutline.cli.options import (
+    At,
+    By,
+    Curve,
+    Data,
+    Errors,
+    Every,
+    File,
+    Fold,
+    Logits,
+    Outputs,
+    Predicted,
+    Prevalence,
+    Repeat,
+)
 
 
 def report(
@@ -12,8 +26,11 @@ def report(
     prevalence: Prevalence = None,
     by: By = (),
     every: Every = None,
+    fold: Fold = None,
+    repeat: Repeat = None,
     logits: Logits = False,
     curve: Curve = None,
+    errors: Errors = None,
 ) -> None:
     """Say how good a model is, and how sure that is.
 
@@ -21,14 +38,22 @@ def report(
     cutline report preds.csv --label y --score p --by country --at 0.3
     cutline report preds.csv --label y --score p --at 0.3 --prevalence 5%
     cutline report preds.csv --label y --score p --by date --every 1w
-    cutline report preds.csv --label y --predicted guess
+    cutline report oof.csv --label y --score p --fold fold
+    cutline report preds.csv --label y --predicted guess --errors worst.csv
     cutline report preds.csv --label y --predicted guess --score confidence
     cutline report preds.csv --label digit --score 'p_*'
     cutline report preds.csv --label 'y_*' --score 'p_*'
     cutline report submission.csv --truth solution.csv --id id
     """
-    from cutline.cli import writing
-    from cutline.cli.evaluating import evaluate_inputs, group_columns, kind_of, positive_class, refuse_unused
+    from cutline.cli import mistakes, writing
+    from cutline.cli.evaluating import (
+        evaluate_inputs,
+        fold_columns,
+        group_columns,
+        kind_of,
+        positive_class,
+        refuse_unused,
+    )
     from cutline.cli.inputs import Model, open_inputs
     from cutline.cli.values import read_at, read_share
     from cutline.errors import InputError, option
@@ -37,17 +62,21 @@ def report(
     cut, data = read_at(at, data)
     assumed = read_share(prevalence, "prevalence")
     model = Model(file, data.score, [predicted] if predicted else ())
-    with open_inputs([model], data, group_columns(by, every)) as inputs:
+    with open_inputs([model], data, {**group_columns(by, every), **fold_columns(fold, repeat)}) as inputs:
         refuse_unused(inputs, at=at, logits=logits, curve=curve)
-        writer = writing.Writer(outputs, inputs, [at], curve=curve)
+        if errors is not None:
+            mistakes.require_mistakes(inputs, kind_of(inputs), cut)
+        writer = writing.Writer(outputs, inputs, [at], curve=curve, errors=errors)
         result = evaluate_inputs(inputs, logits, every)
         positive = positive_class(inputs, result.pooled if by else result) if kind_of(inputs) == "hard" else None
         result = result.for_class(positive) if by and positive is not None else result
-        if assumed and (by or (positive is None and (cut is None or kind_of(inputs) != "binary"))):
+        if assumed and (by or fold or (positive is None and (cut is None or kind_of(inputs) != "binary"))):
             raise InputError(
                 f"{option('prevalence')} rescales one 2x2 table. It needs one column of scores with {option('at')}, "
-                f"or two predicted classes with {option('pos_label')}, and no {option('by')}."
+                f"or two predicted classes with {option('pos_label')}, and no --by or --fold."
             )
         text = writer.write(result, View(at=cut, positive=positive, prevalence=assumed))
         writing.write_curve(result, curve)
+        if errors is not None:
+            mistakes.write_mistakes(result if cut is None else result.at(cut), inputs, errors)
     writing.show(text)

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated
 
-from cutline.cli.options import Curve, Data, File, Outputs, Predicted, flag, repeated
-from cutline.cli.row_options import Errors
+from cutline.cli.options import Curve, Data, Errors, File, Outputs, Predicted, flag, repeated
 
 
 @dataclass(frozen=True)

@@ -57,8 +57,9 @@ class Writer:
             raise InputError("pass --json or --markdown, not both. --table FILE.md writes Markdown to a file.")
         if outputs.table is not None:
             check_suffix(outputs.table)
-        if (curve := self.paths.get("curve")) is not None and Path(curve).suffix.lower() not in TABLE_SUFFIXES:
-            raise InputError(f"{option('curve', curve)} must end in {' or '.join(TABLE_SUFFIXES)}.")
+        for name in self.paths.keys() & {"curve", "errors"}:
+            if Path(self.paths[name]).suffix.lower() not in TABLE_SUFFIXES:
+                raise InputError(f"{option(name, self.paths[name])} must end in {' or '.join(TABLE_SUFFIXES)}.")
         if outputs.plot is not None and outputs.figure is None:
             raise InputError(
                 f"{option('plot')} chooses what {option('figure')} draws. Add {option('figure', 'plot.png')}."

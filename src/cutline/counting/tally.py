@@ -97,6 +97,10 @@ class Tally(PickledOnHost):
         """`function` of each slice, in order."""
         raise NotImplementedError
 
+    def map_some(self, function: Callable[[Slice], Answer], choose: Callable[[Array, Array], Array]) -> list[Answer]:
+        """`function` of at least the slices that `choose` marks, given the `tp` and `fp` at all their borders."""
+        return self.map(function)
+
     def rows(self, purpose: str) -> Rows:
         """The rows that were counted, for the few results that need them."""
         if self._rows is None:
@@ -190,6 +194,12 @@ class Sorted(Tally):
         raise NotImplementedError
 
     def map(self, function: Callable[[Slice], Answer]) -> list[Answer]:
+        return self._map_at(function, range(len(self.spans)))
+
+    def map_some(self, function: Callable[[Slice], Answer], choose: Callable[[Array, Array], Array]) -> list[Answer]:
+        return self._map_at(function, np.flatnonzero(choose(*np.transpose(self._above))).tolist())
+
+    def _map_at(self, function: Callable[[Slice], Answer], indices: Sequence[int]) -> list[Answer]:
         def fold(index: int) -> Answer:
             if (part := self._kept.get(index)) is None:
                 span = self.spans[index]
@@ -199,4 +209,4 @@ class Sorted(Tally):
                     self._kept[index] = part
             return function(part)
 
-        return map_threads(fold, range(len(self.spans)))
+        return map_threads(fold, indices)
