@@ -12,10 +12,12 @@ from collections import defaultdict
 import numpy as np
 from hard import HARD_STUDIES
 from held_out import HELD_OUT_STUDIES
+from operating import OPERATING_STUDIES
 from studies import TUNED_STUDIES
 
-STUDIES = TUNED_STUDIES | HELD_OUT_STUDIES | HARD_STUDIES
+STUDIES = TUNED_STUDIES | HELD_OUT_STUDIES | HARD_STUDIES | OPERATING_STUDIES
 MEAN_COVERAGE, LEAST_COVERAGE, MOST_REJECTED = (0.94, 0.98), 0.90, 0.06
+MEAN_AT_A_RATE = (0.94, 0.99)  # where the cut is estimated too, a few whole rows decide the bounds
 FEWEST_GIVEN = 20  # a cell with fewer intervals counts only under "No interval"
 
 
@@ -56,7 +58,8 @@ def report(study: str, results: dict[str, dict[str, np.ndarray]], every_cell: bo
         rates = rejected if testing else 1 - high - low
         worst = int(np.nanargmax(rates) if testing else np.nanargmin(rates))
         fine = all(cell_is_fine(study, shares) for shares in cells.values())
-        fine &= testing or MEAN_COVERAGE[0] <= np.nanmean(rates) <= MEAN_COVERAGE[1]
+        least, most = MEAN_AT_A_RATE if study in OPERATING_STUDIES else MEAN_COVERAGE
+        fine &= testing or least <= np.nanmean(rates) <= most
         figures = f"{np.nanmean(rates):.3f} | {rates[worst]:.3f} | {list(cells)[worst]} | {missing.mean():.1%}"
         print(f"| {name}{'' if fine else ' (missed)'} | {len(cells)} | {figures} |")
         for cell, rate, above, below in zip(cells, rates, high, low) if every_cell else ():

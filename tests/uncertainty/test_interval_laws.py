@@ -12,7 +12,7 @@ import cutline
 from cutline.counting.lookup import BINS, entries_among
 from cutline.counting.ordered import Ordered
 from cutline.counting.tally import Rows
-from cutline.stats import keys  # noqa: F401 (importing it declares every metric)
+from cutline.stats import keys
 from cutline.stats.count_metric import CountMetric
 from cutline.stats.metric import declared
 from cutline.stats.ranking import RankingMetric
@@ -28,6 +28,10 @@ AMOUNT, WEIGHT, CLUSTER = (
     LOGITS[:, 1].argsort().argsort() // 4,
 )
 OF_RANKING = [*declared(RankingMetric), cutline.partial_auc(0.3), cutline.partial_auc(0.3, standardized=True)]
+OF_RANKING += map(
+    keys.resolve_any, ("recall@fpr=0.1", "fpr@recall=0.7", "precision@recall=0.5", "recall@precision=0.5")
+)
+OF_RANKING += map(keys.resolve_any, ("recall@precision=0.5", "precision@flagged_share=0.2", "npv@sensitivity=0.9"))
 OF_COUNTS = [*declared(CountMetric), cutline.fbeta(2), cutline.net_benefit(0.2), cutline.cost(fp=1, fn=4)]
 
 
@@ -58,6 +62,8 @@ def estimates(rows=slice(None), method=None, **options):
             found[f"{average} AUC of {name}"] = result.estimate("auc", average, **draws)
             tables = result if name == "classes" else result.at(0.6)
             found[f"{average} F1 of {name}"] = tables.estimate("f1", average, **draws)
+    found["macro operating point"] = groups.estimate("recall@fpr=0.2", **draws)
+    found["micro operating point"] = classes.estimate("micro_eer", **draws)
     found["macro AP"] = classes.estimate("ap", **draws)
     return found
 

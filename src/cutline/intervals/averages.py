@@ -70,7 +70,9 @@ class MeanOfRankings(_OfSamples):
         units = np.array([spread.units if spread else 1.0 for spread in spreads])
         bias = sum(share * max(one.bias, one.slight_bias) for share, one in zip(shares, spreads) if one)
         variance += float(((shares * gaps)[lone] ** 2).sum())
-        return score_interval(self._of, value, Spread(variance, 1 / float((shares**2 / units).sum()), bias), method)
+        offset = sum(share * one.offset for share, one in zip(shares, spreads) if one)
+        spread = Spread(variance, 1 / float((shares**2 / units).sum()), bias, offset=offset)
+        return score_interval(self._of, value, spread, method)
 
     @property
     def _shares(self) -> Array:
@@ -150,7 +152,7 @@ class PooledRankings(_OfSamples):
         if pooled.spread is None:
             return None
         units = min(pooled.spread.units, self.design.units)
-        spread = Spread(self.design.variance(self.influence()), units, pooled.spread.bias)
+        spread = Spread(self.design.variance(self.influence()), units, pooled.spread.bias, offset=pooled.spread.offset)
         return score_interval(pooled.metric, self.value, spread, method)
 
     def read(self, sums: Array) -> Array:

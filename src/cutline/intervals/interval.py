@@ -55,14 +55,15 @@ class Interval(NamedTuple):
     se: float
     bounds: Callable[[float], Bounds]
     method: str
-    note: str | None = None
+    note: str | None = None  # why there are no bounds
+    caution: str | None = None  # what to know of those that there are
 
     def at(self, level: float) -> Estimate:
         low, high = map(float, self.bounds(normal_quantile(level)))
         if low == high or math.isclose(low, high, rel_tol=ROUNDING):
             return undefined(self.value, self.method, "nothing in these rows shows how it would vary").at(level)
         low, high = min(low, self.value), max(high, self.value)
-        return Estimate(self.value, low, high, float(self.se), float(level), self.method, self.note)
+        return Estimate(self.value, low, high, float(self.se), float(level), self.method, self.note or self.caution)
 
     def mapped(self, value: float, rising: Callable[[float], float], method: str) -> "Interval":
         """The interval of a rising function of this estimate, which comes to `value`."""

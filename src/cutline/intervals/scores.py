@@ -1,4 +1,4 @@
-"""Measures of scores: a metric of one ranking, and a mean over rows. Both take the shared interval."""
+"""Measures of scores: a metric of one ranking, and a mean over rows. Most take the shared interval."""
 
 import math
 from collections.abc import Callable, Mapping
@@ -13,12 +13,14 @@ from cutline.counting.samples import Sample
 from cutline.counting.tally import Slice, Tally
 from cutline.errors import InputError
 from cutline.inputs.design import Design
-from cutline.intervals.interval import ONE_UNIT, Interval, has_two, shared_interval, undefined, wald
+from cutline.intervals.interval import ONE_UNIT, Interval, has_two, normal_quantile, shared_interval, undefined, wald
 from cutline.intervals.measure import Measure
 from cutline.objects import lazy
 from cutline.stats.arithmetic import FixedPoint, mean_of_defined
 from cutline.stats.metric import Bounds, Metric
-from cutline.stats.ranking import ByClass, Influence, RankingMetric, ScoreMetric, bessel, class_sizes
+from cutline.stats.ranking import ByClass, Influence, OwnInterval, RankingMetric, ScoreMetric, bessel, class_sizes
+
+FURTHEST = 4.5  # standard errors
 
 
 class Spread(NamedTuple):
@@ -29,6 +31,7 @@ class Spread(NamedTuple):
     bias: float = 0.0  # how far chance alone raises the metric
     unseen: tuple[float, ...] = ()  # what each of the worst rows that the sample lacks would add
     slight_bias: float = 0.0  # which tells only in a mean of many
+    offset: float = 0.0  # from the value to the centre of the metric's own interval, which tells there too
 
 
 def score_interval(metric: ScoreMetric, value: float, spread: Spread, method: str) -> Interval:
@@ -40,7 +43,8 @@ def score_interval(metric: ScoreMetric, value: float, spread: Spread, method: st
 
     def bounds(z: float) -> Bounds:
         low, high = interval.bounds(z)
-        return max(low - bias, metric.bounds[0]), max(high - metric.sure_bias * bias, (value + high) / 2)
+        low, high = low - bias, max(high - metric.sure_bias * bias, (value + high) / 2)
+        return max(low + min(spread.offset, 0), metric.bounds[0]), min(high + max(spread.offset, 0), metric.bounds[1])
 
     return interval._replace(bounds=bounds)
 
@@ -50,7 +54,7 @@ def _of_surprise(value: float, spread: Spread, method: str) -> Interval:
 
     So does half a row of each worst kind that was not seen.
     """
-    variance, units, _, unseen, _ = spread
+    variance, units, _, unseen, *_ = spread
     padded, padded_se = value + sum(unseen) / 2, math.sqrt(variance + sum(each**2 for each in unseen) / 2)
     likelihood, se = math.exp(-value), math.sqrt(variance)
     interval = shared_interval(likelihood, variance * likelihood**2, units, (0, 1), method)
@@ -60,6 +64,17 @@ def _of_surprise(value: float, spread: Spread, method: str) -> Interval:
         return low, max(high, value + z * se * (1 + z * se / value) if value else 0.0, padded + z * padded_se)
 
     return Interval(value, se, bounds, method)
+
+
+def own_interval(metric: Metric, value: float, own: OwnInterval, method: str) -> Interval:
+    """One that the metric declares. Its arms grow in proportion past `FURTHEST`, where only a p-value looks."""
+
+    def bounds(z: float) -> Bounds:
+        low, high = (value + (end - value) * max(z / FURTHEST, 1) for end in own.bounds(min(z, FURTHEST)))
+        return min(max(low, metric.bounds[0]), value), max(min(high, metric.bounds[1]), value)
+
+    low, high = own.bounds(usual := normal_quantile(0.95))
+    return Interval(value, (high - low) / (2 * usual), bounds, method, caution=own.too_few)
 
 
 def _plain_wald(metric: Metric, method: str, interval: Interval) -> Interval:
@@ -123,10 +138,7 @@ class RankingMeasure(Measure):
     def why_no_variance(self) -> str | None:
         units = "clusters" if self.sample.clustered else "rows"
         if self.value != self.value:
-            tally = self.sample.tally
-            return (
-                "no positives" if not tally.positives else "no negatives" if not tally.negatives else "it has no value"
-            )
+            return self.metric.why_undefined(self.sample.tally)
         if math.isinf(self.value):
             return "a row is certain and wrong"
         if self.metric.needs_both_classes:
@@ -169,16 +181,34 @@ class RankingMeasure(Measure):
             return None
         variance = self.variance(self._on_rows) if self._by_row else _tally_variance(self.sample.tally, influence)
         units, bias = influence.limiting(*self.sizes), influence.bias(variance, self.sizes)
-        return Spread(variance, units, bias, influence.unseen, influence.slight_bias)
+        return Spread(variance, units, bias, influence.unseen, influence.slight_bias, self._offset)
+
+    @lazy
+    def design_effect(self) -> float:
+        return self.ranked.design.design_effect(self._on_rows) if self.sample.clustered else 1.0
+
+    @lazy
+    def _own(self) -> Interval | None:
+        own = self._on_scores and self._on_scores.own
+        return own and own_interval(self.metric, self.value, own(self.design_effect), self.method)
+
+    @property
+    def _offset(self) -> float:
+        """Where the rows are too few, no number of such samples would close the interval, so it is the whole arm."""
+        if self._own is None:
+            return 0.0
+        if self._own.caution:
+            return max((end - self.value for end in self._own.bounds(FURTHEST)), key=abs)
+        return sum(self._own.bounds(1.0)) / 2 - self.value
 
     @property
     def freedom(self) -> float:  # type: ignore[override]
-        return math.inf if self.spread and self.spread.bias else max(min(self.sizes) - 1, 2)
+        return math.inf if self._own or (self.spread and self.spread.bias) else max(min(self.sizes) - 1, 2)
 
     def closed_form(self) -> Interval | None:
         if self.why_no_variance:
             return undefined(self.value, self.method, self.why_no_variance)
-        return self.spread and score_interval(self.metric, self.value, self.spread, self.method)
+        return self._own or (self.spread and score_interval(self.metric, self.value, self.spread, self.method))
 
     def other_forms(self) -> Mapping[str, Callable[[Interval], Interval]]:
         name = self.metric.wald_method

@@ -8,6 +8,7 @@ import numpy as np
 from cutline.arrays import Array
 from cutline.counting.coarse import coarsen
 from cutline.counting.samples import Sample
+from cutline.counting.tally import Whole
 from cutline.formatting import Bounded
 from cutline.objects import lazy
 from cutline.stats.counts import TwoByTwo, counts_of
@@ -52,10 +53,15 @@ class Series:
         self.style: dict[str, Any] = {}
 
     @lazy
+    def coarse(self) -> Whole:
+        """The tally at enough of its thresholds to draw."""
+        tally = self.tally
+        return Whole(coarsen(tally, CROWD_DETAIL if self.crowd else DETAIL), tally.direction, tally.score_type)
+
+    @lazy
     def curve(self) -> tuple[Array, TwoByTwo[Array]]:
-        """Enough of the thresholds to draw, and the counts at each."""
-        coarse = coarsen(self.tally, CROWD_DETAIL if self.crowd else DETAIL)
-        return coarse.threshold, counts_of(coarse)
+        """Those thresholds, and the counts at each."""
+        return self.coarse.whole.threshold, counts_of(self.coarse.whole)
 
     def at(self, thresholds: Sequence[Threshold]) -> TwoByTwo[Array]:
         tp, fp = counts_at(self.tally, thresholds)

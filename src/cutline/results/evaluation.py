@@ -39,6 +39,7 @@ if TYPE_CHECKING:
     from cutline.render.model import Fact, Report, Statistic
     from cutline.render.series import Series
     from cutline.render.view import View
+    from cutline.results.band import Band
     from cutline.results.calibration import Calibration
     from cutline.results.curve import Curve
     from cutline.results.cut import Cut, Floors
@@ -203,6 +204,12 @@ class Evaluation(Result, RocMetrics, PrecisionRecallMetrics, ProbabilityMetrics)
         from cutline.results.curve import curve_of
 
         return curve_of(self.sample, thresholds, most)
+
+    def band(self, kind: str = "roc", at: Any = None, level: float = 0.95) -> Band:
+        """The pointwise band of the curve `"roc"`, `"pr"` or `"decision"`, at these fall-outs, recalls or risks."""
+        from cutline.results.band import Band
+
+        return Band(self.sample, kind, at, level)
 
     def at(self, threshold: object) -> Point:
         """The counts and metrics at a number, at a cut chosen on other rows, or at one from `load_cut`."""

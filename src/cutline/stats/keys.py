@@ -1,7 +1,7 @@
 """The one grammar of metric keys, for Python, the command line and JSON.
 
-A key is a name or an alias (`recall`), a name with its parameter (`f2`, `top_5`, `partial_auc:0.1`), or an average of
-either (`macro_f1`). Letter case does not count, and a space or a hyphen is an underscore.
+A key is a name or an alias (`recall`), a name with its parameter (`f2`, `top_5`, `partial_auc:0.1`), an operating point
+(`recall@fpr=0.01`), or an average of any (`macro_f1`). Case does not count, and a space or a hyphen is an underscore.
 """
 
 import re
@@ -18,6 +18,7 @@ from cutline.stats.costs import net_benefit
 from cutline.stats.count_metric import CountMetric
 from cutline.stats.counts import fbeta
 from cutline.stats.metric import NAMED, Kind, Metric
+from cutline.stats.operating import operating_point
 from cutline.stats.ranking import RankingMetric
 from cutline.stats.roc import partial_auc
 
@@ -79,12 +80,21 @@ def _parse(key: str) -> list[Metric]:
     for average in AVERAGES:
         if start := re.match(rf"{average}[_ -]", re.sub("^support[_ -](?=weighted)", "", text)):
             return [Averaged(of_members(start.string[start.end() :]), average)]
+    if "@" in text:
+        return [_at_a_rate(text)]
     for pattern, make, example in _WITH_A_PARAMETER:
         if start := re.match(pattern, text):
             if (parameter := as_number(text[start.end() :])) is None:
                 raise InputError(f"{key.strip()} takes a number, as in {example}.")
             return [make(parameter)]
     raise InputError(f"there is no metric {key!r}. {suggestion(key, NAMED)}")
+
+
+def _at_a_rate(key: str) -> Metric:
+    parts = re.fullmatch(r"([^@=]+)@([^@=<>]+)=([^@=]+)", key)
+    if not parts or (at := as_number(parts[3])) is None:
+        raise InputError(f"{key} needs a rate and its value, as in recall@fpr=0.01 or precision@flagged=100.")
+    return operating_point(resolve(parts[1], CountMetric), resolve(parts[2], CountMetric), at)
 
 
 def of_members(given: str | Metric) -> MemberMetric:

@@ -16,6 +16,13 @@ from cutline.stats.metric import Bounds, Metric
 ByClass = tuple[float, float]  # for the positives, and for the negatives
 
 
+class OwnInterval(NamedTuple):
+    """`bounds(z)` reaches as far as z standard errors of a normal would. `too_few` says why it is open on one side."""
+
+    bounds: Callable[[float], Bounds]
+    too_few: str | None = None
+
+
 class Influence(NamedTuple):
     """`at` gives, at each score of a slice, what a unit of weight there adds to the metric, for either class."""
 
@@ -26,6 +33,7 @@ class Influence(NamedTuple):
     bias: Callable[[float, ByClass], float] = lambda variance, sizes: 0.0  # how far chance alone may raise the metric
     unseen: tuple[float, ...] = ()  # what each of the worst rows that the sample lacks would add
     slight_bias: float = 0.0  # the jackknife's, which tells only in a mean of many
+    own: Callable[[float], OwnInterval] | None = None  # the design effect -> an interval in place of the shared one
 
 
 class ScoreMetric(Metric):
@@ -57,6 +65,9 @@ class RankingMetric(ScoreMetric):
         """Called with two rows of each class that it needs. A metric that returns None is bootstrapped."""
         return None
 
+    def why_undefined(self, tally: Tally) -> str:
+        return "no positives" if not tally.positives else "no negatives" if not tally.negatives else "it has no value"
+
     def by_chance(self, tally: Tally) -> float:
         """What random scores would give, where a report says so."""
         return math.nan
@@ -80,6 +91,13 @@ class RankingMetric(ScoreMetric):
             return np.array([*map(one, positives, negatives)])
 
         return read
+
+
+class RocMetric(RankingMetric):
+    def stretches(self, positives: Array, negatives: Array) -> Array:
+        """A run of one class is one straight piece of the curve."""
+        classes = (positives > 0) + 2 * (negatives > 0)
+        return np.append(True, (classes[1:] != classes[:-1]) | (classes[1:] == 3))
 
 
 def class_sizes(tally: Tally) -> ByClass:

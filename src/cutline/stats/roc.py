@@ -10,16 +10,10 @@ from cutline.counting.tally import Slice, Tally
 from cutline.errors import InputError
 from cutline.stats.arithmetic import by_line, ratio
 from cutline.stats.metric import Declared, key_with
-from cutline.stats.ranking import ByClass, Influence, RankingMetric, bessel_by_class, class_sizes
+from cutline.stats.operating import EqualErrorRate
+from cutline.stats.ranking import ByClass, Influence, RankingMetric, RocMetric, bessel_by_class, class_sizes
 
 MOST_PAIRS = 2**62  # twice as many are past int64, from four billion rows
-
-
-class RocMetric(RankingMetric):
-    def stretches(self, positives: Array, negatives: Array) -> Array:
-        """A run of one class is one straight piece of the curve."""
-        classes = (positives > 0) + 2 * (negatives > 0)
-        return np.append(True, (classes[1:] != classes[:-1]) | (classes[1:] == 3))
 
 
 def twice_area(part: Slice, end: int | None = None) -> Values:
@@ -189,3 +183,4 @@ class RocMetrics:
     auc = roc_auc = auroc = Declared(Auc())
     gini = Declared(Gini())
     ks = Declared(Ks())
+    eer = equal_error_rate = Declared(EqualErrorRate())

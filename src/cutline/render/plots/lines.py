@@ -1,4 +1,4 @@
-"""A series as a line, with its cut marked."""
+"""A series as a line, with its cut marked and its band behind it."""
 
 from typing import Any
 
@@ -7,7 +7,10 @@ from matplotlib.axes import Axes
 from matplotlib.cbook import normalize_kwargs
 from matplotlib.lines import Line2D
 
-from cutline.render.plots.canvas import ink, next_colour
+from cutline.formatting import percent
+from cutline.intervals.bands import Limits
+from cutline.intervals.interval import check_level
+from cutline.render.plots.canvas import GREY, ink, next_colour
 from cutline.render.series import Series
 
 CROWD = "#b9c0c7"
@@ -27,6 +30,26 @@ def mark_cut(ax: Axes, one: Series, x: float, y: float, line: Line2D) -> None:
         label, edge = (None, line.get_color()) if one.name else (one.cut.name, ink())
         look: Any = {"markerfacecolor": ax.get_facecolor(), "markeredgewidth": 1.6, "clip_on": False, "zorder": 4}
         ax.plot(x, y, "o", color="none", markeredgecolor=edge, label=label, **look)
+
+
+def band_level(band: bool | float) -> float | None:
+    """What `band=` asks for: True is 95%."""
+    if isinstance(band, bool | np.bool_ | None):
+        return 0.95 if band else None
+    check_level(band, "band")
+    return band
+
+
+def draw_band(ax: Axes, one: Series, limits: Limits, line: Line2D, level: float) -> None:
+    """In the colour of its line. The legend names all the bands once, and says why a line has none."""
+    look: Any = {"alpha": 0.18, "linewidth": 0, "zorder": 1.3}
+    if limits.note:
+        label, look["alpha"] = ": ".join(filter(None, [one.name, limits.note.rstrip(".")])), 0
+    else:
+        label = f"{percent(level)} pointwise band"
+        ax.fill_between(limits.at, limits.low, limits.high, color=line.get_color(), **look)
+    if label not in (drawn.get_label() for drawn in ax.collections):
+        ax.fill_between([], [], [], color=GREY if one.name else line.get_color(), label=label, **look)
 
 
 def draw_line(ax: Axes, x: Any, y: Any, label: str | None, **style: Any) -> Line2D:

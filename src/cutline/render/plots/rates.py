@@ -9,16 +9,20 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.ticker import NullLocator
 
+from cutline.arrays import Array
 from cutline.formatting import number
+from cutline.intervals.bands import rate_band
 from cutline.render.plots.canvas import axes_for, dress, reference, say
 from cutline.render.plots.lettering import legend
-from cutline.render.plots.lines import draw_line, draw_series, mark_cut
+from cutline.render.plots.lines import band_level, draw_band, draw_line, draw_series, mark_cut
 from cutline.render.series import Series
+from cutline.stats.count_metric import CountMetric
 from cutline.stats.counts import TwoByTwo
 from cutline.stats.keys import resolve
 from cutline.stats.ranking import RankingMetric
 
 UNIT = (-0.02, 1.02)  # so that a line along an edge is not hidden by the frame
+BAND_POINTS = 36  # of each of two kinds
 DET_TICKS = (0.001, 0.01, 0.05, 0.2, 0.5, 0.8, 0.95, 0.99)
 DET_RANGE = (0.0005, 0.995)
 
@@ -45,8 +49,13 @@ class RatePlot:
         ax.set(xlim=UNIT, ylim=UNIT)
 
     def __call__(self, ax: Axes, series: Sequence[Series]) -> None:
+        self._finish(ax, self._draw_all(ax, series))
+
+    def _draw_all(self, ax: Axes, series: Sequence[Series]) -> list[tuple[Series, Line2D]]:
         self.frame(ax)
-        drawn = [(one, line) for one in series if (line := self._draw(ax, one))]
+        return [(one, line) for one in series if (line := self._draw(ax, one))]
+
+    def _finish(self, ax: Axes, drawn: list[tuple[Series, Line2D]]) -> None:
         levels = [self.chance(one.tally.prevalence) for one, _ in drawn]
         if not drawn:
             say(ax, "Undefined:\nevery row is of one class")
@@ -76,6 +85,23 @@ class RatePlot:
         if one.cut is not None:
             mark_cut(ax, one, *self.place(one.cut.counts), line)
         return line
+
+
+class BandPlot(RatePlot):
+    def __call__(self, ax: Axes, series: Sequence[Series], *, band: bool | float = False) -> None:
+        level, drawn = band_level(band), self._draw_all(ax, series)
+        of, given = (resolve(name, CountMetric) for name in (self.y, self.x))
+        for one, line in drawn:
+            if level and not one.crowd:
+                draw_band(ax, one, rate_band(one.sample, one.coarse, of, given, self._places(one), level), line, level)
+        self._finish(ax, drawn)
+
+    def _places(self, one: Series) -> Array:
+        """Closer toward either end; and evenly along the curve, at its own points, so that its corners are kept."""
+        x, y = self.place(one.curve[1])
+        length = np.append(0, np.nan_to_num(np.hypot(np.diff(x), np.diff(y))).cumsum())
+        own = x[length.searchsorted(np.linspace(0, length[-1], BAND_POINTS))]
+        return np.unique(np.append(own, np.sin(np.linspace(0, np.pi / 2, BAND_POINTS)) ** 2).clip(1e-9, 1))
 
 
 class LiftPlot(RatePlot):
@@ -117,8 +143,8 @@ def _from_normal(deviate: Any) -> Any:
 
 FALLOUT, RECALL, FLAGGED = "Fall-out (false positive rate)", "Recall (true positive rate)", "Share of rows flagged"
 RATE_PLOTS = {
-    "roc": RatePlot("ROC curve", "fallout", "recall", FALLOUT, RECALL, "lower right", lambda _: (0, 1), ("AUC", "auc")),
-    "pr": RatePlot(
+    "roc": BandPlot("ROC curve", "fallout", "recall", FALLOUT, RECALL, "lower right", lambda _: (0, 1), ("AUC", "auc")),
+    "pr": BandPlot(
         "Precision and recall",
         "recall",
         "precision",
