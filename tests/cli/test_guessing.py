@@ -144,3 +144,9 @@ def test_names_serve_the_files_that_have_no_header(cli):
     cli.type("b.txt", "u1,0.9 u2,0.6 u3,0.4 u4,0.1")
     cli.type("truth.csv", "id,y u1,1 u2,0 u3,1 u4,0")
     assert cli.json("report b.txt --names id,score --truth truth.csv")["auc"]["value"] == 0.75
+
+
+def test_a_second_column_of_the_same_words_is_the_prediction(cli):
+    words = np.array(["clear", "lesion"])
+    cli.write("a.csv", biopsy=words[Y], scan=words[HARD], country=KINDS["s"])
+    assert cli.json("report a.csv --label biopsy")["accuracy"]["value"] == pytest.approx(np.mean(Y == HARD))

@@ -103,3 +103,14 @@ def test_class_numbers_count_the_columns_that_are_named(cli):
     assert report["accuracy"]["value"] == EXPECTED.accuracy and "order" in str(report["notes"])
     assert cutline.evaluate_multiclass("label", NAMES.tolist(), data="t.csv").accuracy == EXPECTED.accuracy
     assert "cutline compare" in cli.refusal(f"report t.csv --label sick {scores}")
+
+
+def test_every_command_takes_what_spark_saves(cli):
+    columns = {"features": vectors(LOGITS), "rawPrediction": vectors(np.log(TWO)), "probability": vectors(TWO)}
+    frame = pl.DataFrame({"label": SICK * 1.0, **columns, "prediction": TWO.argmax(axis=1) * 1.0, "old": P[:, 0]})
+    frame.write_parquet("t")
+    assert cli.json("report t")["auc"]["value"] == pytest.approx(AUC)
+    assert cli.json("threshold t")["threshold"] == cutline.evaluate(SICK, TWO[:, 1]).best_threshold().threshold
+    cli.text(f"check t --require 'auc>={AUC - 0.01}'")
+    assert f"{AUC:.3f}" in cli.text("compare t --score probability --score old")
+    assert "not probabilities" in cli.refusal("compare t --score rawPrediction --score old")

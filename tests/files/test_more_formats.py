@@ -39,6 +39,7 @@ WRITERS = {
         for orient in ("records", "columns", "index", "split", "table")
     },
     "indented JSON": lambda path: FRAME.to_json(path, orient="records", indent=2),
+    "pasted JSON": lambda path: save(f"```json\n{FRAME.to_json(orient='records', indent=1)}\n```\n", path),
     "JSON of lists": lambda path: save(json.dumps({"model": "v2", **FRAME.to_dict("list")}), path),
     "wrapped JSON": lambda path: save(json.dumps({"model": "v2", "rows": FRAME.to_dict("records")}), path),
     "JSON with names for rows": lambda path: FRAME.rename("r{}".format).to_json(path, orient="index"),
@@ -125,6 +126,12 @@ def test_value_labels_name_classes_and_groups_but_not_scores(writer):
     groups = cutline.evaluate_groups("sick", "grade", "site", pos_label="ill", data="t")
     assert (set(groups.labels), groups.pooled.auc) == ({"Zürich", "Bern", "3"}, 0.875)
     assert cutline.confusion("sick", "said", data="t").accuracy == 0.75  # by their codes, since one has no labels
+
+
+def test_a_float_of_stata_meets_its_threshold():
+    readstat()
+    pd.DataFrame({"label": [0, 1], "score": np.float32([0.1, 0.35])}).to_stata("t.dta")
+    assert cutline.evaluate("label", "score", data="t.dta").at(0.35).tp == 1
 
 
 def test_what_spss_declares_missing_is_missing():

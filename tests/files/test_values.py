@@ -128,3 +128,7 @@ def test_points_that_may_set_thousands_apart_are_asked_about(separator):
         column(["960", "2.290"], "number", separator)
     assert column(["960", "2.290"], "number", separator, decimal=",").to_list() == [960, 2290]
     assert column(["960", "2.290", "2.5"], "number", separator).to_list() == [960, 2.29, 2.5]
+
+
+def test_the_zero_of_a_decimal_type_is_the_class_0():
+    assert column(["0E-18", "1.000000000000000000", "0"], "label").to_list() == ["0", "1", "0"]

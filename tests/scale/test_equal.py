@@ -212,3 +212,9 @@ def test_a_refusal_leaves_the_users_duckdb_connection_free(scratch, options):
         with pytest.raises(cutline.InputError):
             cutline.evaluate(y_score="s", data=rows, memory_limit="1MB", **options)
         assert connection.sql("SELECT nextval('made')").fetchall() == [(2_000_001,)]
+
+
+def test_one_class_against_the_rest(source):
+    frame = pl.DataFrame({"y": [*"abcb"] * 600, "p": np.random.default_rng(2).random(2400)})
+    found, expected = (cutline.evaluate("y", "p", "c", **given) for given in (source(frame), {"data": frame}))
+    assert (found.auc, found.notes) == (expected.auc, expected.notes)

@@ -220,9 +220,10 @@ class Inputs:
                 raise
         keys = [name.strip() for name in data.classes.split(",")] if data.classes else [*map(str, range(len(entries)))]
         if len(scores) > 1 or len(set(keys)) != len(entries) or not (data.classes or set(classes) <= set(keys)):
+            fix = f"Name it as the only {option('score')}, and list the class of each entry, in order, with --classes."
             raise InputError(
                 f"column {lists[0]!r} holds {len(entries)} scores a row, for the labels {listing(sorted(classes))}. "
-                f"Name it as the only {option('score')}, and list the class of each entry, in order, with --classes."
+                + ("Correct the labels." if len(classes) > len(entries) else fix)
             )
         return dict(zip(keys, entries))
 

@@ -1,6 +1,7 @@
 """One class against the rest. Whatever is not positive would count as negative, so each must be a real class."""
 
 import re
+import unicodedata
 from collections.abc import Hashable, Mapping
 from difflib import SequenceMatcher
 from itertools import pairwise
@@ -42,7 +43,7 @@ def doubtful_class(rows: Mapping[Hashable, int], positive: Hashable) -> tuple[Ha
 
 def _letters(label: Hashable) -> str:
     """Signs after a word belong to it, as in the blood group `A+`."""
-    return re.sub(r"^\W+$|[^\w+-]|_|-(?=\w)", "", spelling(label))
+    return re.sub(r"^\W+$|[^\w+-]|_|-(?=\w)", "", spelling(unicodedata.normalize("NFKC", str(label))))
 
 
 def _is_misspelt(label: Hashable, positive: Hashable, rare: bool) -> bool:
@@ -51,4 +52,4 @@ def _is_misspelt(label: Hashable, positive: Hashable, rare: bool) -> bool:
     if one == other or not rare or re.findall(r"\d+", one) != re.findall(r"\d+", other):
         return one == other
     near = abs(len(one) - len(other)) <= 1 and SequenceMatcher(None, one, other).ratio() >= 0.75
-    return near or other.startswith(one)
+    return near or other.startswith(one) or one.startswith(other)

@@ -1,7 +1,9 @@
 """One JSON document: a list of rows, an object of columns, or any other form that pandas writes. It is read whole."""
 
 import json
+import re
 from collections.abc import Sequence
+from itertools import islice
 from typing import Any
 
 import polars as pl
@@ -9,12 +11,13 @@ import polars as pl
 from cutline.errors import InputError, option, plural
 from cutline.sources.files.header import NoHeaderError, advice_on_names
 from cutline.sources.files.json_lines import DECODER, as_cell
-from cutline.sources.files.limits import LARGEST_JSON
+from cutline.sources.files.limits import HEAD_ROWS, LARGEST_JSON
 from cutline.sources.files.names import fold, hint
 from cutline.sources.files.source import Form
 from cutline.sources.files.stored import Stored
 from cutline.sources.files.typed import Typed
 
+_NOTE = re.compile(r"\n(?:#|//|```).*")  # lines that JSON Lines passes over too
 Columns = dict[str, Sequence[Any]]
 
 
@@ -34,7 +37,7 @@ class JsonDocument(Typed):
                 )
             text.as_utf8(whole, 1)
         try:
-            columns = self._columns(DECODER.decode(whole.lstrip("\ufeff")))
+            columns = self._columns(DECODER.decode(_NOTE.sub("\n", "\n" + whole.lstrip("\ufeff"))[1:]))
         except (json.JSONDecodeError, RecursionError) as error:
             raise InputError(f"{self.name} is not valid JSON: {error}.") from None
         if len(lengths := set(map(len, columns.values()))) != 1:
@@ -69,15 +72,14 @@ class JsonDocument(Typed):
         if not _all([*document.values()], dict):
             return _of_records([document])
         # Columns of rows, or rows of columns. Row keys are numbers, or else the more numerous.
-        by_row = _of_records([*document.values()])
-        if self._merit(by_row) > self._merit(document):
-            return {"index": [*document]} | by_row
-        return {key: [column.get(row) for row in by_row] for key, column in document.items()} | (
-            {} if "index" in document else {"index": [*by_row]}
-        )
+        inner = {key: None for each in document.values() for key in each}
+        if self._merit(inner) > self._merit(document):
+            return {"index": [*document]} | _of_records([*document.values()])
+        return {"index": [*inner]} | {key: [*map(column.get, inner)] for key, column in document.items()}
 
     def _merit(self, names: dict[str, Any]) -> tuple[int, bool, int]:
-        return len(self._wanted.intersection(map(fold, names))), not all(map(str.isdigit, names)), -len(names)
+        first = [*islice(names, HEAD_ROWS)]
+        return len(self._wanted.intersection(map(fold, first))), not all(map(str.isdigit, first)), -len(names)
 
     def _named(self, rows: list[list[Any]], names: Sequence[Any] | None) -> Columns:
         if not names:

@@ -13,8 +13,8 @@ from cutline.inputs.matching import MISSING_WORDS, ClassIndex
 from cutline.sources.files.limits import MOST_LABELS
 from cutline.sources.files.names import PADDING, natural_order, trim
 
-# 1, +1, 1.0, 1,0 and 1.0e+00, but not the codes 007 and 1e3, nor 1,000.
-_NUMBER = re.compile(r"[+-]?(?:0|[1-9][0-9]{0,19})(?:(?:\.|,(?!000$))[0-9]{1,30}(?:[eE][+-][0-9]{1,2})?|\.)?")
+# 1, +1, 1.0, 1,0, 1.0e+00 and 0E-18, but not the codes 007 and 1e3, nor 1,000.
+_NUMBER = re.compile(r"[+-]?(?:0|[1-9][0-9]{0,19})(?:(?:\.|,(?!000$))[0-9]{1,30}|\.)?(?:[eE][+-][0-9]{1,2})?")
 
 
 def tidy(spelling: str) -> str:

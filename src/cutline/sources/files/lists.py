@@ -24,7 +24,9 @@ def as_lists(raw: pl.Series) -> pl.Series:
         return raw.to_frame("v").unnest("v").select(pl.when(pl.col("type") == 1).then("values")).to_series()
     if raw.dtype.is_nested():
         return raw.arr.to_list() if raw.dtype == pl.Array else raw
-    inside = raw.cast(pl.String).str.extract(_PRINTED)
+    text = raw.cast(pl.String)
+    bare = (text.str.starts_with("[") & text.str.ends_with("]")).all()  # then no slow pattern is needed
+    inside = text.str.strip_chars("[]") if bare else text.str.extract(_PRINTED)
     if inside.str.contains(r'[("]').any():
         inside = inside.str.replace_all(r'np\.\w+\(|[)"]', "")
     if inside.str.contains(",", literal=True).any():

@@ -260,7 +260,9 @@ class Table:
         lines = [run.lines for run in runs]
         places = {key: _locator(lines, [run.places[key] for run in runs]) for key in roles}
         return {
-            key: Sourced(whole[key].alias(name), f"column {name!r}", places[key], from_file=True)
+            key: Sourced(
+                whole[key].alias(name), f"column {name!r}", places[key], from_file=True, remarks=(*self._remarks,)
+            )
             for key, name in names.items()
         }
 

@@ -132,6 +132,7 @@ class Statistical(Typed):
         first, about = self._call(row_limit=HEAD_ROWS)[0], self._call(metadataonly=True)[1]
         self._names, labels = first.columns, about.variable_value_labels
         self.value_labels = {at: labels[name] for at, name in enumerate(self._names) if labels.get(name)}
+        self._narrow = {at for at, name in enumerate(self._names) if about.readstat_variable_types[name] == "float"}
         return first.schema, about.number_rows or len(self._call(usecols=self._names[:1])[0])
 
     def _call(self, **options: Any) -> Any:
@@ -139,7 +140,11 @@ class Statistical(Typed):
 
     def _read(self, columns: Sequence[int], start: int, rows: int) -> dict[int, pl.Series]:
         frame = self._call(usecols=[self._names[at] for at in columns], row_offset=start, row_limit=rows)[0]
-        return {at: frame[self._names[at]] for at in columns}
+        read = {at: frame[self._names[at]] for at in columns}
+        # Stata's usual type comes widened, and a score of 0.35 would then fall short of a threshold of 0.35.
+        return read | {
+            at: read[at].cast(pl.Float32) for at in columns if at in self._narrow and read[at].dtype.is_float()
+        }
 
 
 def not_plain(name: str, dtype: pl.DataType) -> InputError:

@@ -37,9 +37,8 @@ def columns_or_engine(
     """The columns for `parts` of a `Request` and then for `sample_weight`, `counts` and `cluster`, if they fit."""
     parts |= zip(("sample_weight", "counts", "cluster"), weights, strict=True)
     data = data.to_native() if library_of(data) == "narwhals" else data
-    data = as_table(data, parts.values()) or data
-    if library_of(data) == "cutline":
-        parts |= _positive_entry(data, parts, pos_label)
+    if table := as_table(data, parts.values()):
+        data, parts = table, parts | _positive_entry(table, parts, pos_label)
     given = {part: one for part, one in parts.items() if one is not None or part in PARTS}
     source = _choose(data, given, memory_limit)
     if isinstance(source, Engine):
