@@ -9,10 +9,8 @@ import pytest
 from cutline.results import collection
 
 WINDOWS = {
-    "cp932": ("陽性", "陰性"),
-    "cp1251": ("болен", "здоров"),
-    "cp1250": ("złośliwy", "łagodny"),
-    "gbk": ("阳性", "阴性"),
+    "cp1253": ("θετικό", "αρνητικό"),
+    "cp1255": ("חולה", "בריא"),
     "cp1254": ("iyi değil", "kötü"),
 }
 

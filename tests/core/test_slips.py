@@ -227,3 +227,39 @@ def test_editing_a_matrix_cannot_change_its_result():
         with pytest.raises(ValueError, match="read-only"):
             array[0] = 0
     assert metrics.confusion_matrix(Y, Y).flags.writeable
+
+
+@pytest.mark.parametrize(("mark", "first"), [(-1, 0), (9, 0), (99, 0), (-1, 1)])
+def test_a_mark_for_unlabelled_rows_is_asked_about(mark, first):
+    true, predicted = [first, first + 1, mark, first + 1], [first, first + 1, first, first]
+    with pytest.raises(cutline.InputError, match=f"ignore_index={mark}. If all are classes, list them all as labels="):
+        cutline.confusion(true, predicted)
+    assert cutline.confusion(true, predicted, ignore_index=mark).accuracy == 2 / 3
+    assert cutline.confusion(true, predicted, labels=sorted(set(true))).accuracy == 1 / 2
+
+
+def test_a_class_that_a_weak_model_never_gives_is_still_a_class():
+    assert cutline.confusion([0, 1, 2, 1], [0, 1, 0, 0]).accuracy == 1 / 2
+
+
+@pytest.mark.parametrize("mark", ["?", ".", "<NA>", "\\N"])
+def test_among_numbers_a_file_s_marks_of_a_gap_are_missing(tmp_path, mark):
+    (tmp_path / "a.csv").write_text(f"y,guess\n0,0\n1,1\n{mark},0\n2,1\n2,2\n")
+    assert cutline.confusion("y", "guess", data=tmp_path / "a.csv", missing="drop").accuracy == 3 / 4
+
+
+def test_a_file_that_counts_one_column_from_1_is_refused(tmp_path):
+    (tmp_path / "a.csv").write_text("y,guess\n" + "1,0\n2,1\n3,2\n" * 2)
+    with pytest.raises(cutline.InputError, match="Count both from the same number"):
+        cutline.confusion("y", "guess", data=tmp_path / "a.csv")
+    assert cutline.confusion("y", "guess", data=tmp_path / "a.csv", labels=[0, 1, 2, 3]).accuracy == 0
+
+
+@pytest.mark.parametrize(
+    ("names", "headers"), [(["cats", "dogs"], ["dog_prob", "cat_prob"]), (["cat", "dog"], ["pdog", "pcat"])]
+)
+def test_columns_whose_names_hint_at_another_order_are_not_paired_by_position(names, headers):
+    truth, scores = dict(zip(names, [[0, 1], [1, 0]])), dict(zip(headers, [[0.9, 0.1], [0.1, 0.9]]))
+    with pytest.raises(cutline.InputError, match="Name them alike"):
+        cutline.evaluate_multilabel(truth, scores)
+    assert cutline.evaluate_multilabel(truth, dict(reversed(scores.items()))).value("macro_auc") == 1

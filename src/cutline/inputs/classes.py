@@ -11,8 +11,8 @@ from cutline.arrays import Array, count_true, namespace, to_host, unique_inverse
 from cutline.errors import ON_COMMAND_LINE, InputError, listing, option
 from cutline.inputs.columns import Column
 from cutline.inputs.labels import advice_on_odd_classes, distinct, in_order, listed_positions, read_labels, read_order
-from cutline.inputs.matching import NUMBER, columns_for, padding_among, whole_number
-from cutline.inputs.slips import coded_apart, doubt_padding, review_predictions
+from cutline.inputs.matching import NUMBER, columns_about, columns_for, padding_among, whole_number
+from cutline.inputs.slips import coded_apart, doubt_padding, never_predicted, review_predictions
 from cutline.inputs.tables import refuse_reordered_columns
 from cutline.inputs.wrong_rows import Doubt, refuse
 from cutline.threads import SPAN_ROWS, map_threads
@@ -53,6 +53,8 @@ def place_pairs(
             _is_modelled(label, true_classes, rows, predicted_classes, columns)
         ):
             doubt_padding(true, order, doubt)
+        elif question := never_predicted(true, true_classes, predicted_classes):
+            doubt(question)
     else:
         remarks, order = (), read_order(labels)
     places = []
@@ -137,6 +139,11 @@ def class_order(truth: Column, scores: Column, labels: object) -> tuple[list[Any
         order = _named_classes(present, [str(header).partition("_")[2] for header in headers])
         if set(order) == set(present):
             return order, False
+        if ((found := columns_about(present, headers)) >= 0).all():
+            return [present[at] for at in np.argsort(found)], False
+        if present == [*map(str, range(width))]:  # class numbers, which a file gives as text
+            refuse_reordered_columns(scores, present)
+            return present, True
     named = f" ({listing(headers)})" if headers else ""
     advice = (
         f"Several columns must each name a class, as 'p_cat' does with {option('score', 'p_*')}. "

@@ -38,6 +38,7 @@ class Sourced(NamedTuple):
     place: Callable[[int], str] = position  # row number from 0 -> "line 12 of preds.csv"
     from_file: bool = False
     score_type: str | None = None  # as in a `Column`
+    remarks: tuple[str, ...] = ()  # on how its file was read, for the result's notes
 
 
 class Column:
@@ -54,6 +55,7 @@ class Column:
     score_type: str | None = None  # set where `values` were widened from a type that NumPy lacks
     levels: tuple[str, ...] = ()  # the ordered categories that scores came as. `values` are then their ranks.
     ends: tuple[float, float] | None = None  # the lowest and the highest of floats, found while looking for NaN
+    remarks: tuple[str, ...] = ()  # as in a `Sourced`
     place: Callable[[int], str] = staticmethod(position)
 
     def __init__(self, values: Array, name: str) -> None:
@@ -239,7 +241,7 @@ def unwrap(given: object, name: str) -> Column:
         return Column(given, name)
     if isinstance(given, Sourced):
         column = unwrap(given.values, given.name)
-        column.place, column.from_file = given.place, given.from_file
+        column.place, column.from_file, column.remarks = given.place, given.from_file, given.remarks
         column.score_type = given.score_type or column.score_type
         return column
     if torch := sys.modules.get("torch"):

@@ -62,6 +62,7 @@ def admit(
     if weighing or repeating or clustering:
         columns = columns + [column for column in (weighing, repeating, clustering) if column]
     design = Design(columns[0].values.shape[0])
+    design.remarks = columns[0].remarks
     gaps = _line_up(columns, design, doubt)
     ignored = None if ignore_index is None else rows_labelled(columns[0], ignore_index)
     if gaps or weighing or repeating or ignored is not None:

@@ -12,7 +12,7 @@ import numpy as np
 from cutline.arrays import Array
 from cutline.objects import lazy
 
-MISSING_WORDS = ("", "na", "n/a", "#n/a", "nan", "null", "none")  # in any letter case
+MISSING_WORDS = ("", "na", "n/a", "#n/a", "nan", "null", "none", "<na>", "\\n", "?", ".")  # in any letter case
 NUMBER = r"-?[0-9]+(\.[0-9]+)?"  # the classes of a file that are put in order by their value
 MASKS = {255: 200, 999: 99, 9999: 999, 65535: 6553}  # usual marks of unlabelled rows, and the highest class beside one
 

@@ -1,5 +1,6 @@
 """Signs that classes or groups are not what the user meant. What is sure is refused, and the rest gets a remark."""
 
+import math
 import unicodedata
 from collections.abc import Hashable, Iterable, Sequence
 
@@ -39,6 +40,22 @@ def doubt_padding(true: Column, classes: Sequence[Hashable], doubt: Doubt = refu
             f"{true.name} holds {label!r} beside the classes {listing(others, 3)}. {advice_on_padding(classes)} "
             f"If all are classes, {_if_classes()}."
         )
+
+
+def never_predicted(true: Column, true_classes: Sequence[Hashable], predicted: Sequence[Hashable]) -> str | None:
+    """The question to ask where a model gives every class but one, which is such as -1 or 99 beside 0 and 1."""
+    if len(true_classes) != len(predicted) + 1 or len(predicted) < 2 or whole_number(predicted[0]) is None:
+        return None
+    label, *others = set(true_classes) - set(predicted)
+    if others or math.isnan(_count_from(predicted)):
+        return None
+    if (number := whole_number(label)) is None or 0 <= number <= 2 * len(predicted) + 2:
+        return None
+    return (
+        f"{true.name} holds {label!r} beside the classes {listing(predicted, 3)}, and it is never predicted. If it "
+        f"marks unlabelled rows, leave those out with {option('ignore_index', label)}. If all are classes, "
+        f"{_if_classes()}."
+    )
 
 
 def coded_apart(
@@ -86,7 +103,15 @@ def review_predictions(
             raise InputError(f"the {found}. Write both the same way, or {otherwise}.")
     elif not len(predicted_classes) == len(true_classes) > 1:
         return remarks
+    elif true.from_file and _count_from(true_classes) + _count_from(predicted_classes) == 1 and len(classes) > 3:
+        raise InputError(f"the {found}. Count both from the same number. If all are classes, {_if_classes()}.")
     return (f"Are the classes coded alike? The {found}.", *remarks)
+
+
+def _count_from(classes: Sequence[Hashable]) -> float:
+    """0 or 1, if the classes are the whole numbers from there."""
+    numbers = {*map(whole_number, classes)}
+    return next((first for first in (0, 1) if numbers == {*range(first, first + len(classes))}), math.nan)
 
 
 def review_groups(name: str, groups: Sequence[Hashable], rows: int) -> tuple[str, ...]:

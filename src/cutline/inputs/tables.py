@@ -11,7 +11,7 @@ from cutline.errors import ON_COMMAND_LINE, InputError, listing, option
 from cutline.inputs.columns import Column, as_numbers, library_of, read_numbers, unwrap
 from cutline.inputs.gate import bring_together, either, shared_index
 from cutline.inputs.labels import advice_on_odd_classes, read_labels, rows_labelled
-from cutline.inputs.matching import columns_about, columns_for, positions
+from cutline.inputs.matching import columns_about, columns_for, positions, stems
 from cutline.inputs.score_types import ScoreTypes
 from cutline.inputs.shapes import advice_on_outputs, score_name
 from cutline.inputs.two_classes import TwoClasses, implied_classes
@@ -75,6 +75,7 @@ def _stack(columns: list[Column], headers: list[Any], name: str, doubt: Doubt) -
     table.score_type, table.levels, table.place = columns[0].score_type, columns[0].levels, columns[0].place
     if len({(column.type_name, column.levels) for column in columns}) > 1:
         table.score_type = reduce(ScoreTypes.together, map(ScoreTypes.of, columns)).common
+    table.remarks = columns[0].remarks
     if indexed := [column for column in columns if column.index is not None]:
         table.index = shared_index(indexed, doubt)
     table.gaps = _side_by_side([column.missing for column in columns], table.values)
@@ -146,11 +147,20 @@ def paired_by_name(truth: Column, scores: Column) -> Array:
         found = columns_about(names, headers)
     if (found >= 0).all():
         return found
-    if _misplaced(names, found) or (positions(names, headers) >= 0).any():
+    if _misplaced(names, found) or (positions(names, headers) >= 0).any() or _named_elsewhere(names, headers):
         raise InputError(
             f"the columns of {scores.name} ({listing(headers)}) only partly match {listing(names)}. Name them alike."
         )
     return in_place
+
+
+def _named_elsewhere(names: Sequence[Hashable], headers: Sequence[Hashable]) -> bool:
+    """Whether a name is within another header and not within its own, as `cats` is for `pdog` and `pcat`."""
+    texts = [str(header).casefold() for header in headers]
+    every, words = " ".join(texts), (stem.casefold().removesuffix("s") for stem in stems(names))
+    return any(
+        len(word) > 2 and word.isalpha() and word not in own and word in every for word, own in zip(words, texts)
+    )
 
 
 def _misplaced(names: Sequence[Hashable], found: Array) -> bool:

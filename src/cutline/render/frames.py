@@ -1,6 +1,7 @@
 """Named columns as plain lists, and as the frames of pandas and Polars."""
 
 from collections.abc import Mapping
+from enum import Enum
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -37,4 +38,8 @@ def as_pandas(columns: Columns) -> "pd.DataFrame":
 def as_polars(columns: Columns) -> "pl.DataFrame":
     import polars as pl
 
-    return pl.DataFrame(dict(columns), strict=False)
+    def kept(column: Any) -> Any:
+        members = isinstance(column, list) and any(isinstance(value, Enum) for value in column)
+        return as_lists({"": column})[""] if members else column
+
+    return pl.DataFrame({name: kept(column) for name, column in columns.items()}, strict=False)
