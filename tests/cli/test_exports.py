@@ -71,7 +71,7 @@ def test_of_very_many_groups_the_screen_gives_the_mean_area_without_its_interval
     assert mean_row() == ["Macro", "mean", bounded[2], bounded[5]]
 
 
-@pytest.mark.parametrize(("rows", "noted"), [("1,0 2,1 3,2", True), ("0,1 1,0", False), ("0,0 1,1 1,2", False)])
+@pytest.mark.parametrize(("rows", "noted"), [("2,1 3,2 4,3", True), ("0,1 1,0", False), ("0,0 1,1 1,2", False)])
 def test_classes_that_may_be_coded_another_way_are_noted(cli, rows, noted):
     cli.type("a.csv", f"y,guess {rows}")
     assert ("coded alike" in cli.text("report a.csv --label y --predicted guess")) == noted

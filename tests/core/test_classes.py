@@ -71,7 +71,7 @@ def test_an_order_means_something_if_the_user_or_numbers_gave_it(saved):
 @pytest.mark.parametrize(
     ("y", "guess", "note"),
     [
-        ([1, 2, 3], [0, 1, 2], "coded alike"),
+        ([2, 3, 4], [1, 2, 3], "coded alike"),
         (["US", "us.", "KR"], ["US", "US", "KR"], "'US' and 'us.' look alike"),
         (["yes", "no", "NA"], ["yes", "no", "no"], "'NA' was counted as a class"),
     ],

@@ -10,6 +10,7 @@ import polars as pl
 import pyarrow as pa
 import pytest
 
+import cutline
 from cutline import (
     Accumulator,
     InputError,
