@@ -17,7 +17,7 @@ if [ "$how" = lowest ]; then
     venv/bin/python - "$checkout/pyproject.toml" >pins.txt <<'PYTHON'
 import sys, tomllib
 for need in tomllib.load(open(sys.argv[1], "rb"))["project"]["dependencies"]:
-    print(need.replace(">=", "=="))
+    print(need.replace(">=", "==", 1))
 PYTHON
 fi
 install() { venv/bin/pip install -q --disable-pip-version-check --no-compile -c pins.txt "$@"; }

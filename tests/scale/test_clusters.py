@@ -7,6 +7,7 @@ import time
 from decimal import Decimal
 
 import numpy as np
+import pandas as pd
 import polars as pl
 import pytest
 
@@ -162,8 +163,9 @@ def test_the_probability_vector_of_mllib_gives_the_positive_class_its_entry(spar
 
 
 @pytest.mark.filterwarnings("ignore")
-def test_pandas_on_spark(spark, rows):
-    pytest.importorskip("pyspark.pandas", reason="it does not load with this pandas", exc_type=ImportError)
+def test_pandas_on_spark(spark, rows, monkeypatch):
+    # pyspark.pandas imports this name from where pandas had it before 3.1.
+    monkeypatch.setattr(pd.tseries.frequencies, "DateOffset", pd.DateOffset, raising=False)
     frame = spark.createDataFrame(rows.to_arrow()).pandas_api()
     assert cutline.evaluate("y", "p", data=frame).auc == cutline.evaluate("y", "p", data=rows).auc
 

@@ -95,6 +95,16 @@ def test_groups(source, rows):
     assert (groups.pooled.auc, groups.rows, groups.notes) == (expected.pooled.auc, expected.rows, expected.notes)
 
 
+@pytest.mark.parametrize(("by", "every"), [(["country", "true"], None), ("day", "1w"), (["true", "day"], "1mo")])
+def test_groups_of_several_columns_or_of_periods(source, rows, by, every):
+    frame = rows.with_columns(day=pl.date(2026, 1, 5) + pl.duration(days=pl.int_range(pl.len()) // 100))
+    groups, expected = (
+        cutline.evaluate_groups("y", "p", by, every=every, **given) for given in (source(frame), {"data": frame})
+    )
+    assert groups.pooled.tally.most_gathered and groups.heading == expected.heading
+    np.testing.assert_equal(groups.to_dict(), expected.to_dict())
+
+
 def test_many_small_weighted_groups_with_lower_scores(source, rows):
     frame = rows.with_columns(shop=pl.format("shop {}", pl.int_range(pl.len()) * 7 % 400))
     options = {"direction": "lower", "sample_weight": "w"}

@@ -9,7 +9,7 @@ import click
 
 from cutline.errors import InputError, listing
 
-FILE_HELP = "FILE is CSV, TSV, Excel, Parquet or JSON Lines; a glob in quotes; or - for standard input."
+FILE_HELP = "FILE is CSV, Excel, Parquet, JSON, Feather, Stata or SPSS; a folder or a quoted glob; or - for stdin."
 Declaration = Callable[[str], click.Parameter]  # from a parameter's name
 
 

@@ -28,11 +28,16 @@ if TYPE_CHECKING:
 __all__ = ["Engine", "columns_or_engine"]
 _ROLES: dict[str, "Role"] = {"label": "label", "predicted": "label", "group": "text", "cluster": "text"}
 _ROLES["score"] = "score"  # any other part is a number
-_PARAMETERS = {"label": "y_true", "score": "y_score", "predicted": "y_pred", "group": "by"}
+_PARAMETERS = {"label": "y_true", "score": "y_score", "predicted": "y_pred"}
 
 
 def columns_or_engine(
-    data: Any, memory_limit: MemoryLimit, *weights: object, pos_label: object = None, **parts: object
+    data: Any,
+    memory_limit: MemoryLimit,
+    *weights: object,
+    pos_label: object = None,
+    every: object = None,
+    **parts: object,
 ) -> list[Any] | Engine:
     """The columns for `parts` of a `Request` and then for `sample_weight`, `counts` and `cluster`, if they fit."""
     parts |= zip(("sample_weight", "counts", "cluster"), weights, strict=True)
@@ -40,6 +45,8 @@ def columns_or_engine(
     if table := as_table(data, parts.values()):
         data, parts = table, parts | _positive_entry(table, parts, pos_label)
     given = {part: one for part, one in parts.items() if one is not None or part in PARTS}
+    if table and every is None and isinstance(by := parts.get("group"), str) and table.has(by):
+        table.refuse_ids(by)
     source = _choose(data, given, memory_limit)
     if isinstance(source, Engine):
         return source
@@ -65,8 +72,6 @@ def _choose(data: Any, given: dict[str, object], memory_limit: MemoryLimit) -> A
         return _on_cluster(cluster, names, data)
     if table := as_table(data, given.values()):
         names = _names(given, table)
-        if names and "group" in names:
-            table.refuse_ids(names["group"])
         if not names or fits(table.estimated_rows, len(names), memory_limit):
             return table
         return _on_disk(names, _table_batches(table, names, memory_limit), table.estimated_rows, memory_limit)
@@ -76,14 +81,16 @@ def _choose(data: Any, given: dict[str, object], memory_limit: MemoryLimit) -> A
 
 
 def _names(given: dict[str, object], source: "Table | ColumnNames") -> dict[str, str] | None:
-    """The one column that each name, pattern or list stands for. None if a part was given as values."""
+    """The column that each name, pattern or list stands for. Further ones of the group are parts of their own.
+
+    None if a part was given as values."""
     names = {}
     for part, one in given.items():
         if (found := headers_for(one, source)) is None:
             return None
-        if len(found) > 1:
+        if len(found) > 1 and part != "group":
             raise InputError(f"{_PARAMETERS.get(part, part)} names {len(found)} columns, but must name one.")
-        (names[part],) = found.values()
+        names |= {f"{part}_{place}" if place else part: name for place, name in enumerate(found.values())}
     return names
 
 
@@ -119,7 +126,7 @@ def _on_disk(
 
 
 def _table_batches(table: "Table", names: dict[str, str], memory_limit: MemoryLimit) -> Iterator[RawBatch]:
-    roles = {name: _ROLES.get(part, "number") for part, name in names.items()}
+    roles = {name: _ROLES.get(part.partition("_")[0], "number") for part, name in names.items()}
     for columns in table.batches(roles, batch_rows(memory_limit)):
         yield {part: columns[name] for part, name in names.items()}
 

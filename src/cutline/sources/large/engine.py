@@ -22,6 +22,7 @@ class Counted(NamedTuple):
     design: Design
     groups: Seen | None
     by_group: GroupTallies | None
+    request: Request
 
 
 class Engine:
@@ -61,7 +62,7 @@ class Engine:
                 on_error.callback(ranges.release)
                 by_group = GroupTallies(ranges, plan)
             on_error.pop_all()
-        return Counted(pooled, classes, design, groups, by_group)
+        return Counted(pooled, classes, design, groups, by_group, request)
 
 
 def range_count(survey: Survey, partitions: int) -> int:

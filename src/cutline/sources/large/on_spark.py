@@ -64,7 +64,8 @@ class OnSpark(Engine):
     def order(self, plan: Plan, survey: Survey) -> Ranges:
         score = functions.desc("score") if plan.direction == "higher" else functions.asc("score")
         count = range_count(survey, self._partitions)
-        ranges = self._frame.repartitionByRange(count, *(["group"] if plan.groups else []), score)
+        by_group = plan.groups and plan.request.every is None  # a period's dates would split its order of scores
+        ranges = self._frame.repartitionByRange(count, *(plan.request.by if by_group else ()), score)
         # Spark shares one cache among equal queries. The token keeps one result from releasing another's.
         counted = ranges.mapInArrow(partial(_count_range, plan, uuid.uuid4()), _PARCELS)
         try:

@@ -15,15 +15,18 @@ from cutline.inputs.design import Design
 from cutline.inputs.gate import Direction, Missing, check_missing
 from cutline.inputs.grouping import arrange
 from cutline.inputs.labels import read_order
+from cutline.inputs.periods import read_period
 from cutline.inputs.slips import MOST_GROUPS
 from cutline.objects import lazy
 from cutline.sources.large.engine import Counted, Engine
 from cutline.sources.large.survey import Request
 
 
-def count_large(engine: Engine, pos_label: object, direction: Direction, missing: Missing) -> Counted:
+def count_large(
+    engine: Engine, pos_label: object, direction: Direction, missing: Missing, every: object = None
+) -> Counted:
     check_missing(missing)
-    return engine.count(Request(engine.names, missing, MOST_GROUPS), pos_label, direction)
+    return engine.count(Request(engine.names, missing, MOST_GROUPS, every=every), pos_label, direction)
 
 
 def count_large_cells(
@@ -45,10 +48,12 @@ class CountedGroups(Samples):
     disjoint = True
 
     def __init__(self, counted: Counted) -> None:
-        pooled, _, design, groups, tallies = counted
+        pooled, _, design, groups, tallies, request = counted
         assert groups and tallies
         super().__init__(design, pooled.direction, pooled.score_type)
-        self.grouping, places = arrange(groups.in_order(), [], None, groups.declared_order is not None), groups.codes
+        by, period = [*request.by.values()], None if request.every is None else read_period(request.every)
+        self.grouping = arrange(groups.in_order(), by * (len(by) > 1), period, groups.declared_order is not None)
+        places = groups.codes
         self._pooled, self._tallies = pooled, tallies
         self._codes, self._rows_by_code = [places[label] for label in self.grouping.labels], list(groups.rows.values())
 

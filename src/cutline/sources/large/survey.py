@@ -13,6 +13,7 @@ from cutline.inputs.coder import ClassCoder
 from cutline.inputs.columns import Column, Sourced, read_numbers
 from cutline.inputs.design import Design, row_squares
 from cutline.inputs.gate import MOST_COUNTED, WEIGHT_RANGE, NoRowsLeft, admit
+from cutline.inputs.grouping import GroupColumns
 from cutline.inputs.labels import distinct, read_labels, refuse_unlisted
 from cutline.inputs.two_classes import TwoClasses, against_rest, split_classes, two_values
 from cutline.inputs.wrong_rows import WrongRows
@@ -29,6 +30,12 @@ class Request(NamedTuple):
     most: int  # groups, or classes of a confusion matrix
     labels: list[Hashable] | None = None  # every class of a confusion matrix, if the user listed them
     named_positive: bool = False  # which allows more than two classes beside one score
+    every: object = None  # the period of groups that are dates
+
+    @property
+    def by(self) -> dict[str, str]:
+        """The parts that make the group, with their columns' names."""
+        return {part: name for part, name in self.names.items() if part.startswith("group")}
 
     @property
     def most_labels(self) -> int:
@@ -54,7 +61,11 @@ class Checked(NamedTuple):
 def check(request: Request, batch: RawBatch) -> Checked:
     columns = {part: (read_numbers if part == "score" else read_labels)(batch[part], part) for part in _parts(request)}
     weights = batch.get("sample_weight"), batch.get("counts")
-    design = admit(list(columns.values()), *weights, missing=request.missing, whole=False)
+    groups = GroupColumns({part: batch[part] for part in request.by}, request.every) if request.by else None
+    design = admit(
+        [*columns.values(), *(groups.columns if groups else ())], *weights, missing=request.missing, whole=False
+    )
+    columns |= {"group": groups.joined()} if groups else {}
     coded = {}
     for part, column in columns.items():
         if part == "score":
@@ -70,7 +81,7 @@ def check(request: Request, batch: RawBatch) -> Checked:
 
 
 def _parts(request: Request) -> list[str]:
-    return [part for part in PARTS if part in request.names]
+    return [part for part in PARTS if part in request.names and part != "group"]
 
 
 class Seen(ClassCoder):
