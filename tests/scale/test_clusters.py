@@ -3,11 +3,13 @@
 import gc
 import os
 import signal
+import subprocess
+import sys
 import time
 from decimal import Decimal
+from pathlib import Path
 
 import numpy as np
-import pandas as pd
 import polars as pl
 import pytest
 
@@ -162,12 +164,24 @@ def test_the_probability_vector_of_mllib_gives_the_positive_class_its_entry(spar
         assert cutline.evaluate("y", "probability", data=tmp_path / kind).auc == auc
 
 
-@pytest.mark.filterwarnings("ignore")
-def test_pandas_on_spark(spark, rows, monkeypatch):
-    # pyspark.pandas imports this name from where pandas had it before 3.1.
-    monkeypatch.setattr(pd.tseries.frequencies, "DateOffset", pd.DateOffset, raising=False)
-    frame = spark.createDataFrame(rows.to_arrow()).pandas_api()
-    assert cutline.evaluate("y", "p", data=frame).auc == cutline.evaluate("y", "p", data=rows).auc
+ON_SPARK = """
+import cutline, pyspark.pandas
+from pyspark.sql import SparkSession
+SparkSession.builder.master("local[1]").config("spark.ui.enabled", "false").getOrCreate()
+frame = pyspark.pandas.DataFrame({"y": [0, 0, 1, 0, 1, 0, 1, 1], "p": [0.1, 0.2, 0.35, 0.3, 0.45, 0.6, 0.7, 0.9]})
+print(cutline.evaluate("y", "p", data=frame).auc)
+"""
+
+
+def test_pandas_on_spark(tmp_path):
+    """pyspark.pandas does not load with pandas 3.1, so .ci/run keeps pandas 2 in a folder of the environment."""
+    if not (older := Path(sys.prefix, "pandas2")).exists():
+        pytest.skip("needs Spark and pandas 2, as .ci/run installs them")
+    settings = {"PYTHONPATH": str(older), "PYSPARK_PYTHON": sys.executable, "SPARK_LOCAL_IP": "127.0.0.1"}
+    ran = subprocess.run(
+        [sys.executable, "-c", ON_SPARK], env=os.environ | settings, cwd=tmp_path, capture_output=True, text=True
+    )
+    assert ran.stdout.split()[-1:] == ["0.875"], ran.stderr
 
 
 def test_a_cluster_that_refuses_to_cache_has_its_counts_fetched_once(spark, rows, monkeypatch):
