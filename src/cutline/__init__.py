@@ -19,13 +19,18 @@ _HOMES = {
     "Expected": "intervals.optimism",
     "Folds": "results.folds",
     "Form": "sources.files",
+    "GroupCut": "results.group_cut",
     "Groups": "results.groups",
     "InputError": "errors",
+    "LabelCuts": "results.label_cuts",
+    "LabelRules": "results.rule",
     "Multiclass": "results.multiclass",
     "Multilabel": "results.multilabel",
     "Point": "results.point",
     "ResultTable": "results.table",
     "Rule": "results.rule",
+    "Zone": "results.zone",
+    "ZoneRule": "results.rule",
     "compare": "results.comparing",
     "confusion": "results.confusion",
     "cost": "stats.costs",
@@ -64,16 +69,21 @@ if TYPE_CHECKING:
     from cutline.results.evaluation import evaluate as evaluate
     from cutline.results.folds import Folds as Folds
     from cutline.results.folds import evaluate_folds as evaluate_folds
+    from cutline.results.group_cut import GroupCut as GroupCut
     from cutline.results.groups import Groups as Groups
     from cutline.results.groups import evaluate_groups as evaluate_groups
+    from cutline.results.label_cuts import LabelCuts as LabelCuts
     from cutline.results.multiclass import Multiclass as Multiclass
     from cutline.results.multiclass import evaluate_multiclass as evaluate_multiclass
     from cutline.results.multilabel import Multilabel as Multilabel
     from cutline.results.multilabel import evaluate_multilabel as evaluate_multilabel
     from cutline.results.point import Point as Point
+    from cutline.results.rule import LabelRules as LabelRules
     from cutline.results.rule import Rule as Rule
+    from cutline.results.rule import ZoneRule as ZoneRule
     from cutline.results.rule import load_cut as load_cut
     from cutline.results.table import ResultTable as ResultTable
+    from cutline.results.zone import Zone as Zone
     from cutline.sources.files import Form as Form
     from cutline.sources.files import open_table as open_table
     from cutline.stats.costs import cost as cost

@@ -13,9 +13,9 @@ from cutline.cli.threshold import threshold
 REPEATED = {
     "demo": "",
     "report": "by score",
-    "threshold": "score cost at_least at_most",
+    "threshold": "by score cost at_least at_most",
     "compare": "score predicted at direction",
-    "check": "score require no_worse margin",
+    "check": "by score require no_worse margin",
 }
 MARKERS = "y,up,down 1,9,10 1,7,20 1,3,50 0,5,40 0,2,60 0,1,70"
 BOTH = "compare a.csv --label y --score up --score down"
@@ -59,7 +59,8 @@ def test_each_model_takes_its_own_cut(cli):
 
 def test_each_saved_cut_brings_its_direction_and_is_not_written_over(cli):
     cli.type("a.csv", MARKERS)
-    cli.text("threshold a.csv --label y --score down --direction lower --save down.md")
+    cli.type("earlier.csv", "y,down 1,25 0,40")
+    cli.text("threshold earlier.csv --label y --score down --direction lower --save down.md")
     each = f"{BOTH} --metric recall --at 3 --at down.md"
     assert values(cli.json(each)) == pytest.approx({"up": 1, "down": 2 / 3})
     assert "would replace the input" in cli.refusal(f"{each} --table down.md")

@@ -142,3 +142,43 @@ def test_no_table_shortens_a_number():
     long, wide = "0.12345678901234568", "1,234,567,890,123 [1,234,567,000,000, 1,234,568,000,000]"
     shown = as_text(brief("", Grid(["Cut", "Name", "Cost"], [[long, "a name " * 9, wide]], names=2)))
     assert long in shown and wide in shown and shown.count("..") == 1
+
+
+@pytest.mark.parametrize("flags", ["--predicted guess", "--score 'p_*'"])
+def test_a_model_cannot_pass_by_leaving_a_class_blank(cli, flags):
+    rows = "y,guess,p_a,p_b,p_c a,a,.8,.1,.1 a,a,.7,.2,.1 b,b,.1,.8,.1 b,b,.2,.7,.1 a,,,, "
+    command = f"check a.csv --label y {flags} --missing drop --require 'macro_f1>=0.9'"
+    cli.type("a.csv", rows + "c,,,,")
+    assert "every row of the class 'c'" in cli.refusal(command)
+    cli.type("a.csv", rows + "c,a,.8,.1,.1")
+    cli.text(command, status=1)
+    cli.type("a.csv", rows + "c,c,.1,.1,.8 -100,,,,")
+    cli.text(f"{command} --ignore-index -100")
+
+
+@pytest.mark.parametrize("hard", ["0,1,.1, 1,0,.8,.1", "0,1,.1,.9 1,0,.8,"])
+def test_a_model_cannot_pass_by_leaving_one_side_of_a_label_blank(cli, hard):
+    command = "check a.csv --label 'y_*' --score 'p_*' --missing drop --require 'macro_auc>=0.9'"
+    cli.type("a.csv", f"y_a,y_b,p_a,p_b {hard}")
+    assert "of the label 'b'" in cli.refusal(command)
+    cli.type("a.csv", f"y_a,y_b,p_a,p_b {hard} 0,1,.1,.9 1,0,.8,.1")
+    cli.text(command)
+
+
+@pytest.mark.parametrize(
+    ("flags", "advice"),
+    [
+        ("--at 0.1 --require 'macro_recall>=0.9'", "macro_mcc>=0.3"),
+        ("--at 0.5 --require 'micro_accuracy>=0.75'", "macro_mcc>=0.3"),
+        ("--require 'macro_brier<=0.2'", "macro_auc>=0.7"),
+    ],
+)
+def test_a_weak_gate_on_several_labels_is_named_and_its_advice_closes_it(cli, flags, advice):
+    rare = (np.arange(100) % 5 == 0).astype(int)
+    cli.write("a.csv", y_a=rare, y_b=1 - rare, p_a=[0.2] * 100, p_b=[0.8] * 100)
+    command = f"a.csv --label 'y_*' --score 'p_*' {flags}"
+    said = notes(cli, command)
+    assert USELESS in said and f"--require '{advice}'" in said
+    cli.text(f"check {command} --require '{advice}'", status=1)
+    cli.write("a.csv", y_a=rare, y_b=1 - rare, p_a=rare * 0.9, p_b=0.9 - rare * 0.9)
+    assert USELESS not in notes(cli, f"{command} --require '{advice}'")

@@ -86,8 +86,8 @@ def test_damaged_files(tmp_path, content):
 
 
 def test_newer_and_absent_files(tmp_path):
-    (tmp_path / "cut.json").write_text('{"format": 2}')
-    with pytest.raises(InputError, match=r"has format 2.*Upgrade"):
+    (tmp_path / "cut.json").write_text('{"format": 3}')
+    with pytest.raises(InputError, match=r"has format 3.*Upgrade"):
         load_cut(tmp_path / "cut.json")
     with pytest.raises(InputError, match="Cannot read"):
         load_cut(tmp_path / "absent.json")

@@ -11,7 +11,7 @@ import pytest
 import cutline
 from cutline import InputError, cost, evaluate
 from cutline.counting.tally import Whole
-from cutline.intervals import optimism
+from cutline.intervals import out_of_bag
 
 
 def sample(rows, prevalence=0.4, seed=0):
@@ -154,7 +154,7 @@ def test_coarsening_is_noted_and_moves_nothing(prevalence, search, monkeypatch):
     ev = evaluate(*sample(20_000, prevalence))
     coarse = ev.best_threshold(**search)
     assert "coarsened" in coarse.expected(resamples=600).note
-    monkeypatch.setattr(optimism, "MOST_THRESHOLDS", 20_000)
+    monkeypatch.setattr(out_of_bag, "MOST_THRESHOLDS", 20_000)
     whole = ev.best_threshold(**search)
     for metric in {search["metric"], "recall"}:
         wanted = whole.expected(metric, resamples=600)

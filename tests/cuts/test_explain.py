@@ -26,7 +26,8 @@ def test_lower_scores_with_weights_and_the_f1_cut():
         "Flagging scores of -30 or lower finds 2.5 of 5 positives (50%) and misses 2.5. It flags 0.5 of 50 negatives "
         "(1%), so 83.3% of the flagged rows are positive. Of all cuts, it has the highest F1, 0.625. On these rows it "
         "is the cheapest cut if a miss costs between 0.2 and 3.5 false alarms. The best Youden cut, scores of -20 or "
-        "lower, finds 2 more positives and raises 7 more false alarms. The counts are sums of sampling weights."
+        "lower, finds 2 more positives and raises 7 more false alarms. This cut is unstable: steady=True flags -20 or "
+        "lower, and tends to do better on new data. The counts are sums of sampling weights."
     )
 
 

@@ -55,12 +55,15 @@ def report(
         refuse_unused,
     )
     from cutline.cli.inputs import Model, open_inputs
-    from cutline.cli.values import read_at, read_share
+    from cutline.cli.values import read_at, read_share, refuse_beside
     from cutline.errors import InputError, option
     from cutline.render.view import View
+    from cutline.results.rule import ZoneRule
 
     cut, data = read_at(at, data)
     assumed = read_share(prevalence, "prevalence")
+    if of_zone := isinstance(cut, ZoneRule):
+        refuse_beside("a grey zone", by=by, fold=fold, prevalence=prevalence, errors=errors, figure=outputs.figure)
     model = Model(file, data.score, [predicted] if predicted else ())
     with open_inputs([model], data, {**group_columns(by, every), **fold_columns(fold, repeat)}) as inputs:
         refuse_unused(inputs, at=at, logits=logits, curve=curve)
@@ -75,7 +78,7 @@ def report(
                 f"{option('prevalence')} rescales one 2x2 table. It needs one column of scores with {option('at')}, "
                 f"or two predicted classes with {option('pos_label')}, and no --by or --fold."
             )
-        text = writer.write(result, View(at=cut, positive=positive, prevalence=assumed))
+        text = writer.write(result.at(cut) if of_zone else result, View(at=cut, positive=positive, prevalence=assumed))
         writing.write_curve(result, curve)
         if errors is not None:
             mistakes.write_mistakes(result if cut is None else result.at(cut), inputs, errors)

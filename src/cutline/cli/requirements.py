@@ -21,15 +21,19 @@ from cutline.cli.evaluating import (
     is_of_top_class,
     kind_of,
     positive_class,
+    require_memory,
 )
 from cutline.cli.inputs import FileColumn, Inputs
 from cutline.cli.values import direction_of, one_each, read_number
-from cutline.errors import InputError, option, plural
-from cutline.render.model import Fact, Facts, Formatted, Grid, Paragraph, Report, Statistic, brief, unique
+from cutline.errors import InputError, listing, option, plural
+from cutline.inputs.two_classes import same_class
+from cutline.render.model import Cell, Fact, Facts, Formatted, Grid, Paragraph, Report, Statistic, brief, unique
 from cutline.render.view import View
 from cutline.results.comparison import Pair
 from cutline.results.counts import Counts
+from cutline.results.point import CHOSEN_HERE, was_chosen_on
 from cutline.results.result import Fields, Result
+from cutline.results.rule import ZoneRule
 from cutline.stats.keys import Averaged, MetricLike, resolve_any
 from cutline.stats.metric import NAMED, Metric
 
@@ -47,13 +51,24 @@ class Trial(NamedTuple):
     old_cut: Any = None
     logits: bool = False
 
+    @property
+    def whole(self) -> Any:
+        """Of one column of scores: all rows as one evaluation, whatever their groups or folds."""
+        return getattr(self.result, "pooled", self.result)
+
+    def by_group(self) -> list[tuple[Any, "Trial"]]:
+        """Each group's name and own trial. Without groups, None and this one."""
+        if "by" not in self.inputs.extras:
+            return [(None, self)]
+        return [(label, self._replace(result=member)) for label, member in self.result.items()]
+
     def holder(self, metric: Metric) -> Any:
         """What has one value of the metric: the result, or that at the cut, or the positive one of its classes."""
         result, kind = self.result, kind_of(self.inputs)
         if kind == "hard" and is_of_top_class(self.inputs, metric):
             return getattr(result, "top", result)
         if kind in ("binary", "multilabel") and is_of_decisions(metric):
-            each = [getattr(result, "pooled", result)] if kind == "binary" else (member for _, member in result.items())
+            each = [self.whole] if kind == "binary" else (member for _, member in result.items())
             if self.cut is None and not all(one.has_probabilities for one in each):
                 raise InputError(f"{metric.name} needs probabilities, or else a threshold. Add {option('at')}.")
             result = result.at(cut_for(metric, self.cut))
@@ -67,16 +82,15 @@ class Trial(NamedTuple):
     def useless(self) -> Iterator[tuple[str, "Trial"]]:
         """Models that give every row the same answer, for the same true classes; and what each does."""
         result, kind = self.result, kind_of(self.inputs)
-        if kind == "binary":
-            result = getattr(result, "pooled", result)
-            sizes: Any = [result.negatives, result.positives]
-            constant = self._replace(result=cutline.evaluate([0, 1], [result.prevalence] * 2, sample_weight=sizes))
+        if kind in ("binary", "multilabel"):
+            constant = self._replace(result=_constant(self.whole) if kind == "binary" else _constant_by_label(result))
             if self.cut is None:
                 yield "gives every row the same score", constant
             else:
                 yield "flags every row", constant._replace(cut=0)
                 yield "flags no row", constant._replace(cut=2)
-        elif kind != "multilabel":
+                yield "gives every row the commonest labels", constant._replace(cut=0.5)
+        else:
             labels, sizes = result.labels, np.asarray(result.support, float)
             named = positive_class(self.inputs, result) if kind == "hard" else None
             others = labels if len(labels) == 2 else [named] * (named is not None)
@@ -88,6 +102,19 @@ class Trial(NamedTuple):
                 else:
                     same = cutline.confusion(labels, [guess] * len(labels), labels, sample_weight=sizes)
                 yield f"calls every row {formatting.quoted(guess)}", self._replace(result=same)
+
+
+def _constant(ev: Any) -> Any:
+    return cutline.evaluate([0, 1], [ev.prevalence] * 2, sample_weight=[ev.negatives, ev.positives])
+
+
+def _constant_by_label(result: Any) -> Any:
+    """Each label's prevalence as its score, for the same cells."""
+    samples = result.samples
+    shares = samples.values(lambda tally: tally.prevalence, takes_stacks=False)
+    cells = np.where(getattr(samples, "known", True), samples.truth, -1).T
+    weights = {"sample_weight": samples.design.weights, "ignore_index": -1}
+    return cutline.evaluate_multilabel(cells, np.broadcast_to(shares, cells.shape), result.labels, **weights)
 
 
 class Bound(NamedTuple):
@@ -106,22 +133,26 @@ class Bound(NamedTuple):
             return self.admits(trial.holder(self.metric).value(self.metric))
         return False
 
-    def judge(self, trial: Trial) -> "Outcome":
-        source, name = trial.holder(self.metric), self.metric.name
-        value, requirement = source.value(self.metric), f"{name} {self.sign} {self.bound:.12g}"
+    def measured(self, source: Any) -> "Outcome":
+        name, value = self.metric.name, source.value(self.metric)
         why = f" Reason: {source.why_undefined()}." if isinstance(source, Counts) else ""
         reason = None if value == value else f"{name} is undefined, so it fails.{why}"
         figure = Statistic(
             {}, name, self.metric.title, lambda: value, lambda level: source.estimate(self.metric, level=level)
         )
-        passed, notes = self.admits(value), []
-        if passed:
+        requirement = f"{name} {self.sign} {self.bound:.12g}"
+        return Outcome(requirement, self.admits(value), figure, _beside(value, self.bound), self, reason, [])
+
+    def judge(self, trial: Trial) -> "Outcome":
+        outcome, notes = self.measured(source := trial.holder(self.metric)), []
+        if outcome.passed:
             with suppress(InputError):  # a check needs no interval
                 found = source.estimate(self.metric)
                 if any(end == end and not self.admits(end) for end in (found.low, found.high)):
-                    notes.append(f"{requirement} may hold by chance: the 95% interval is {formatting.bounds(found)}.")
+                    within = formatting.bounds(found)
+                    notes.append(f"{outcome.requirement} may hold by chance: the 95% interval is {within}.")
                 notes.append(found.note)
-        return Outcome(requirement, passed, figure, _beside(value, self.bound), self, reason, notes)
+        return outcome._replace(notes=notes)
 
 
 class NoWorse(NamedTuple):
@@ -184,7 +215,7 @@ Requirement = Bound | NoWorse
 
 class Outcome(NamedTuple):
     requirement: str
-    passed: bool
+    passed: bool | None  # None if it is only reported
     figure: Statistic
     shown: str
     bar: Bound  # what another model would have to meet
@@ -193,6 +224,17 @@ class Outcome(NamedTuple):
     pair: Pair | None = None
     facts: Sequence[Fact] = ()
     flagged: dict[str, float] | None = None  # by each model of a pair
+    member: Any = None  # the group or label that it is of
+
+    @property
+    def word(self) -> str:
+        return "-" if self.passed is None else "pass" if self.passed else "FAIL"
+
+    def within(self, member: Any) -> "Outcome":
+        if member is None:
+            return self
+        reason, *notes = (text and f"{member}: {text}" for text in (self.reason, *self.notes))
+        return self._replace(requirement=f"{member}: {self.requirement}", reason=reason, notes=notes, member=member)
 
 
 def _beside(value: float, bound: float) -> str:
@@ -240,7 +282,7 @@ def read_no_worse(names: Sequence[str], margins: Sequence[str], has_baseline: bo
     return held
 
 
-def require_some(bounds: list[Bound], held: list[NoWorse], cut: object, old_cut: object) -> None:
+def require_some(bounds: Sequence[object], held: list[NoWorse], cut: object, old_cut: object) -> None:
     if not bounds and not held:
         raise InputError("nothing to check. Add --require 'auc>=0.85', or --baseline old.csv --no-worse auc.")
     if old_cut is not None and not any(is_of_decisions(each.metric) for each in held):
@@ -265,6 +307,50 @@ def refuse_circular(inputs: Inputs, cut: object, old_cut: object) -> None:
         )
 
 
+def refuse_emptied_classes(inputs: Inputs, result: Any) -> None:
+    """An average leaves out a class that has no rows, so a model could pass by leaving its worst class blank."""
+    if inputs.data.missing != "drop" or kind_of(inputs) == "binary" or not (result.dropped or inputs.multilabel):
+        return
+    require_memory(inputs, "the classes of the rows that were dropped")
+
+    def true_classes(place: FileColumn) -> list[Any]:
+        found = inputs.read(place).values.drop_nulls().unique().to_list()
+        return [one for one in found if not same_class(one, inputs.data.ignore_index)]
+
+    if inputs.multilabel:
+        sides = result.samples.values(lambda tally: bool(tally.positives) + bool(tally.negatives), takes_stacks=False)
+        lost = [label for label, left in zip(result.labels, sides) if left < len(true_classes(inputs.labels[label]))]
+        what = "every positive, or every negative, of the label"
+    else:
+        left = {label for label, support in zip(result.labels, result.support) if support}
+        lost, what = sorted({*true_classes(inputs.label)} - left), "every row of the class"
+    if lost:
+        raise InputError(
+            f"{option('missing', 'drop')} drops {what} {listing(lost)}, so nothing would show how the model does "
+            "there. Fill in the blanks, with the answer that the model falls back on."
+        )
+
+
+def judge(requirements: Sequence[Requirement], trial: Trial) -> "Checks":
+    """Each requirement, in each group if there are groups."""
+    outcomes = [requirement.judge(part).within(name) for name, part in trial.by_group() for requirement in requirements]
+    notes, kind = [], kind_of(trial.inputs)
+    if trial.cut is not None and not any(is_of_decisions(each.metric) for each in requirements):
+        notes.append("No requirement depends on the cut of --at. Add one, such as --require 'recall>=0.7'.")
+        trial = trial._replace(cut=None)
+    elif kind == "binary" and was_chosen_on(trial.whole, trial.cut):
+        notes.append(CHOSEN_HERE)
+    for does, useless in trial.useless() if all(each.passed for each in outcomes) else ():
+        if all(each.bar.is_met_by(useless) for each in outcomes):
+            skill = "auc>=0.7" if trial.cut is None and kind in ("binary", "multilabel") else "mcc>=0.3"
+            advice = option("require", "macro_" * (kind == "multilabel") + skill)
+            notes.append(
+                f"A useless model would pass too: one that {does}. Add a requirement that it fails, such as {advice}."
+            )
+            break
+    return Checks(outcomes, notes, trial)
+
+
 class Checks(Result):
     """How each requirement came out, and what a reader should know before trusting a pass."""
 
@@ -273,33 +359,20 @@ class Checks(Result):
     notes: list[str]
     _trial: Trial
 
-    def __init__(self, requirements: Sequence[Requirement], trial: Trial) -> None:
-        outcomes = [requirement.judge(trial) for requirement in requirements]
-        notes = [*trial.result.notes, *(note for each in outcomes for note in each.notes)]
-        if trial.cut is not None and not any(is_of_decisions(each.metric) for each in requirements):
-            notes.append("No requirement depends on the cut of --at. Add one, such as --require 'recall>=0.7'.")
-            trial = trial._replace(cut=None)
-        passed = all(each.passed for each in outcomes)
-        for does, useless in trial.useless() if passed else ():
-            if all(each.bar.is_met_by(useless) for each in outcomes):
-                skill = "mcc>=0.3" if trial.cut is not None or kind_of(trial.inputs) != "binary" else "auc>=0.7"
-                notes.append(
-                    f"A useless model would pass too: one that {does}. Add a requirement that it fails, such as "
-                    f"{option('require', skill)}."
-                )
-                break
-        vars(self).update(outcomes=outcomes, passed=passed, notes=unique(notes), _trial=trial)
+    def __init__(self, outcomes: list[Outcome], notes: list[str], trial: Trial) -> None:
+        notes = unique([*trial.result.notes, *(note for each in outcomes for note in each.notes), *notes])
+        passed = not any(each.passed is False for each in outcomes)
+        vars(self).update(outcomes=outcomes, passed=passed, notes=notes, _trial=trial)
 
     def statistics(self, metrics: Sequence[MetricLike] | None, view: View) -> Iterator[Statistic]:
         for each in self.outcomes:
-            yield each.figure._replace(
-                names={"requirement": each.requirement, "outcome": "pass" if each.passed else "FAIL"}
-            )
+            yield each.figure._replace(names={"requirement": each.requirement, "outcome": each.word})
 
     def fields(self, view: View) -> Fields:
         checks = [
             (each.pair.to_dict() if each.pair else {})
             | ({"flagged": each.flagged} if each.flagged else {})
+            | ({} if each.member is None else {self._trial.result.members.noun: each.member})
             | {
                 "requirement": each.requirement,
                 "passed": each.passed,
@@ -314,15 +387,16 @@ class Checks(Result):
 
     def report(self, view: View) -> Report:
         (result, inputs, cut, *_), outcomes = self._trial, self.outcomes
-        rows = [
-            ["pass" if each.passed else "FAIL", Formatted(each.requirement, str), Formatted(each.shown, str)]
-            for each in outcomes
+        rows: list[list[Cell]] = [
+            [each.word, Formatted(each.requirement, str), Formatted(each.shown, str)] for each in outcomes
         ]
-        failed = sum(not each.passed for each in outcomes)
-        verdict = f"Failed {failed} of {len(outcomes)}" if failed else f"Passed {len(outcomes)} of {len(outcomes)}"
+        failed, checked = (sum(each.passed in which for each in outcomes) for which in ([False], [False, True]))
+        verdict = f"Failed {failed} of {checked}" if failed else f"Passed {checked} of {checked}"
         verdict += f", without the {plural(result.dropped, 'row')} with a blank." if result.dropped else "."
         reasons = Facts([("Why", each.reason) for each in outcomes if each.reason])
         facts = [*dict.fromkeys(fact for each in outcomes for fact in each.facts)]
-        facts = [result.fact, *(facts or decision_facts(inputs, {"": result}, {"": cut}))]
+        result = result.pooled if "by" in inputs.extras else result
+        cuts = {"to review": cut.clear, "to flag": cut.flag} if isinstance(cut, ZoneRule) else {"": cut}
+        facts = [result.fact, *(facts or decision_facts(inputs, dict.fromkeys(cuts, result), cuts))]
         grid = Grid(["", "Requirement", "Value"], rows, names=3)
         return brief("Checks", grid, reasons, Paragraph(verdict), facts=facts, notes=self.notes)

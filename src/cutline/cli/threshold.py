@@ -4,7 +4,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Annotated
 
-from cutline.cli.options import Curve, Data, Errors, File, Outputs, Predicted, flag, repeated
+from cutline.cli.options import (
+    By,
+    Curve,
+    Data,
+    Errors,
+    Every,
+    File,
+    Outputs,
+    Predicted,
+    Prevalence,
+    flag,
+    repeated,
+    switch,
+)
 
 
 @dataclass(frozen=True)
@@ -19,6 +32,8 @@ class Wishes:
     at_least: Annotated[Sequence[str], repeated("METRIC=NUMBER", "A floor, such as precision=0.9.")] = ()
     at_most: Annotated[Sequence[str], repeated("METRIC=NUMBER", "A ceiling, such as flagged=300.")] = ()
     confidence: Annotated[str | None, flag("SHARE", "Make the floors hold on new data with this probability.")] = None
+    steady: Annotated[bool, switch("Take the median cut of resamples, which does better on new data.")] = False
+    grey_zone: Annotated[str | None, flag("FLOORS", "Two cuts, as in sensitivity=0.95,specificity=0.95.")] = None
 
 
 def threshold(
@@ -27,7 +42,9 @@ def threshold(
     data: Data,
     outputs: Outputs,
     save: Annotated[str | None, flag("FILE", "Save the cut, for --at and for cutline.load_cut.")] = None,
-    prevalence: Annotated[str | None, flag("SHARE", "Also give PPV and NPV where this share is positive.")] = None,
+    by: By = (),
+    every: Every = None,
+    prevalence: Prevalence = None,
     predicted: Predicted = None,
     curve: Curve = None,
     errors: Errors = None,
@@ -38,26 +55,39 @@ def threshold(
     cutline threshold jan.csv --maximize f1 --save cut.json
     cutline threshold jan.csv --maximize recall --at-least precision=0.9
     cutline threshold jan.csv --cost fn=amount --cost fp=5 --at-most flagged=900
+    cutline threshold jan.csv --maximize recall --at-most fpr=0.01 --by country
+    cutline threshold jan.csv --grey-zone sensitivity=0.95,specificity=0.95
+    cutline threshold tags.csv --label 'y_*' --score 'p_*' --maximize f1 --steady
     """
     from cutline.cli import writing
-    from cutline.cli.evaluating import evaluate_inputs, kind_of, only, refuse_unused
+    from cutline.cli.evaluating import evaluate_inputs, group_columns, kind_of, only, refuse_unused
     from cutline.cli.goal import Goal
     from cutline.cli.inputs import Model, open_inputs
-    from cutline.cli.values import read_share
+    from cutline.cli.values import read_share, refuse_beside
     from cutline.errors import InputError, option
     from cutline.render.model import Paragraph
     from cutline.render.view import View
+    from cutline.results.cut import Cut
 
     goal, assumed = Goal(wishes), read_share(prevalence, "prevalence")
-    with open_inputs([Model(file, data.score, [predicted] if predicted else ())], data, goal.columns) as inputs:
-        if kind_of(inputs) in ("hard", "multilabel"):
+    model = Model(file, data.score, [predicted] if predicted else ())
+    with open_inputs([model], data, {**goal.columns, **group_columns(by, every)}) as inputs:
+        if kind_of(inputs) == "hard":
             raise InputError(f"a cut needs one column of labels and one of scores. Name that with {option('score')}.")
-        only(inputs.predictions[0], "score")
+        if kind_of(inputs) == "multilabel":
+            refuse_beside("several labels a row", by=by, prevalence=prevalence, errors=errors, grey_zone=goal.zone)
+        else:
+            only(inputs.predictions[0], "score")
+        if goal.zone:
+            refuse_beside("a grey zone", by=by, prevalence=prevalence, errors=errors, figure=outputs.figure)
+        if by:
+            refuse_beside("a cut for groups", errors=errors)
         refuse_unused(inputs)
         writer = writing.Writer(outputs, inputs, save=save, curve=curve, errors=errors)
-        cut = goal.choose(evaluate_inputs(inputs), inputs)
-        text = writer.write(cut, View(prevalence=assumed), closing=[Paragraph(cut.explain())])
-        writing.write_curve(cut.evaluation, curve)
+        cut = goal.choose(result := evaluate_inputs(inputs, every=every), inputs)
+        closing = [Paragraph(cut.explain())] if isinstance(cut, Cut) else []
+        text = writer.write(cut, View(prevalence=assumed), closing=closing)
+        writing.write_curve(result, curve)
         if errors is not None:
             from cutline.cli.mistakes import write_mistakes
 

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from cutline.cli.options import Data
 from cutline.errors import InputError, listing, option
 from cutline.formatting import as_number
-from cutline.results.rule import Rule, load_cut
+from cutline.results.rule import AnyRule, Rule, ZoneRule, load_cut
 
 Value = TypeVar("Value")
 
@@ -38,7 +38,7 @@ def read_pairs(texts: Sequence[str], name: str, example: str) -> dict[str, str]:
     return pairs
 
 
-def read_cut(text: str | None, name: str = "at") -> float | Rule | None:
+def read_cut(text: str | None, name: str = "at") -> float | AnyRule | None:
     """A threshold or a saved cut."""
     if text is None:
         return None
@@ -51,18 +51,24 @@ def read_cut(text: str | None, name: str = "at") -> float | Rule | None:
 
 def with_positive(data: Data, *cuts: object) -> Data:
     """A saved cut brings its positive class."""
-    saved = (str(cut.pos_label) for cut in cuts if isinstance(cut, Rule))
+    saved = (str(cut.pos_label) for cut in cuts if isinstance(cut, Rule | ZoneRule))
     return replace(data, pos_label=data.pos_label or next(saved, None))
 
 
 def direction_of(cut: object) -> Any:
     """A saved cut brings its direction."""
-    return cut.direction if isinstance(cut, Rule) else None
+    return cut.direction if isinstance(cut, AnyRule) else None
 
 
-def read_at(text: str | None, data: Data) -> tuple[float | Rule | None, Data]:
+def read_at(text: str | None, data: Data) -> tuple[float | AnyRule | None, Data]:
     cut = read_cut(text)
     return cut, replace(with_positive(data, cut), direction=data.direction or direction_of(cut))
+
+
+def refuse_beside(what: str, **given: object) -> None:
+    """Refuse a flag that has no meaning there, rather than ignore it."""
+    if unused := [name for name, value in given.items() if value]:
+        raise InputError(f"{option(unused[0])} does not apply to {what}. Leave it out.")
 
 
 def one_each(values: Sequence[Value], owners: Sequence[str], name: str) -> list[Value | None]:

@@ -13,12 +13,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cutline.arrays import Array, Values
-from cutline.counting.coarse import coarsen
 from cutline.counting.tally import Tally
 from cutline.inputs.design import effective_size
 from cutline.intervals.costs import RowCostMeasure
 from cutline.intervals.interval import Estimate, Interval, has_two, undefined
-from cutline.intervals.out_of_bag import CellBags, RowBags, out_of_bag
+from cutline.intervals.out_of_bag import RowBags, bags_around, needs_rows, out_of_bag
 from cutline.intervals.resampling import Draws
 from cutline.intervals.table_samples import AtThreshold, TableSample
 from cutline.intervals.tables import TableMeasure, table_interval
@@ -31,8 +30,6 @@ from cutline.stats.search import Condition, gains
 from cutline.stats.thresholds import Threshold
 
 METHOD = "out-of-bag"
-MOST_THRESHOLDS = 1024
-MOST_FOR_FUNCTIONS = 256  # a user's function may have to be called once for each table
 MOST_RESAMPLES = 20_000  # each keeps what it left out
 RESAMPLED_THRESHOLDS = 1_000_000
 FEWEST_CUTS = 10  # with fewer resamples that had a cut, there is no estimate
@@ -53,7 +50,7 @@ class Expected(Estimate):
     threshold_high: Threshold = math.nan
 
 
-def _undefined(level: float, reason: str) -> Expected:
+def no_expectation(level: float, reason: str) -> Expected:
     return Expected(math.nan, math.nan, math.nan, math.nan, level, METHOD, f"Undefined: {reason}.")
 
 
@@ -80,47 +77,47 @@ class Optimism:
 
     def __init__(self, cut: AtThreshold, objective: CountMetric, conditions: Sequence[Condition], draws: Draws) -> None:
         self._cut, self._objective, self._conditions, self._draws = cut, objective, conditions, draws
-        self._searched = [objective, *(each.metric for each in conditions)]
         self._resamples: dict[bool, _Resamples] = {}
 
     def expected(self, metric: CountMetric, level: float) -> Expected:
+        found = self._resampled(metric)
+        return no_expectation(level, found) if isinstance(found, str) else found.expected(metric, level)
+
+    def tables(self) -> list[TwoByTwo[Any]] | None:
+        """The cut's counts corrected in full, and in part. None where the rows are too few to tell."""
+        found = self._resampled(self._objective)
+        return None if isinstance(found, str) else found.tables
+
+    def _resampled(self, metric: CountMetric) -> "_Resamples | str":
+        """Or why there are too few of them."""
         cut = self._cut
         rows, name = min(zip(class_sizes(cut.sample.tally), ("positives", "negatives")))
         if not has_two(rows):  # a class needs a row in the bag and another out of it
-            return _undefined(level, f"fewer than two {name}")
-        by_row = cut.clustered or any(isinstance(each, PricedRows) for each in (metric, *self._searched))
+            return f"fewer than two {name}"
+        by_row = needs_rows(cut.sample, [metric, self._objective], self._conditions)
         if by_row not in self._resamples:
-            most = MOST_THRESHOLDS if all(each.takes_arrays for each in self._searched) else MOST_FOR_FUNCTIONS
-            self._resamples[by_row] = _Resamples(cut, self._objective, self._conditions, self._draws, most, by_row)
-        return self._resamples[by_row].expected(metric, level)
+            self._resamples[by_row] = _Resamples(cut, self._objective, self._conditions, self._draws, by_row)
+        found = self._resamples[by_row]
+        if len(found.out.chosen) >= FEWEST_CUTS:
+            return found
+        if found.out.without_cut >= FEWEST_CUTS:
+            return "almost no resample has a cut that meets the floors"
+        return "too few clusters" if cut.clustered else "too few rows"
 
 
 class _Resamples:
-    """Clusters and costs by row are resampled `by_row`, and all else from the tally."""
-
     def __init__(
-        self,
-        cut: AtThreshold,
-        objective: CountMetric,
-        conditions: Sequence[Condition],
-        draws: Draws,
-        most: int,
-        by_row: bool,
+        self, cut: AtThreshold, objective: CountMetric, conditions: Sequence[Condition], draws: Draws, by_row: bool
     ) -> None:
         self.cut, self.objective, self.conditions, self.draws = cut, objective, conditions, draws
         self.tally = cut.sample.tally
-        self.whole = coarsen(self.tally, most, near=(cut.counts.tp, cut.counts.fp))
-        self.bags = RowBags(cut.sample, self.whole.threshold, draws) if by_row else CellBags(self.whole)
+        self.whole, self.bags = bags_around(cut, objective, conditions, draws, by_row)
         self.out = out_of_bag(self.bags, len(self.whole), objective, conditions, draws)
 
     def expected(self, metric: CountMetric, level: float) -> Expected:
         """The interval spans the closed forms at the counts corrected in full, and at those corrected in part."""
-        if len(self.out.chosen) < FEWEST_CUTS:
-            unmet = self.out.without_cut >= FEWEST_CUTS
-            few = "too few clusters" if self.cut.clustered else "too few rows"
-            return _undefined(level, "almost no resample has a cut that meets the floors" if unmet else few)
         if self._rests_on_one_row(metric):
-            return _undefined(level, "too few rows lie on one side of the cut to tell")
+            return no_expectation(level, "too few rows lie on one side of the cut to tell")
         intervals = self._of_row_cost(metric) if isinstance(metric, PricedRows) else self._of_counts(metric)
         full, partial = (each.at(level) for each in intervals)
         low, high = min(full.low, partial.low), max(full.high, partial.high)
@@ -186,6 +183,10 @@ class _Resamples:
         multiple = float(MULTIPLES[np.nanargmin(gaps)]) if np.isfinite(gaps).any() else 1.0
         return multiple, IN_BAG * multiple
 
+    @lazy
+    def tables(self) -> list[TwoByTwo[Any]]:
+        return [self._table(*(total.corrected(each) for total in self._counts)).entry(()) for each in self._multiples]
+
     def _held_back(self) -> bool:
         """Whether a threshold that fails the floors has a better objective than the cut."""
         objective, whole = self.objective, self.whole
@@ -199,12 +200,11 @@ class _Resamples:
         row_weight = np.divide(squares, cells, out=of_class, where=squares * cells > 0)
         design_effect = TableMeasure(self.cut, metric, math.nan).design_effect
 
-        def interval(multiple: float) -> Interval:
-            counts = self._table(*(total.corrected(multiple) for total in self._counts)).entry(())
+        def interval(counts: TwoByTwo[Any]) -> Interval:
             found = table_interval(TableSample(counts, counts.as_cells() * row_weight), metric, design_effect)
             return found if found.value == found.value else undefined(found.value, METHOD, counts.why_undefined())
 
-        return [*map(interval, self._multiples)]
+        return [*map(interval, self.tables)]
 
     def _of_row_cost(self, cost: PricedRows) -> list[Interval]:
         total, spent = RowCostMeasure(self.cut, cost).total, self._spent(cost)

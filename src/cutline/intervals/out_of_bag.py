@@ -10,16 +10,21 @@ from typing import NamedTuple
 import numpy as np
 
 from cutline.arrays import Array, running_sum, steps
+from cutline.counting.coarse import coarsen
 from cutline.counting.lookup import entries_among
 from cutline.counting.samples import Sample
 from cutline.counting.tally import Slice
 from cutline.inputs.design import effective_size
 from cutline.intervals.resampling import Draws, redraw
+from cutline.intervals.table_samples import AtThreshold
 from cutline.stats.costs import PricedRows, total_at_each_cut
 from cutline.stats.count_metric import CountMetric
 from cutline.stats.counts import TwoByTwo
+from cutline.stats.group_floors import InEachGroup
 from cutline.stats.search import Condition, Floor, gains
 
+MOST_THRESHOLDS = 1024
+MOST_WHERE_SLOW = 256  # each group has its own curve, and a user's function may have to be called for each table
 MOST_BUNDLES = 256
 MOST_PIECES = 1 << 20
 
@@ -43,6 +48,50 @@ class Bags:
 
     def for_resamples(self, metric: CountMetric, times: Array) -> CountMetric:
         return metric
+
+    def condition(self, given: Condition, times: Array) -> Condition:
+        return given._replace(metric=self.for_resamples(given.metric, times)) if isinstance(given, Floor) else given
+
+    def choose(self, times: Array, objective: CountMetric, conditions: Sequence[Condition]) -> "Chosen":
+        """The best entry of each resample, by the rules of `search`."""
+        tp, fp = self.running(times)
+        objective, conditions = self.for_resamples(objective, times), [self.condition(c, times) for c in conditions]
+        gain = gains(objective, conditions, _curves(tp, fp, objective, conditions), objective.sign)
+        observed = np.where((tp + fp > 0) & (gain == gain), gain, -np.inf)
+        entry = observed.argmax(axis=1)
+        top = observed[np.arange(len(entry)), entry]
+        nobody = gain[:, 0] > top
+        return Chosen(np.where(nobody, 0, entry), nobody | (top > -np.inf), tp, fp)
+
+
+class Chosen(NamedTuple):
+    """Of each resample: its cut's entry in the tally (0 flags nobody), whether it has one, and its curve."""
+
+    entry: Array
+    found: Array
+    tp: Array
+    fp: Array
+
+    @property
+    def both_classes(self) -> Array:
+        return (self.tp[:, -1] > 0) & (self.fp[:, -1] > 0)
+
+
+def _curves(tp: Array, fp: Array, objective: CountMetric, conditions: Sequence[Condition]) -> TwoByTwo[Array]:
+    totals = [running[:, -1:] for running in (tp, fp)]
+    if not all(metric.takes_arrays for metric in (objective, *(each.metric for each in conditions))):
+        totals = [np.broadcast_to(total, tp.shape) for total in totals]
+    return TwoByTwo(tp, fp, *totals)
+
+
+class _Judged(NamedTuple):
+    """A condition whose answer for a stack of resamples is known."""
+
+    metric: CountMetric
+    allowed: Array
+
+    def holds(self, counts: TwoByTwo[Array]) -> Array:
+        return self.allowed
 
 
 class CellBags(Bags):
@@ -76,7 +125,7 @@ class RowBags(Bags):
     """
 
     def __init__(self, sample: Sample, thresholds: Array, draws: Draws) -> None:
-        rows, design = sample.with_rows("resampling clusters or costs by row")
+        rows, design = sample.with_rows("resampling clusters, groups or costs by row")
         entry, self._pieces = entries_among(rows.scores, thresholds, sample.tally.direction), None
         if design.cluster is None and rows.counts is not None:  # the repeats of a row are drawn apart
             self._pieces = np.minimum(rows.counts, max(MOST_PIECES // len(entry), 1))
@@ -90,7 +139,8 @@ class RowBags(Bags):
         self.rows, self._shape = np.ones_like(self.sizes), (len(self.sizes), len(thresholds))
         bundle *= len(thresholds)
         self._cell = entry + (bundle if design.cluster is None else bundle.take(design.cluster))
-        self._tp, self._fp = (running_sum(self._sums(design.weigh(side))) for side in (rows.positive, ~rows.positive))
+        self._weights = [design.weigh(side) for side in (rows.positive, ~rows.positive)]
+        self._tp, self._fp = (running_sum(self._sums(side)) for side in self._weights)
         self._costs: dict[PricedRows, Array] = {}
 
     def costs(self, cost: PricedRows) -> Array:
@@ -98,9 +148,27 @@ class RowBags(Bags):
             self._costs[cost] = total_at_each_cut(self._sums(cost.if_flagged), self._sums(cost.if_not))
         return self._costs[cost]
 
-    def _sums(self, values: Array) -> Array:
-        values = values if self._pieces is None else np.repeat(values / self._pieces, self._pieces)
-        return np.bincount(self._cell, values, math.prod(self._shape)).reshape(self._shape)
+    def _sums(self, values: Array, places: Array | slice = slice(None)) -> Array:
+        cells, values = self._cell, values[places]
+        if self._pieces is None:
+            cells = cells[places]
+        else:
+            pieces, ends = self._pieces[places], self._pieces.cumsum()[places]
+            values = np.repeat(values / pieces, pieces)
+            cells = cells[np.repeat(ends - pieces.cumsum(), pieces) + np.arange(len(values))]
+        return np.bincount(cells, values, math.prod(self._shape)).reshape(self._shape)
+
+    def condition(self, given: Condition, times: Array) -> Condition:
+        """Floors in each group are judged on that group's part of each resample."""
+        if not isinstance(given, InEachGroup):
+            return super().condition(given, times)
+        allowed = np.ones((len(times), self._shape[1] + 1), bool)
+        for group, conditions in enumerate(given.conditions):
+            tp, fp = (times @ running_sum(self._sums(side, given.samples.places(group))) for side in self._weights)
+            curves = _curves(tp, fp, given.metric, conditions)
+            for each in conditions:
+                allowed &= each.holds(curves)
+        return _Judged(given.metric, allowed)
 
     def running(self, times: Array) -> tuple[Array, Array]:
         return times @ self._tp, times @ self._fp
@@ -132,29 +200,28 @@ def out_of_bag(
     """Resamples that lack a class, in the bag or out of it, are passed over."""
 
     def choose(times: Array) -> Array:
-        (tp, fp), left_out = bags.running(times), bags.left_out(times)
-        floors = [
-            each._replace(metric=bags.for_resamples(each.metric, times)) if isinstance(each, Floor) else each
-            for each in conditions
-        ]
-        entry, found = _best_entries(tp, fp, bags.for_resamples(objective, times), floors)
-        left = bags.measure(left_out, entry)
-        both_classes = (tp[:, -1] > 0) & (fp[:, -1] > 0) & (left[2:] > 0).all(axis=0)
-        return np.column_stack([found, entry, left.T, left_out])[both_classes]
+        chosen, left_out = bags.choose(times, objective, conditions), bags.left_out(times)
+        left = bags.measure(left_out, chosen.entry)
+        both_classes = chosen.both_classes & (left[2:] > 0).all(axis=0)
+        return np.column_stack([chosen.found, chosen.entry, left.T, left_out])[both_classes]
 
     lines = redraw(bags.rows, draws, 2 * width, choose)
     used = lines[lines[:, 0] > 0]
     return OutOfBag(used[:, 1].astype(np.intp), used[:, 6:], used[:, 2:6].T, len(lines) - len(used))
 
 
-def _best_entries(tp: Array, fp: Array, objective: CountMetric, conditions: Sequence[Condition]) -> tuple[Array, Array]:
-    """The best entry of each resample, and whether it has one, by the rules of `search`."""
-    totals = [running[:, -1:] for running in (tp, fp)]
-    if not all(metric.takes_arrays for metric in (objective, *(each.metric for each in conditions))):
-        totals = [np.broadcast_to(total, tp.shape) for total in totals]
-    gain = gains(objective, conditions, TwoByTwo(tp, fp, *totals), objective.sign)
-    observed = np.where((tp + fp > 0) & (gain == gain), gain, -np.inf)
-    entry = observed.argmax(axis=1)
-    top = observed[np.arange(len(entry)), entry]
-    nobody = gain[:, 0] > top
-    return np.where(nobody, 0, entry), nobody | (top > -np.inf)
+def needs_rows(sample: Sample, metrics: Sequence[CountMetric], conditions: Sequence[Condition]) -> bool:
+    """Clusters, groups and costs by row are resampled from the rows, and all else from the tally."""
+    priced = any(isinstance(each, PricedRows) for each in (*metrics, *(one.metric for one in conditions)))
+    return sample.clustered or priced or any(isinstance(each, InEachGroup) for each in conditions)
+
+
+def bags_around(
+    cut: AtThreshold, objective: CountMetric, conditions: Sequence[Condition], draws: Draws, by_row: bool
+) -> tuple[Slice, Bags]:
+    """The tally, coarsened but for the stretch near the cut, and what is redrawn."""
+    quick = all(each.takes_arrays for each in (objective, *(one.metric for one in conditions)))
+    quick = quick and not any(isinstance(each, InEachGroup) for each in conditions)
+    most = MOST_THRESHOLDS if quick else MOST_WHERE_SLOW
+    whole = coarsen(cut.sample.tally, most, near=(cut.counts.tp, cut.counts.fp))
+    return whole, RowBags(cut.sample, whole.threshold, draws) if by_row else CellBags(whole)

@@ -37,6 +37,7 @@ from cutline.results.confusion import Confusion, count_confusion
 from cutline.results.counts import metric_of
 from cutline.results.evaluation import Evaluation
 from cutline.results.folds import Folds
+from cutline.results.point import point_at
 from cutline.results.result import attributes
 from cutline.stats.agreement import MatrixMetric
 from cutline.stats.count_metric import CountMetric
@@ -224,7 +225,7 @@ def measure_at(evaluation: Evaluation | Folds, metric: Metric, at: object, by_ro
         whole = evaluation.pooled if isinstance(evaluation, Folds) else evaluation
         if at is None and (at := _own_threshold(metric) if whole.has_probabilities else None) is None:
             raise InputError(f"{metric.name} needs a threshold: name one with {option('at')}.")
-        refuse_chosen_here([point := whole.at(at)])
+        refuse_chosen_here([point := point_at(whole, at)])
         source, metric = point if whole is evaluation else evaluation.at(at), metric_of(metric, CountMetric)
     return source.measure(source.of_whole(metric) if isinstance(evaluation, Folds) else metric, by_row)
 

@@ -1,9 +1,10 @@
 """A threshold that was chosen on a sample, and how it is chosen."""
 
+import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from numbers import Real
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from cutline.errors import InputError, option
 from cutline.formatting import number, percent
@@ -11,6 +12,7 @@ from cutline.inputs.labels import plain_number
 from cutline.intervals.interval import check_level
 from cutline.intervals.optimism import MOST_RESAMPLES, Expected, Optimism, usual_resamples
 from cutline.intervals.resampling import Draws
+from cutline.intervals.steady import steady_cut
 from cutline.objects import lazy
 from cutline.render.model import (
     BRACKETS,
@@ -32,10 +34,11 @@ from cutline.results.point import Point
 from cutline.results.result import Fields
 from cutline.stats.count_metric import CountMetric
 from cutline.stats.counts import TwoByTwo
-from cutline.stats.guaranteed_search import floor_notes, search_guaranteed
+from cutline.stats.guaranteed_search import check_confidence, floor_notes, search_guaranteed
+from cutline.stats.guarantees import ALONE, Sharing
 from cutline.stats.keys import MetricLike, by_key
 from cutline.stats.metric import declared
-from cutline.stats.search import CLOSE, Condition, Floor, search_or_refuse
+from cutline.stats.search import CLOSE, Condition, Floor, Optimum
 from cutline.stats.thresholds import Threshold, gap_around, shortest
 
 if TYPE_CHECKING:
@@ -46,21 +49,39 @@ MOST_TIES = 4  # shown
 APPARENT, EXPECTED = "On these rows", "Expected on new data"
 
 
-def choose_cut(
-    evaluation: "Evaluation", metric: MetricLike, at_least: Floors, at_most: Floors, confidence: float | None
-) -> "Cut":
-    objective, sample = metric_of(metric, CountMetric), evaluation.sample
-    floors = (*_read_floors(at_least, "at_least", 1), *_read_floors(at_most, "at_most", -1))
-    here = {one: one.on(sample) for one in (objective, *(floor.metric for floor in floors))}
-    searched = tuple(floor._replace(metric=here[floor.metric]) for floor in floors)
-    conditions: tuple[Condition, ...] = searched
-    if confidence is None:
-        best = search_or_refuse(sample.tally, here[objective], searched)
-    else:
-        best, conditions = search_guaranteed(sample, here[objective], searched, confidence)
-    asked = {"objective": objective, "floors": floors, "confidence": confidence}
-    found = {"threshold": best.threshold, "ties": best.ties, "tie_count": best.tie_count}
-    return Cut.of(best.counts, evaluation=evaluation, _conditions=conditions, _on_sample=here, **asked, **found)
+class Goal(NamedTuple):
+    """What a cut is chosen for."""
+
+    objective: CountMetric
+    floors: tuple[Floor, ...]
+    confidence: float | None
+    steady: bool
+
+    @classmethod
+    def read(
+        cls, metric: MetricLike, at_least: Floors, at_most: Floors, confidence: float | None, steady: bool = False
+    ) -> "Goal":
+        objective = metric_of(metric, CountMetric)
+        floors = (*_read_floors(at_least, "at_least", 1), *_read_floors(at_most, "at_most", -1))
+        if confidence is not None:
+            check_confidence(confidence, floors)
+        return cls(objective, floors, confidence, bool(steady))
+
+    def __str__(self) -> str:
+        goal = f"{'highest' if self.objective.best == 'high' else 'lowest'} {self.objective.name}"
+        return goal + (f" with {' and '.join(map(str, self.floors))}" if self.floors else "")
+
+    def fact(self, where: str = "") -> Fact:
+        sure = f", at {percent(self.confidence)} confidence" if self.confidence else ""
+        return "Goal", f"{self}{where}{sure}{'; the steady cut' * self.steady}"
+
+
+def choose_cut(evaluation: "Evaluation", goal: Goal, sharing: Sharing = ALONE) -> "Cut":
+    sample = evaluation.sample
+    here = {one: one.on(sample) for one in (goal.objective, *(floor.metric for floor in goal.floors))}
+    searched = [floor._replace(metric=here[floor.metric]) for floor in goal.floors]
+    best, conditions = search_guaranteed(sample, here[goal.objective], searched, goal.confidence, sharing)
+    return Cut.found(evaluation, goal, best, conditions, here)
 
 
 def _read_floors(given: Floors, name: str, sign: int) -> list[Floor]:
@@ -86,9 +107,40 @@ class Cut(Point):
     objective: CountMetric
     floors: tuple[Floor, ...]
     confidence: float | None
+    steady: bool
     ties: tuple[float, ...]  # the other optimal thresholds, up to 1,000 of the `tie_count`
     tie_count: int
+    where = ""  # the floors hold, if not on all rows together
     _conditions: tuple[Condition, ...]  # the floors as they were searched, tightened by `confidence`
+    _best: Optimum  # the plain optimum, which a steady cut need not be
+
+    @classmethod
+    def found(
+        cls,
+        evaluation: "Evaluation",
+        goal: Goal,
+        best: Optimum,
+        conditions: tuple[Condition, ...],
+        here: dict[CountMetric, CountMetric],
+        **more: Any,
+    ) -> Self:
+        """From the plain optimum. `here` holds the goal's metrics as they are on these rows."""
+        shared = {"evaluation": evaluation, "_conditions": conditions, "_on_sample": here, "_best": best, **more}
+        cut = best
+        if goal.steady:
+            cut = steady_cut(evaluation.sample, best, here[goal.objective], conditions).cut
+        own = {"threshold": cut.threshold, "ties": cut.ties, "tie_count": cut.tie_count}
+        return cls.of(cut.counts, **shared, **goal._asdict(), **own)
+
+    @property
+    def goal(self) -> Goal:
+        return Goal(self.objective, self.floors, self.confidence, self.steady)
+
+    def counterpart(self) -> tuple[Optimum, float]:
+        """The steady cut beside a plain one, and how much the resamples' cuts vary; or the plain beside the steady."""
+        if self.steady:
+            return self._best, math.inf
+        return steady_cut(self.evaluation.sample, self._best, self._here(self.objective), self._conditions)
 
     def expected(
         self, metric: MetricLike | None = None, level: float = 0.95, *, resamples: int | None = None, seed: int = 0
@@ -98,13 +150,16 @@ class Cut(Point):
         The cut is chosen again on each resample and measured on the rows left out. All metrics share the resamples.
         """
         check_level(level)
+        found = self.objective if metric is None else metric_of(metric, CountMetric)
+        return self.optimism(resamples, seed).expected(self._here(found), level)
+
+    def optimism(self, resamples: int | None, seed: int) -> Optimism:
         if resamples is None:
             resamples = usual_resamples(self.evaluation.tally, [self.objective, *(one.metric for one in self.floors)])
         draws = Draws(resamples, seed, MOST_RESAMPLES)
         if (key := (draws.resamples, draws.seed)) not in self._optimism:
             self._optimism[key] = Optimism(self.sampled, self._here(self.objective), self._conditions, draws)
-        found = self.objective if metric is None else metric_of(metric, CountMetric)
-        return self._optimism[key].expected(self._here(found), level)
+        return self._optimism[key]
 
     @lazy
     def _optimism(self) -> dict[tuple[int, int], Optimism]:
@@ -118,9 +173,9 @@ class Cut(Point):
     @lazy
     def threshold_text(self) -> str:
         """The threshold as it is saved or, if that is long, six or more of its digits that flag the same rows."""
-        return "nobody" if self.threshold is None else self._text_of(self.threshold)
+        return "nobody" if self.threshold is None else self.text_of(self.threshold)
 
-    def _text_of(self, score: Threshold) -> str:
+    def text_of(self, score: Threshold) -> str:
         tally = self.evaluation.tally
         return shortest(score, gap_around(tally, score).unflagged, tally.score_type, tally.direction)
 
@@ -128,14 +183,16 @@ class Cut(Point):
     def notes(self) -> list[str]:
         """What a reader should know, such as which floors are guaranteed."""
         notes = []
-        if self.threshold is None:
+        if self.threshold is None and self.steady:
+            notes.append(f"Flag nobody: in most resamples that has the best {self.objective.name}.")
+        elif self.threshold is None:
             rivals = "every observed threshold that meets the floors" if self.floors else "every observed threshold"
             notes.append(f"Flag nobody: that beats {rivals} on {self.objective.name}.")
-        elif not self.floors and self.objective.chance is not None and self.youden <= CLOSE:
+        elif not self.floors and self.objective.chance is not None and self._best.counts.youden <= CLOSE:
             notes.append("No cut beats chance on these rows.")
         elif not self.fn and not self.tn:
             notes.append("This cut flags every row.")
-        return notes + floor_notes(self.floors, self.confidence, self.evaluation.sample.clustered)
+        return notes + floor_notes(self.floors, self.confidence, self.evaluation.sample.clustered, self.where)
 
     def explain(self) -> str:
         """A few plain sentences: what the cut finds and misses, the price of a miss it implies, and the F1 cut."""
@@ -174,7 +231,7 @@ class Cut(Point):
 
     def fields(self, view: View, metrics: Iterable[CountMetric] | None = None) -> Fields:
         found = self.evaluation.sample_fields() | {"notes": self.evaluation.notes + self.notes} | self.own_fields()
-        found |= {"floors": [str(floor) for floor in self.floors], "confidence": self.confidence}
+        found |= {"floors": [str(floor) for floor in self.floors], "confidence": self.confidence, "steady": self.steady}
         return found | self.prevalence_fields(view) | {"explanation": self.explain()}
 
     def report(self, view: View) -> Report:
@@ -186,6 +243,7 @@ class Cut(Point):
             rescaled = self.at_prevalence(view.prevalence)
             rows = [[metric.both_titles, rescaled.estimate(metric)] for metric in (TwoByTwo.precision, TwoByTwo.npv)]
             grids.append(Grid([f"At {percent(view.prevalence)} prevalence", "From these rows*"], rows))
+        grids += self._more_blocks(view)
         remarks = reasons((metric, found) for metric, both in estimates.items() for found in both)
         facts, notes = self._facts(), self.evaluation.notes + self.notes
         if not view.page:
@@ -197,19 +255,19 @@ class Cut(Point):
             "Threshold report", facts, [*page.notes, *notes], sections, self._headlines(), "", metrics, page.terms
         )
 
+    def _more_blocks(self, view: View) -> Sequence[Block]:
+        return ()
+
     def _facts(self) -> list[Fact]:
-        goal = f"{'highest' if self.objective.best == 'high' else 'lowest'} {self.objective.name}"
-        goal += f" with {' and '.join(map(str, self.floors))}" if self.floors else ""
-        goal += f", at {percent(self.confidence)} confidence" if self.confidence else ""
-        facts = [self.evaluation.fact, ("Goal", goal), self.fact]
+        facts = [self.evaluation.fact, self.goal.fact(self.where), self.fact]
         if self.tie_count:
             more = f" and {self.tie_count - MOST_TIES:,} more" if self.tie_count > MOST_TIES else ""
-            tied = ", ".join(map(self._text_of, self.ties[:MOST_TIES]))
+            tied = ", ".join(map(self.text_of, self.ties[:MOST_TIES]))
             facts.append(("Ties", f"as good, but flagging more: {tied}{more}"))
         low, high = self.expected().threshold_low, self.expected().threshold_high
         if low is not None and high is not None and low < high:
             ends = _told_apart(*(float(self.threshold_text) if end == self.threshold else end for end in (low, high)))
-            facts.append(("Range", f"other samples would put the cut between about {ends}"))
+            facts.append(("Range", f"other samples would put the {'plain ' * self.steady}cut between about {ends}"))
         return facts
 
     def _headlines(self) -> list[Headline]:

@@ -10,7 +10,7 @@ from cutline.render import frames
 from cutline.render.model import BRACKETS, Cell, Grid, Report, Statistic, as_count, brief
 from cutline.render.view import View
 from cutline.results.cut import Cut
-from cutline.results.point import Point
+from cutline.results.point import Point, refuse_several
 from cutline.results.result import Result
 from cutline.stats.count_metric import CountMetric
 from cutline.stats.counts import CELLS, TwoByTwo
@@ -40,6 +40,7 @@ def point_for(evaluation: "Evaluation", rule: Any) -> Point:
     """The point of a threshold, of a cut, or of a metric whose best threshold is taken."""
     if isinstance(rule, Point) and rule.evaluation is evaluation:
         return rule
+    refuse_several(rule)
     if rule is None or isinstance(plain_number(rule), Real) or hasattr(rule, "threshold"):
         return evaluation.at(rule)
     return evaluation.best_threshold(rule)
@@ -97,9 +98,10 @@ class CutComparison(Result, Mapping[Any, Point]):
             rows.append([metric.title, *(_cell(point, metric) for point in points)])
             if any(chosen := [cut if cut and cut.objective.is_same(metric) else None for cut in cuts]):
                 rows.append([" expected", *(cut.expected() if cut else "" for cut in chosen)])
-        header = [f"Best {cut.objective.title}*" if cut else fixed for cut in cuts]
-        chose = "* Measured on the rows that chose the cut; 'expected' is for new data."
-        return Grid(["Cut", *header], rows, chose if any(cuts) else BRACKETS)
+        names = [f"Best {cut.objective.title}" if cut else fixed for cut in cuts]
+        header = [name + "*" * point.chosen_here for name, point in zip(names, points)]
+        chose = "* Measured on the rows that chose the cut" + "; 'expected' is for new data" * any(cuts) + "."
+        return Grid(["Cut", *header], rows, chose if any(point.chosen_here for point in points) else BRACKETS)
 
 
 def _cell(point: Point, metric: CountMetric) -> Cell:

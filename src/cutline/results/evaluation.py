@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Any, Unpack, overload
 
 from cutline.counting.build import build_tally
 from cutline.counting.samples import Sample
@@ -47,6 +47,8 @@ if TYPE_CHECKING:
     from cutline.results.overview import Overview
     from cutline.results.point import Point
     from cutline.results.result import Drawn, Fields
+    from cutline.results.rule import ZoneRule
+    from cutline.results.zone import Zone
     from cutline.stats.keys import MetricLike
 
 
@@ -211,10 +213,21 @@ class Evaluation(Result, RocMetrics, PrecisionRecallMetrics, ProbabilityMetrics)
 
         return Band(self.sample, kind, at, level)
 
-    def at(self, threshold: object) -> Point:
-        """The counts and metrics at a number, at a cut chosen on other rows, or at one from `load_cut`."""
+    @overload
+    def at(self, threshold: Zone | ZoneRule) -> Zone: ...  # type: ignore[overload-overlap]
+    @overload
+    def at(self, threshold: object) -> Point: ...
+    def at(self, threshold: object) -> Point | Zone:
+        """The counts and metrics at a number, at a cut chosen on other rows, or at one from `load_cut`.
+
+        At a grey zone, it gives that zone on these rows.
+        """
         from cutline.results.point import point_at
 
+        if hasattr(threshold, "clear") and hasattr(threshold, "flag"):
+            from cutline.results.zone import Zone
+
+            return Zone(point_at(self, threshold.clear), point_at(self, threshold.flag))
         return point_at(self, threshold)
 
     def best_threshold(
@@ -223,15 +236,27 @@ class Evaluation(Result, RocMetrics, PrecisionRecallMetrics, ProbabilityMetrics)
         at_least: Floors = None,
         at_most: Floors = None,
         confidence: float | None = None,
+        *,
+        steady: bool = False,
     ) -> Cut:
         """The observed score that is best for `metric`; among equals, the one that flags fewest.
 
         `at_least` and `at_most` map metrics to bounds. With `confidence`, bounds on recall, specificity and
-        precision hold on new data with that probability, and not only on these rows.
+        precision hold on new data with that probability, and not only on these rows. `steady` takes the median of
+        the best cuts of resamples, which does better on new data.
         """
-        from cutline.results.cut import choose_cut
+        from cutline.results.cut import Goal, choose_cut
 
-        return choose_cut(self, metric, at_least, at_most, confidence)
+        return choose_cut(self, Goal.read(metric, at_least, at_most, confidence, steady))
+
+    def grey_zone(self, sensitivity: float = 0.95, specificity: float = 0.95, confidence: float | None = None) -> Zone:
+        """Two cuts: one that clears rows at this sensitivity, and one that flags them at this specificity.
+
+        The rows between them are for review. With `confidence`, both hold on new data with that probability.
+        """
+        from cutline.results.zone import choose_zone
+
+        return choose_zone(self, sensitivity, specificity, confidence)
 
     def compare_rules(self, rules: Iterable[Any] = ("youden", "f1")) -> CutComparison:
         """Cuts side by side. A rule is a threshold, a cut, or a metric whose best threshold is taken."""

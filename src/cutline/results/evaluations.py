@@ -1,6 +1,7 @@
 """Named binary evaluations: the one mechanism behind classes, labels and groups."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -86,12 +87,26 @@ class Evaluations(Collection[Evaluation]):
 
     def at(self, threshold: object) -> Points:
         """Each member's counts at one threshold or cut, or at its own from a mapping."""
-        chosen = threshold if isinstance(threshold, Mapping) else dict.fromkeys(self.labels, threshold)
-        if unset := [label for label in self.labels if label not in chosen]:
-            raise InputError(f"no threshold is given for the {self.members.noun} {unset[0]!r}.")
         by_all = self.samples.disjoint and rows_that_chose(threshold) == self.rows
         by_all = by_all and was_chosen_on(self.pooled, threshold)
-        return Points(self, [point_at(member, chosen[label], by_all) for label, member in self.items()])
+        cuts = zip(self.items(), self.cuts_of(threshold))
+        return Points(self, [point_at(member, cut, by_all) for (_, member), cut in cuts])
+
+    def cuts_of(self, threshold: object) -> list[object]:
+        """Each member's."""
+        if not isinstance(threshold, Mapping):
+            return [threshold] * len(self)
+        if unset := [label for label in self.labels if label not in threshold]:
+            raise InputError(f"no threshold is given for the {self.members.noun} {unset[0]!r}.")
+        return [threshold[label] for label in self.labels]
+
+    @contextmanager
+    def naming(self, index: int) -> Iterator[None]:
+        """Inside, a refusal says which member it is about."""
+        try:
+            yield
+        except InputError as error:
+            raise InputError(f"for the {self.members.noun} {self.labels[index]!r}, {error}") from None
 
     # What it reports
 
@@ -107,8 +122,8 @@ class Evaluations(Collection[Evaluation]):
 
     def _lineup(self, cut: object) -> Lineup:
         order = list(range(len(self))) if len(self) <= MOST_NAMED else self._best_first(AREAS[0]) or [0]
-        labels = [self.labels[index] for index in order]
-        return Lineup(labels, lambda place: self.member(order[place]).series(cut), self.counted)
+        labels, cuts = [self.labels[index] for index in order], self.cuts_of(cut)
+        return Lineup(labels, lambda place: self.member(order[place]).series(cuts[order[place]]), self.counted)
 
     def _forest(self, metric: MetricLike = "auc") -> Forest:
         found, (average, whole) = metric_of(metric, *self.member_kinds), self.judged_by
@@ -148,4 +163,4 @@ class Evaluations(Collection[Evaluation]):
             return sections
         points = self.at(view.at)
         blocks = [*points.blocks(view), *[Pictures({"trend": points.plot})] * (view.page and self.in_order)]
-        return [*sections, Section(f"{points.member(0).mark.name}, in each {noun}", blocks)]
+        return [*sections, Section(f"{points.name}, in each {noun}", blocks)]

@@ -1,14 +1,16 @@
 """A cut in a few plain sentences, with its sample's numbers."""
 
 import math
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from cutline.arrays import to_host
 from cutline.counting.coarse import coarsen
 from cutline.counting.tally import Slice
+from cutline.errors import option
 from cutline.formatting import count, number, percent
+from cutline.intervals.steady import RESAMPLES
 from cutline.stats.arithmetic import ratio
 from cutline.stats.costs import Cost, CostByRow
 from cutline.stats.counts import TwoByTwo
@@ -16,11 +18,13 @@ from cutline.stats.counts import TwoByTwo
 if TYPE_CHECKING:
     from cutline.results.cut import Cut
 
+UNSTABLE = 0.05  # of a class, between the quartiles of the resamples' cuts
+
 
 def explain(cut: "Cut") -> str:
     sentences = [_what_it_flags(cut), _why_it_was_chosen(cut)]
     if cut.positives and cut.negatives:
-        sentences += [_price_of_a_miss(cut), _beside_another_rule(cut)]
+        sentences += [_price_of_a_miss(cut), _beside_another_rule(cut), _beside_its_counterpart(cut)]
     if cut.evaluation.tally.weighted:
         sentences.append("The counts are sums of sampling weights.")
     return " ".join(filter(None, sentences))
@@ -39,7 +43,7 @@ def _what_it_flags(cut: "Cut") -> str:
 
 def _why_it_was_chosen(cut: "Cut") -> str:
     objective, floors = cut.objective, " and ".join(map(str, cut.floors))
-    among = f"Of the cuts that meet {floors}" if floors else "Of all cuts"
+    among = f"Of the cuts that meet {floors}{cut.where}" if floors else "Of all cuts"
     if cut.confidence:
         among += " with the margin that the guarantee needs"
     title = (
@@ -48,6 +52,9 @@ def _why_it_was_chosen(cut: "Cut") -> str:
         else objective.title.lower()
     )
     write = count if objective.is_total else number
+    if cut.steady:
+        nearest = f", or the nearest that meets {floors}{cut.where}" if floors else ""
+        return f"It is the median of the cuts with the {objective.best}est {title} in {RESAMPLES} resamples{nearest}."
     best = f"{among}, it has the {objective.best}est {title}, {write(cut.value(objective))}"
     if isinstance(objective, Cost) and cut.threshold is not None:
         best += f", against {write(cut.evaluation.at(None).value(objective))} for flagging nobody"
@@ -109,12 +116,28 @@ def _beside_another_rule(cut: "Cut") -> str:
     """The best F1 cut; or Youden's, beside that one."""
     rule, name = (TwoByTwo.youden, "Youden") if cut.objective is TwoByTwo.f1 and not cut.floors else (TwoByTwo.f1, "F1")
     other = cut.evaluation.best_threshold(rule)
-    caught, alarms = other.tp - cut.tp, other.fp - cut.fp
     if other.threshold == cut.threshold:
         return f"It is also the best {name} cut."
-    found = f"finds {_change(caught, 'positive', 'positives')}"
+    return f"The best {name} cut, {_scores(other)}, {_differs(other, cut)}."
+
+
+def _beside_its_counterpart(cut: "Cut") -> str:
+    """The plain optimum beside a steady cut; and the steady one beside a plain one that is unstable."""
+    if cut.floors and not cut.steady:
+        return ""  # a floor mostly holds both in one place
+    other, spread = cut.counterpart()
+    if other.threshold == cut.threshold or spread < UNSTABLE:
+        return ""
+    where = "nobody" if other.threshold is None else f"{cut.text_of(other.threshold)} or {cut.evaluation.direction}"
+    if cut.steady:
+        return f"The plain optimum flags {where}: on these rows it {_differs(other.counts, cut)}."
+    return f"This cut is unstable: {option('steady', True)} flags {where}, and tends to do better on new data."
+
+
+def _differs(other: TwoByTwo[Any], cut: "Cut") -> str:
+    caught, alarms = other.tp - cut.tp, other.fp - cut.fp
     return (
-        f"The best {name} cut, {_scores(other)}, {found} and raises {_change(alarms, 'false alarm', 'false alarms')}."
+        f"finds {_change(caught, 'positive', 'positives')} and raises {_change(alarms, 'false alarm', 'false alarms')}"
     )
 
 

@@ -20,7 +20,9 @@ from cutline.results.collection import MEANS
 from cutline.results.comparing import for_each, measure_at, model_notes
 from cutline.results.comparison import Comparison, check_count
 from cutline.results.counts import metric_of, refuse_total
+from cutline.results.cut import Floors, Goal
 from cutline.results.evaluations import Evaluations
+from cutline.results.group_cut import GroupCut, choose_for_groups
 from cutline.results.named import GROUPS
 from cutline.results.result import Fields
 from cutline.stats.count_metric import CountMetric
@@ -58,10 +60,12 @@ def evaluate_groups(
         from cutline.sources.large.results import CountedGroups, count_large
 
         parts = {"label": y_true, "score": y_score, "group": by}
-        found = columns_or_engine(data, memory_limit, sample_weight, counts, cluster, pos_label=pos_label, **parts)
+        found = columns_or_engine(
+            data, memory_limit, sample_weight, counts, cluster, pos_label=pos_label, every=every, **parts
+        )
         if isinstance(found, Engine):
             refuse_ignoring(ignore_index)
-            counted = count_large(found, pos_label, direction, missing)
+            counted = count_large(found, pos_label, direction, missing, every)
             large = CountedGroups(counted)
             return Groups(large.grouping, large, counted.classes)
         y_true, y_score, by, sample_weight, counts, cluster = found
@@ -89,6 +93,21 @@ class Groups(Evaluations):
 
     def _classes(self, index: int | None) -> TwoClasses:
         return self._two_classes
+
+    def best_threshold(
+        self,
+        metric: MetricLike = "youden",
+        at_least: Floors = None,
+        at_most: Floors = None,
+        confidence: float | None = None,
+        *,
+        steady: bool = False,
+    ) -> GroupCut:
+        """One cut for all groups: the best for `metric` on all rows, among those that meet the floors in every group.
+
+        With `confidence`, the floors hold in all groups together on new data.
+        """
+        return choose_for_groups(self, Goal.read(metric, at_least, at_most, confidence, steady))
 
     def compare(
         self, metric: MetricLike = "auc", *, method: str | None = None, at: object = None, level: float = 0.95

@@ -5,11 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from cutline.arrays import Array, Floats
+from cutline.arrays import Array
 from cutline.counting.label_samples import label_samples
 from cutline.counting.samples import ColumnSamples, GappedSamples
 from cutline.inputs.gate import Direction, Missing, check_direction
 from cutline.inputs.images import labels_by_pixel
+from cutline.inputs.matching import positions
 from cutline.inputs.multilabel import admit_cells, read_label_tables
 from cutline.intervals.averages import PooledRankings
 from cutline.intervals.measure import Measure
@@ -17,14 +18,14 @@ from cutline.render.model import Headline, Report
 from cutline.render.view import View
 from cutline.results.collection import MEANS
 from cutline.results.counts import metric_of
+from cutline.results.cut import Floors, Goal
 from cutline.results.evaluations import Evaluations
+from cutline.results.label_cuts import LabelCuts, choose_for_labels
 from cutline.results.named import LABELS
-from cutline.results.points import Points
 from cutline.results.result import Fields, attributes
+from cutline.results.rule import LabelRules
 from cutline.results.splitter import Splitter, groupable
-from cutline.stats.count_metric import CountMetric
-from cutline.stats.counts import for_average, of_cells
-from cutline.stats.keys import Averaged
+from cutline.stats.keys import Averaged, MetricLike
 from cutline.stats.metric import Metric
 from cutline.stats.ranking import RankingMetric
 
@@ -89,12 +90,24 @@ class Multilabel(Evaluations):
             return _PooledWithGaps(self.samples, metric, metric_of(metric.of, RankingMetric))
         return super()._measure_average(metric, by_row)
 
-    def at(self, threshold: object) -> Points:
-        """Each label's counts at one threshold or cut, or at its own from a mapping."""
-        points = super().at(threshold)
-        if not isinstance(self.samples, GappedSamples):
-            return points
-        return _PointsWithGaps(self, [point for _, point in points.items()])
+    def best_threshold(
+        self,
+        metric: MetricLike = "youden",
+        at_least: Floors = None,
+        at_most: Floors = None,
+        confidence: float | None = None,
+        *,
+        steady: bool = False,
+    ) -> LabelCuts:
+        """Each label's own best cut, as in `Evaluation.best_threshold`. `confidence` is for all labels together."""
+        return choose_for_labels(self, Goal.read(metric, at_least, at_most, confidence, steady))
+
+    def cuts_of(self, threshold: object) -> list[object]:
+        if isinstance(threshold, LabelCuts | LabelRules):
+            cuts = [cut for _, cut in threshold.items()] if isinstance(threshold, LabelCuts) else threshold.rules
+            places = positions(self.labels, threshold.labels)
+            threshold = {label: cuts[place] for label, place in zip(self.labels, places) if place >= 0}
+        return super().cuts_of(threshold)
 
     def fields(self, view: View) -> Fields:
         found = attributes(self, "rows", "dropped", "direction", "notes", "labels")
@@ -118,11 +131,3 @@ class _PooledWithGaps(PooledRankings):
 
     def read(self, sums: Array) -> Array:
         return self._pooled.replicate(sums[:, self.samples.entry_rows])
-
-
-class _PointsWithGaps(Points):
-    def _by_row(self, metric: CountMetric) -> Floats:
-        cells = np.zeros((len(self.design), 4))
-        for member, point in enumerate(self._points):
-            cells[self.evaluations.samples.places(member), point.sampled.rows[1]] += 1
-        return for_average(metric, of_cells(cells))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 
-from cutline.errors import InputError, option
+from cutline.errors import ON_COMMAND_LINE, InputError, listing, option
 from cutline.formatting import count, percent
 from cutline.inputs.two_classes import same_class
 from cutline.intervals.costs import RowCostMeasure
@@ -22,7 +22,7 @@ from cutline.render.view import View
 from cutline.results.counts import SHOWN, Counts, keyed
 from cutline.results.fingerprint import Fingerprint
 from cutline.results.result import Fields
-from cutline.results.rule import Rule
+from cutline.results.rule import LabelRules, Rule, ZoneRule
 from cutline.results.table import statistics_of
 from cutline.stats.costs import PricedRows
 from cutline.stats.count_metric import CountMetric
@@ -176,6 +176,7 @@ class Point(Counts[float]):
 
 def point_at(ev: "Evaluation", threshold: object, chosen_here: bool = False) -> Point:
     """`chosen_here` is for rows that are a part of those that chose the cut."""
+    refuse_several(threshold)
     chosen_here = chosen_here or was_chosen_on(ev, threshold)
     if hasattr(threshold, "threshold"):
         threshold = _threshold_of(ev, threshold._bare_rule if isinstance(threshold, Point) else threshold)
@@ -183,6 +184,16 @@ def point_at(ev: "Evaluation", threshold: object, chosen_here: bool = False) -> 
     tp, fp = counts_at(ev.tally, [typed])
     counts = TwoByTwo(tp.item(), fp.item(), ev.positives, ev.negatives)
     return Point.of(counts, evaluation=ev, threshold=typed, chosen_here=chosen_here)
+
+
+def refuse_several(given: object) -> None:
+    """Where one cut is needed."""
+    rule = None if isinstance(given, Point) else getattr(given, "rule", given)
+    if isinstance(rule, ZoneRule):
+        own = "Name one of its thresholds" if ON_COMMAND_LINE.get() else "Pass its .clear or its .flag"
+        raise InputError(f"a grey zone has two cuts, and this takes one. {own}.")
+    if isinstance(rule, LabelRules):
+        raise InputError(f"these are cuts for the labels {listing(rule.labels)}, so they need several labels a row.")
 
 
 def rows_that_chose(cut: object) -> int | None:

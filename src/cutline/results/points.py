@@ -25,6 +25,10 @@ if TYPE_CHECKING:
     from cutline.results.result import Drawn
 
 
+def stacked(tables: Sequence[TwoByTwo[Any]]) -> Counts[Floats]:
+    return Counts.of(TwoByTwo(*map(np.array, zip(*(table.parts[:4] for table in tables)))))
+
+
 class Points(CountsCollection[Point]):
     """The members of `evaluations`, each at its own threshold or at the same."""
 
@@ -38,7 +42,7 @@ class Points(CountsCollection[Point]):
 
     @lazy
     def counts(self) -> Counts[Floats]:
-        return Counts.of(TwoByTwo(*map(np.array, zip(*(point.parts[:4] for point in self._points)))))
+        return stacked(self._points)
 
     @property
     def support(self) -> Floats:
@@ -57,7 +61,10 @@ class Points(CountsCollection[Point]):
     def _by_row(self, metric: CountMetric) -> Floats:
         if self.evaluations.samples.disjoint:
             return super()._by_row(metric)
-        return for_average(metric, of_cells(sum(np.eye(4)[point.sampled.rows[1]] for point in self._points)))
+        cells, rows = np.zeros((len(self.design), 4)), np.arange(len(self.design))
+        for member, point in enumerate(self._points):
+            cells[rows[self.evaluations.samples.places(member)], point.sampled.rows[1]] += 1
+        return for_average(metric, of_cells(cells))
 
     def _own_notes(self) -> list[str]:
         return [CHOSEN_HERE] * any(point.chosen_here for point in self._points)
@@ -78,8 +85,7 @@ class Points(CountsCollection[Point]):
 
     def trend_of(self, metric: MetricLike | None = None) -> Trend:
         metrics = self.evaluations.at_a_cut if metric is None else [metric_of(metric, CountMetric)]
-        names = {point.mark.name for point in self._points}
-        return self.trend(metrics, f"{names.pop()}," if len(names) == 1 else "Each at its own cut,")
+        return self.trend(metrics, f"{self.name},")
 
     def plot(self, kind: str | None = None, **options: Any) -> "Drawn":
         """Each member's `metric` with its interval: as a `"trend"`, or one above another as `"intervals"`."""
@@ -90,6 +96,12 @@ class Points(CountsCollection[Point]):
             return self.forest(found, self.average(found, average), whole)
 
         return plot_several(kind, forest=forest, trend=self.trend_of if self.in_order else None, **options)
+
+    @property
+    def name(self) -> str:
+        """`At 0.5`."""
+        names = {point.mark.name for point in self._points}
+        return names.pop() if len(names) == 1 else "Each at its own cut"
 
     def blocks(self, view: View) -> Sequence[Block]:
         conditions = {point.condition for point in self._points}

@@ -1,4 +1,4 @@
-"""A threshold apart from the rows that chose it, and the small JSON file that keeps it."""
+"""Decisions apart from the rows that chose them, and the small JSON files that keep them."""
 
 import math
 import os
@@ -9,19 +9,35 @@ from typing import Any
 
 import numpy as np
 
-from cutline.arrays import namespace
-from cutline.errors import InputError
-from cutline.inputs.columns import as_numbers, read_numbers, unwrap
+from cutline.arrays import Array, namespace, to_host
+from cutline.errors import InputError, listing
+from cutline.inputs.columns import Column, as_numbers, read_numbers, unwrap
 from cutline.inputs.gate import Direction, check_direction
+from cutline.inputs.tables import paired_by_name, read_table
 from cutline.results.fingerprint import Fingerprint
 from cutline.stats.thresholds import Threshold, flags, read_threshold
 
-FORMAT = 1
-LARGEST_FILE = 1 << 20
+FORMAT = 2  # a single cut is still written as 1, which every version reads
+LARGEST_FILE = 1 << 26
+OUTCOMES = ("clear", "review", "flag")
+
+
+class _Saved:
+    def as_saved(self) -> dict[str, Any]:
+        """The keys of its file."""
+        raise NotImplementedError
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write it for `load_cut`, whole or not at all."""
+        import json
+
+        from cutline.sources.output import write_text
+
+        write_text(path, json.dumps({"format": 1} | self.as_saved(), indent=2, ensure_ascii=False) + "\n")
 
 
 @dataclass(frozen=True)
-class Rule:
+class Rule(_Saved):
     """Flag a row as `pos_label` when its score is at or beyond `threshold`. A threshold of None flags nobody."""
 
     threshold: float | None
@@ -46,38 +62,101 @@ class Rule:
         if flattened := shape is not None and len(shape) not in (1, 2):
             column = unwrap(scores, "scores")
             column.flatten()
-        column = as_numbers(column) if flattened else read_numbers(scores, "scores")
-        if column.missing is not None:
-            raise InputError(f"{column.name} has {column.where(column.missing, 'missing value')}. Fill them in.")
+        column = _complete(as_numbers(column) if flattened else read_numbers(scores, "scores"))
         flagged = flags(column.values, self.threshold, column.type_name, self.direction)
         return namespace(flagged).reshape(flagged, shape)[()] if flattened else flagged
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        """Write the rule for `load_cut`, whole or not at all."""
-        import json
-
-        from cutline.sources.output import write_text
-
+    def as_saved(self) -> dict[str, Any]:
         threshold: Threshold = self.threshold
         if threshold is not None and not isinstance(threshold, int):
             if float(threshold) != threshold:
                 raise InputError(f"the threshold {threshold!r} has more digits than a cut file holds.")
             threshold = float(threshold) if math.isfinite(threshold) else str(float(threshold))
         label = self.pos_label if isinstance(self.pos_label, str | int | float) else str(self.pos_label)
-        fields: dict[str, Any] = {
-            "format": FORMAT,
-            "threshold": threshold,
-            "direction": self.direction,
-            "pos_label": label,
-        }
-        fields |= {"floors": self.floors} if self.floors else {}
-        fields |= {"chosen_on": self.chosen_on._asdict()} if self.chosen_on else {}
-        text = json.dumps(fields, indent=2, ensure_ascii=False) + "\n"
-        write_text(path, text)
+        known = {"floors": self.floors, "chosen_on": self.chosen_on and self.chosen_on._asdict()}
+        fields = {"threshold": threshold, "direction": self.direction, "pos_label": label}
+        return fields | {key: value for key, value in known.items() if value}
 
 
-def load_cut(path: str | os.PathLike[str]) -> Rule:
-    """Read a saved cut, to `predict` with it or to recheck it with `Evaluation.at`."""
+@dataclass(frozen=True)
+class ZoneRule(_Saved):
+    """A row is cleared unless `clear` flags it, and is flagged if `flag` does. The rest are for review."""
+
+    clear: Rule
+    flag: Rule
+
+    def __post_init__(self) -> None:
+        if (self.clear.direction, self.clear.pos_label) != (self.flag.direction, self.flag.pos_label):
+            raise InputError("the two cuts of a grey zone must have one direction and one positive class.")
+        sign = 1 if self.direction == "higher" else -1
+        clear, flag = (math.inf if one.threshold is None else sign * one.threshold for one in (self.clear, self.flag))
+        if clear > flag:
+            raise InputError("the cut that flags is looser than the one that clears. Swap them.")
+
+    @property
+    def direction(self) -> Direction:
+        return self.clear.direction
+
+    @property
+    def pos_label(self) -> Any:
+        return self.clear.pos_label
+
+    def predict(self, scores: object) -> np.ndarray[Any, np.dtype[np.str_]]:
+        """`"clear"`, `"review"` or `"flag"` for each score."""
+        uncleared, flagged = (rule.predict(scores) for rule in (self.clear, self.flag))
+        return np.array(OUTCOMES)[np.add(to_host(uncleared), to_host(flagged), dtype=np.int8)]
+
+    def as_saved(self) -> dict[str, Any]:
+        return {"format": 2, "kind": "zone", "clear": self.clear.as_saved(), "flag": self.flag.as_saved()}
+
+
+@dataclass(frozen=True)
+class LabelRules(_Saved):
+    """A rule for each label, which is that rule's `pos_label`."""
+
+    rules: tuple[Rule, ...]
+
+    def __post_init__(self) -> None:
+        vars(self)["rules"] = tuple(self.rules)
+        if len({rule.direction for rule in self.rules}) != 1 or len(set(self.labels)) < len(self.rules):
+            raise InputError("cuts by label must have one direction, and each a label of its own.")
+
+    @property
+    def direction(self) -> Direction:
+        return self.rules[0].direction
+
+    @property
+    def labels(self) -> list[Any]:
+        return [rule.pos_label for rule in self.rules]
+
+    def predict(self, scores: object) -> np.ndarray[Any, np.dtype[np.bool_]]:
+        """Booleans, with a column for each of `labels`. Named columns of scores pair up with them by name."""
+        table = _complete(read_table(scores, "scores"))
+        if (width := table.values.shape[1]) != len(self.rules):
+            raise InputError(f"{table.name} has {width} columns, but the cuts are for {listing(self.labels)}.")
+        cuts = Column(table.values, "the cuts")
+        cuts.headers = self.labels
+        columns: list[Array] = [
+            flags(table.values[:, place], rule.threshold, table.type_name, rule.direction)
+            for place, rule in zip(paired_by_name(cuts, table).tolist(), self.rules)
+        ]
+        return namespace(table.values).stack(columns, axis=1)
+
+    def as_saved(self) -> dict[str, Any]:
+        return {"format": 2, "kind": "labels", "cuts": [rule.as_saved() for rule in self.rules]}
+
+
+AnyRule = Rule | ZoneRule | LabelRules
+
+
+def _complete(scores: Column) -> Column:
+    if scores.missing is not None:
+        raise InputError(f"{scores.name} has {scores.where(scores.missing, 'missing value')}. Fill them in.")
+    return scores
+
+
+def load_cut(path: str | os.PathLike[str]) -> Any:
+    """Read a saved `Rule`, `ZoneRule` or `LabelRules`, to `predict` with it or to recheck it with `at`."""
     import json
 
     if not isinstance(path, str | os.PathLike):
@@ -97,18 +176,36 @@ def load_cut(path: str | os.PathLike[str]) -> Rule:
         raise damaged("it has no format number")
     if fields["format"] > FORMAT:
         raise InputError(f"{path} has format {fields['format']}, but this cutline reads up to {FORMAT}. Upgrade it.")
+    try:
+        return _read_rule(fields) if fields["format"] == 1 else _read_several(fields)
+    except InputError as error:
+        raise damaged(str(error).partition(".")[0]) from None
+
+
+def _read_several(fields: dict[str, Any]) -> ZoneRule | LabelRules:
+    if fields.get("kind") == "zone":
+        return ZoneRule(_read_rule(fields.get("clear")), _read_rule(fields.get("flag")))
+    if fields.get("kind") == "labels" and isinstance(fields.get("cuts"), list):
+        return LabelRules(tuple(map(_read_rule, fields["cuts"])))
+    raise InputError("it holds neither a grey zone nor cuts by label")
+
+
+def _read_rule(fields: object) -> Rule:
+    if not isinstance(fields, dict):
+        raise InputError("one of its cuts is missing")
     threshold = fields.get("threshold", math.nan)
     threshold = float(threshold) if threshold in ("inf", "-inf") else threshold
     if threshold is not None and (type(threshold) not in (int, float) or threshold != threshold):
-        raise damaged("its threshold is not a number")
+        raise InputError("its threshold is not a number")
     if fields.get("direction") not in ("higher", "lower"):
-        raise damaged("its direction is not 'higher' or 'lower'")
+        raise InputError("its direction is not 'higher' or 'lower'")
     label = fields.get("pos_label")
     if not isinstance(label, str | int | float) or label != label:
-        raise damaged("it names no positive class")
+        raise InputError("it names no positive class")
     floors, on = fields.get("floors", []), fields.get("chosen_on")
     if not (isinstance(floors, list) and all(isinstance(floor, str) for floor in floors)):
-        raise damaged("its floors are not a list of conditions")
+        raise InputError("its floors are not a list of conditions")
     if on is not None and not (isinstance(on, dict) and on.keys() >= {*Fingerprint._fields}):
-        raise damaged("its chosen_on is not a fingerprint")
-    return Rule(threshold, fields["direction"], label).chosen(on and Fingerprint(on["rows"], on["digest"]), floors)
+        raise InputError("its chosen_on is not a fingerprint")
+    chosen_on = None if on is None else Fingerprint(on["rows"], on["digest"])
+    return Rule(threshold, fields["direction"], label).chosen(chosen_on, floors)

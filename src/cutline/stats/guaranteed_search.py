@@ -13,20 +13,14 @@ from cutline.counting.tally import Tally
 from cutline.errors import InputError, option
 from cutline.stats.count_metric import CountMetric
 from cutline.stats.counts import TwoByTwo, counts_of
-from cutline.stats.guarantees import Claim, PrecisionWalk, can_guarantee, claims
+from cutline.stats.guarantees import ALONE, Claim, Sharing, can_guarantee, claims, walked
 from cutline.stats.search import Condition, Floor, Optimum, gains, search, search_or_refuse
 
 CLASSES = ("positives", "negatives")
 GROWTHS = 1.15 ** np.arange(1, 100)  # the sizes tried, as multiples of the sample: up to a million
 
 
-def search_guaranteed(
-    sample: Sample,
-    objective: CountMetric,
-    floors: Sequence[Floor],
-    confidence: float,
-) -> tuple[Optimum, tuple[Condition, ...]]:
-    """The best of the cuts that pass the tests, and the conditions that stand for those tests."""
+def check_confidence(confidence: float, floors: Sequence[Floor]) -> None:
     if not (isinstance(confidence, Real) and 0.5 <= confidence < 1):
         raise InputError(f"confidence is {confidence!r}, but must be at least 0.5 and below 1, such as 0.95.")
     if not any(map(can_guarantee, floors)):
@@ -34,16 +28,33 @@ def search_guaranteed(
             f"{option('confidence')} guarantees a floor on recall, specificity or precision, but there is none. "
             f"Add one with {option('at_least')}, or leave the confidence out."
         )
-    tally = sample.tally
-    totals = tally.positives, tally.negatives
-    if not all(totals):
-        raise InputError(f"nothing can be guaranteed: there are no {CLASSES[totals.index(0)]}.")
-    claimed = claims(floors, float(confidence), sample)
+
+
+def tested_claims(sample: Sample, floors: Sequence[Floor], confidence: float, sharing: Sharing) -> list[Claim]:
+    """It refuses where the rows are too few for any cut to pass."""
+    totals = sample.tally.positives, sample.tally.negatives
+    claimed = claims(floors, float(confidence), sample, sharing)
     for claim in claimed:
+        if not (all(totals) if claim.rate is TwoByTwo.precision else totals[claim.side]):
+            raise InputError(f"nothing can be guaranteed: there are no {CLASSES[totals.index(0)]}.")
         _refuse_too_few(claim, totals, f"{claim.floor} cannot be guaranteed with {_percent(confidence)} confidence")
-    conditions = (*floors, *(claim.condition(totals) for claim in claimed))
-    walked = [each.along(tally) if isinstance(each, PrecisionWalk) else each for each in conditions]
-    if best := search(tally, objective, walked):
+    return claimed
+
+
+def conditions_of(floors: Sequence[Floor], claimed: Sequence[Claim], tally: Tally) -> tuple[Condition, ...]:
+    return (*floors, *(claim.condition((tally.positives, tally.negatives)) for claim in claimed))
+
+
+def search_guaranteed(
+    sample: Sample, objective: CountMetric, floors: Sequence[Floor], confidence: float | None, sharing: Sharing = ALONE
+) -> tuple[Optimum, tuple[Condition, ...]]:
+    """The best of the cuts that meet the floors and pass their tests, and the conditions that stand for both."""
+    tally = sample.tally
+    if confidence is None:
+        return search_or_refuse(tally, objective, floors), tuple(floors)
+    claimed = tested_claims(sample, floors, confidence, sharing)
+    conditions = conditions_of(floors, claimed, tally)
+    if best := search(tally, objective, walked(conditions, tally)):
         return best, conditions
     plain = search_or_refuse(tally, objective, floors)
     growth = _growth_needed(tally, objective, floors, claimed, plain.counts)
@@ -82,16 +93,16 @@ def _growth_needed(
     return None
 
 
-def floor_notes(floors: Sequence[Floor], confidence: float | None, clustered: bool) -> list[str]:
+def floor_notes(floors: Sequence[Floor], confidence: float | None, clustered: bool, where: str = "") -> list[str]:
     """Which floors will hold on new data, and which only on these rows."""
     guaranteed = [floor for floor in floors if can_guarantee(floor)]
     others = [floor for floor in floors if not can_guarantee(floor)]
     if confidence is None:
         advice = f"on new data it may be missed. To guarantee it, use {option('confidence', 0.95)}"
-        return [f"The cut meets {_listed(guaranteed)} on these rows; {advice}."] if guaranteed else []
+        return [f"The cut meets {_listed(guaranteed)}{where} on these rows; {advice}."] if guaranteed else []
     notes = [
-        f"Guaranteed with {_percent(confidence)} confidence: {_listed(guaranteed)} in the population that these "
-        "rows were drawn from."
+        f"Guaranteed with {_percent(confidence)} confidence: {_listed(guaranteed)}{where and where + ','} in the "
+        "population that these rows were drawn from."
     ]
     if clustered:
         notes.append("The guarantee is cautious: it allows for the rows of a cluster all erring together.")

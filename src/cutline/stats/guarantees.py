@@ -74,19 +74,35 @@ class Claim(NamedTuple):
         return Floor(self.rate, hits / trials if trials else math.inf)
 
 
-def claims(floors: Sequence[Floor], confidence: float, sample: Sample) -> list[Claim]:
+class Sharing(NamedTuple):
+    """What else must hold under the same confidence: other `cuts`, or the same cut in other `groups`."""
+
+    cuts: int = 1
+    groups: int = 1
+
+    def risk(self, rate: CountMetric, of_floor: float) -> float:
+        """Recall and specificity are monotone, so a cut that fails in any group fails in the one that is worst all
+        along, and only that group's test can be at fault. Precision may fail in one group here and in another there.
+        """
+        return of_floor / self.cuts / (self.groups if rate is TwoByTwo.precision else 1)
+
+
+ALONE = Sharing()
+
+
+def claims(floors: Sequence[Floor], confidence: float, sample: Sample, sharing: Sharing = ALONE) -> list[Claim]:
     """The floors that need a test. They share the risk equally, so that all hold together (Bonferroni)."""
     bounds = [(floor, floor.bound if floor.sign > 0 else 1 - floor.bound) for floor in floors if can_guarantee(floor)]
-    tested = [(floor, _RATES[floor.metric, floor.sign], bound) for floor, bound in bounds if bound > 0]
-    risk = (1 - confidence) / max(len(tested), 1)
+    rated = [(floor, _RATES[floor.metric, floor.sign], bound) for floor, bound in bounds if bound > 0]
+    tested = [(floor, rate, bound, sharing.risk(rate, (1 - confidence) / len(rated))) for floor, rate, bound in rated]
     tally = sample.tally
-    totals = tally.positives, tally.negatives
     if not sample.clustered and math.isclose(sum(class_sizes(tally)), sample.design.rows, rel_tol=1e-10):
-        even = tally.squares[0] / totals[0], tally.squares[1] / totals[1]  # one weight a class: the tests are exact
-        return [Claim(*each, risk, even) for each in tested]
+        totals = tally.positives, tally.negatives  # one weight a class: the tests are exact
+        positive, negative = (squares / total if total else 1.0 for squares, total in zip(tally.squares, totals))
+        return [Claim(*each, (positive, negative)) for each in tested]
     positives, negatives = _units(sample)
     found = []
-    for floor, rate, bound in tested:
+    for floor, rate, bound, risk in tested:
         rare = 0 if rate is TwoByTwo.precision else min(bound, 1 - bound)  # the flagged may be any sliver of a class
         found.append(Claim(floor, rate, bound, risk, (positives.worst_weight(rare), negatives.worst_weight(rare))))
     return found
@@ -100,6 +116,8 @@ class _ClassUnits(NamedTuple):
 
     def worst_weight(self, rare: float) -> float:
         """The weight of equal rows that vary as much as these would if the rarer outcome fell on the heaviest."""
+        if not len(self.weight):
+            return 1.0
         if not rare:
             return float(self.weight[0])
         mass, squares = running_sum(self.mass), running_sum(self.mass * self.weight)
@@ -181,6 +199,11 @@ class PrecisionWalk:
         places = (np.arange(len(hits))[:, None] * size + stretch) * size + highest_failed
         np.minimum.at(first.reshape(-1), places.ravel(), flagged.ravel())
         return np.minimum.accumulate(first[..., ::-1], axis=-1)[..., ::-1]
+
+
+def walked(conditions: Sequence[Condition], tally: Tally) -> list[Condition]:
+    """The conditions, ready to judge any slice of this tally."""
+    return [each.along(tally) if isinstance(each, PrecisionWalk) else each for each in conditions]
 
 
 def _stops(first_failures: Array) -> Array:

@@ -78,7 +78,7 @@ def search(tally: Tally, objective: CountMetric, floors: Sequence[Condition]) ->
     if objective.best is None:
         raise InputError(f"{objective.name} does not depend on the threshold; choose another metric.")
     goal = _Goal(objective, objective.sign, objective.exact and not tally.weighted)
-    best, nobody = _best_observed(tally, goal, floors), _nobody(tally)
+    best, nobody = _best_observed(tally, goal, floors), nobody_flagged(tally)
     allowed = all(floor.holds(nobody) for floor in floors) and not math.isnan(objective(nobody))
     if allowed and (best is None or goal.beats(nobody, best.counts)):
         return Optimum(None, nobody)
@@ -92,7 +92,7 @@ def search_or_refuse(tally: Tally, objective: CountMetric, floors: Sequence[Floo
     return best
 
 
-def _nobody(tally: Tally) -> TwoByTwo[Any]:
+def nobody_flagged(tally: Tally) -> TwoByTwo[Any]:
     zero = type(tally.positives)(0)
     return TwoByTwo(zero, zero, tally.positives, tally.negatives)
 
@@ -182,7 +182,7 @@ def _why_no_cut(tally: Tally, objective: CountMetric, floors: Sequence[Floor]) -
     alone: list[tuple[Floor, list[Floor]]] = [(floor, []) for floor in floors]
     together = [(floor, [other for other in floors if other is not floor]) for floor in floors]
     for floor, others in alone + together:
-        if not others and floor.holds(_nobody(tally)):
+        if not others and floor.holds(nobody_flagged(tally)):
             continue
         nearest = _best_observed(tally, _Goal(floor.metric, floor.sign, exact=False), others)
         if nearest and not floor.holds(nearest.counts):
