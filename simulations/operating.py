@@ -10,7 +10,7 @@ import numpy as np
 from samples import CLUSTERS, WEIGHTED_CLUSTERS, WEIGHTS, prevalence, sample
 from scipy.special import expit
 from shapes import HELD_OUT, SHAPES, Population
-from studies import PAIRED_RESAMPLES, Cells, Trial, population
+from studies import Cells, Trial, population
 
 import cutline
 
@@ -36,12 +36,15 @@ REPORTED_ON: Plan = (
     ],
 )
 MEMBERS = 6
+BETWEEN_GROUPS = ("recall at fall-out 0.1", "equal error rate")
 ALONG = np.linspace(0.05, 0.95, 7)
 
 
 def _cells(trial: Callable[..., Trial], plan: Plan, every: int = 1) -> Cells:
+    """Of the grid of designs and AUCs, one cell in `every`, on a diagonal."""
     shapes, aucs, designs = plan
-    for shape, ((design, m, n), auc) in zip(cycle(shapes), list(product(designs, aucs))[::every]):
+    grid = [cell for place, cell in enumerate(product(designs, aucs)) if place % every == place // len(aucs) % every]
+    for shape, ((design, m, n), auc) in zip(cycle(shapes), grid):
         name = f"{shape} {auc} ({m}, {n}){design and ', ' + design}"
         yield name, partial(trial, population(shape, auc), design, m, n)
 
@@ -105,9 +108,10 @@ def _equal_models(people: Population, design: str, m: int, n: int, random: np.ra
     scores = {name: people.scores(positive, normal) for name, normal in zip("ab", normals[1:])}
     groups = cutline.evaluate_groups(positive, scores["a"], np.arange(len(positive)) % 2, **options)
     for name, (key, _) in _truths(people, design, m, n).items():
-        paired = cutline.compare(positive, scores, key, resamples=PAIRED_RESAMPLES, direction="higher", **options)
+        paired = cutline.compare(positive, scores, key, direction="higher", **options)
         yield f"paired {name}", paired.pair("a", "b"), 0.0
-        yield f"{name} between groups", groups.compare(key).pair(0, 1), 0.0
+        if name in BETWEEN_GROUPS:
+            yield f"{name} between groups", groups.compare(key).pair(0, 1), 0.0
 
 
 def _bands(people: Population, design: str, m: int, n: int, random: np.random.Generator) -> Trial:
@@ -136,8 +140,8 @@ OPERATING_STUDIES: dict[str, tuple[str, Callable[[], Cells]]] = {
     f"{name}{held}{kind}": (f"{title}{where}", partial(_cells, trial, plan, every))
     for name, kind, title, trial, every in (
         ("operating", "", "Operating points", _one_model, 1),
-        ("operating-averages", "", "Averages of operating points", _averages, 2),
-        ("operating", "-tests", "Tests of operating points between equal models", _equal_models, 2),
+        ("operating-averages", "", "Averages of operating points", _averages, 3),
+        ("operating", "-tests", "Tests of operating points between equal models", _equal_models, 3),
         ("bands", "", "Bands", _bands, 1),
     )
     for held, where, plan in (("", "", CHOSEN_ON), ("-held-out", ", on other shapes and sizes", REPORTED_ON))

@@ -342,6 +342,37 @@ def compare_groups(name, design):
         yield metric, result.compare(metric, at=0.5).pair("b", "c")
 
 
+# Operating points and bands
+
+AT_A_RATE = (
+    "recall@fpr=0.1", "recall@fpr=0.001", "specificity@sensitivity=0.9", "precision@recall=0.8", "precision@flagged=10",
+    "recall@flagged_share=0.2", "recall@precision=0.6", "eer",
+)  # fmt: skip
+
+
+@study(EXACT, ["medium", "ties"], DESIGNS)
+@study(EXACT, ["small", "perfect", "rare", "large"], ["plain"])
+def operating_points(name, design):
+    sample, ev = evaluated(name, design)
+    for key in AT_A_RATE:
+        yield key, ev.estimate(key)
+    for kind in ("roc", "pr", "decision"):
+        band = ev.band(kind, [0.1, 0.5])
+        yield f"{kind} band", [*band.low.tolist(), *band.high.tolist()]
+    models = {"a": sample.score, "b": sample.rival}
+    for key in ("recall@fpr=0.1", "eer"):
+        compared = cutline.compare(sample.y, models, key, "influence", direction="higher", **sample.options)
+        yield f"paired {key}", compared.pair("a", "b")
+
+
+@study(EXACT, DESIGNS)
+def operating_points_of_groups(design):
+    result = grouped("large", design)
+    for key in ("recall@fpr=0.1", "recall@fpr=0.001", "eer"):
+        yield f"macro {key}", result.estimate(key)
+        yield f"{key} between groups", result.compare(key).pair("a", "b")
+
+
 # Guaranteed floors
 
 

@@ -28,9 +28,7 @@ AMOUNT, WEIGHT, CLUSTER = (
     LOGITS[:, 1].argsort().argsort() // 4,
 )
 OF_RANKING = [*declared(RankingMetric), cutline.partial_auc(0.3), cutline.partial_auc(0.3, standardized=True)]
-OF_RANKING += map(
-    keys.resolve_any, ("recall@fpr=0.1", "fpr@recall=0.7", "precision@recall=0.5", "recall@precision=0.5")
-)
+OF_RANKING += map(keys.resolve_any, ("recall@fpr=0.1", "fpr@recall=0.7", "precision@recall=0.5"))
 OF_RANKING += map(keys.resolve_any, ("recall@precision=0.5", "precision@flagged_share=0.2", "npv@sensitivity=0.9"))
 OF_COUNTS = [*declared(CountMetric), cutline.fbeta(2), cutline.net_benefit(0.2), cutline.cost(fp=1, fn=4)]
 

@@ -70,8 +70,10 @@ class MeanOfRankings(_OfSamples):
         units = np.array([spread.units if spread else 1.0 for spread in spreads])
         bias = sum(share * max(one.bias, one.slight_bias) for share, one in zip(shares, spreads) if one)
         variance += float(((shares * gaps)[lone] ** 2).sum())
-        offset = sum(share * one.offset for share, one in zip(shares, spreads) if one)
-        spread = Spread(variance, 1 / float((shares**2 / units).sum()), bias, offset=offset)
+        offset, down, up = shares @ [(one.offset, *one.open_arms) if one else (0, 0, 0) for one in spreads]
+        cautions = (f"For at least one {self._noun}: {one.caution}" for one in spreads if one and one.caution)
+        spread = Spread(variance, 1 / float((shares**2 / units).sum()), bias, offset=offset, open_arms=(down, up))
+        spread = spread._replace(caution=next(cautions, None))
         return score_interval(self._of, value, spread, method)
 
     @property
@@ -152,7 +154,7 @@ class PooledRankings(_OfSamples):
         if pooled.spread is None:
             return None
         units = min(pooled.spread.units, self.design.units)
-        spread = Spread(self.design.variance(self.influence()), units, pooled.spread.bias, offset=pooled.spread.offset)
+        spread = pooled.spread._replace(variance=self.design.variance(self.influence()), units=units, unseen=())
         return score_interval(pooled.metric, self.value, spread, method)
 
     def read(self, sums: Array) -> Array:

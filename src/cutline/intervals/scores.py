@@ -31,7 +31,9 @@ class Spread(NamedTuple):
     bias: float = 0.0  # how far chance alone raises the metric
     unseen: tuple[float, ...] = ()  # what each of the worst rows that the sample lacks would add
     slight_bias: float = 0.0  # which tells only in a mean of many
-    offset: float = 0.0  # from the value to the centre of the metric's own interval, which tells there too
+    offset: float = 0.0  # how far the truth tends to lie from the value, which tells there too
+    open_arms: Bounds = (0.0, 0.0)  # those of one with too few rows, which no number of such samples would shorten
+    caution: str | None = None
 
 
 def score_interval(metric: ScoreMetric, value: float, spread: Spread, method: str) -> Interval:
@@ -44,9 +46,10 @@ def score_interval(metric: ScoreMetric, value: float, spread: Spread, method: st
     def bounds(z: float) -> Bounds:
         low, high = interval.bounds(z)
         low, high = low - bias, max(high - metric.sure_bias * bias, (value + high) / 2)
-        return max(low + min(spread.offset, 0), metric.bounds[0]), min(high + max(spread.offset, 0), metric.bounds[1])
+        down, up = np.add(spread.open_arms, (min(spread.offset, 0), max(spread.offset, 0))).tolist()
+        return max(low + down, metric.bounds[0]), min(high + up, metric.bounds[1])
 
-    return interval._replace(bounds=bounds)
+    return interval._replace(bounds=bounds, caution=spread.caution)
 
 
 def _of_surprise(value: float, spread: Spread, method: str) -> Interval:
@@ -75,6 +78,14 @@ def own_interval(metric: Metric, value: float, own: OwnInterval, method: str) ->
 
     low, high = own.bounds(usual := normal_quantile(0.95))
     return Interval(value, (high - low) / (2 * usual), bounds, method, caution=own.too_few)
+
+
+def _with_own(spread: Spread, own: Interval) -> Spread:
+    """What a mean of such figures must allow for, beside their variance."""
+    down, up = (end - own.value for end in own.bounds(2.0 if own.caution else 0.0))
+    return (
+        spread._replace(open_arms=(down, up), caution=own.caution) if own.caution else spread._replace(offset=down + up)
+    )
 
 
 def _plain_wald(metric: Metric, method: str, interval: Interval) -> Interval:
@@ -181,7 +192,8 @@ class RankingMeasure(Measure):
             return None
         variance = self.variance(self._on_rows) if self._by_row else _tally_variance(self.sample.tally, influence)
         units, bias = influence.limiting(*self.sizes), influence.bias(variance, self.sizes)
-        return Spread(variance, units, bias, influence.unseen, influence.slight_bias, self._offset)
+        spread = Spread(variance, units, bias, influence.unseen, influence.slight_bias)
+        return _with_own(spread, self._own) if self._own else spread
 
     @lazy
     def design_effect(self) -> float:
@@ -193,17 +205,13 @@ class RankingMeasure(Measure):
         return own and own_interval(self.metric, self.value, own(self.design_effect), self.method)
 
     @property
-    def _offset(self) -> float:
-        """Where the rows are too few, no number of such samples would close the interval, so it is the whole arm."""
-        if self._own is None:
-            return 0.0
-        if self._own.caution:
-            return max((end - self.value for end in self._own.bounds(FURTHEST)), key=abs)
-        return sum(self._own.bounds(1.0)) / 2 - self.value
-
-    @property
     def freedom(self) -> float:  # type: ignore[override]
         return math.inf if self._own or (self.spread and self.spread.bias) else max(min(self.sizes) - 1, 2)
+
+    @property
+    def of_class_scores(self) -> bool:  # type: ignore[override]
+        """Resamples give the same correlation, far more slowly."""
+        return self._own is not None
 
     def closed_form(self) -> Interval | None:
         if self.why_no_variance:

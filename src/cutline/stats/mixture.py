@@ -16,7 +16,7 @@ from cutline.stats.counts import of_cells
 from cutline.stats.crossings import Axis, Tables, between, cells_of, steps_to, tables_at
 
 COUNTS, REACH = 80, 6  # so many counts are tried, within so many standard deviations
-HALVINGS = 14
+HALVINGS = 10  # and then a straight line
 
 
 class Mixture(NamedTuple):

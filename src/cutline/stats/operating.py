@@ -20,6 +20,7 @@ from cutline.stats.mixture import inverted, mixture, shares_around, slopes, tria
 from cutline.stats.ranking import Influence, OwnInterval, RocMetric, bessel_by_class, class_sizes
 
 SECANT = 1.5  # the slope of the curve is taken over so many standard errors to either side
+USUAL_Z = 1.96  # a note on too few rows is for the level of 95%
 # The rates that only rise or only fall along the curve: what each is a share of, and whether it falls.
 AXES = {
     TwoByTwo.fallout: (NEGATIVES, False),
@@ -70,7 +71,8 @@ class OperatingPoint(RocMetric):
         target = self.target(tally)
         flagged = float(sum(self.counts(tally, target)))
         table = tables_at(tally, ROWS, np.array(flagged))
-        own, of_held = (slopes(lambda c, read=read: read(of_cells(c)), table.padded) for read in (self.of, self.held))  # type: ignore[misc]
+        own = slopes(lambda cells: self.of(of_cells(cells)), table.padded)
+        of_held = slopes(lambda cells: self.held(of_cells(cells)), table.padded)
         reach = SECANT * math.sqrt((table.typical * table.padded) @ of_held**2)
         low, high = np.clip([target - reach, target + reach], 0, 1)
         slope = (self.value_at(tally, high) - self.value_at(tally, low)) / (high - low)
@@ -137,18 +139,23 @@ class AtRate(_Keyed):
         return OwnInterval(bounds, self._too_few(tally, share, design_effect))
 
     def _too_few(self, tally: Tally, share: Array, design_effect: float) -> str | None:
-        """With fewer than about 3 / rate rows, more than one sample in twenty has none beyond the population's cut."""
+        """The population's cut may lie beyond every row of the class that places it."""
         whole, rare, noun = self.axis.whole(tally), min(share.item(), 1 - share.item()), _NOUNS[self.axis]
         if self.given.is_total or self.axis == ROWS:
             return None
         if not rare:
             return f"No number of {noun} can place the cut at {self.where}, so the interval is open on one side."
-        needed = math.ceil(math.log(0.05) / math.log1p(-rare))
+        needed = _rows_to_see(rare)
         rows = trials(tables_at(tally, self.axis, share * whole), self.axis, share, whole).item() / design_effect
         if rows >= needed - 1e-6:
             return None
         have = f"there are {whole:,.0f}" if math.isclose(rows, whole) else f"these count as {math.floor(rows + 1e-6):,}"
         return f"Too few {noun} to place the cut at {self.where}: that takes {needed:,}, and {have}."
+
+
+def _rows_to_see(rate: float) -> int:
+    """About 3 / rate. With fewer, more than one sample in twenty has no row of a kind that is this rare."""
+    return math.ceil(math.log(0.05) / math.log1p(-rate))
 
 
 class RecallAtPrecision(_Keyed):
@@ -194,7 +201,10 @@ class RecallAtPrecision(_Keyed):
             highs = np.where(recalls + z * error < after - 1 / rows, np.minimum(recalls, before + z * error), recalls)
             return among(z, np.minimum.accumulate(lows[::-1])[::-1], np.maximum.accumulate(highs))
 
-        return OwnInterval(bounds)
+        if bounds(USUAL_Z)[0] or not 0 < self.at < 1:
+            return OwnInterval(bounds)
+        needed = f"at least {_rows_to_see(1 - self.at):,} flagged rows if all are positive, and more if some are not"
+        return OwnInterval(bounds, f"These rows do not show that any cut reaches {self.where}: that takes {needed}.")
 
 
 class EqualErrorRate(OperatingPoint):
