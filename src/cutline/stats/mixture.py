@@ -81,7 +81,8 @@ def trials(tables: Tables, axis: Axis, shares: Values, whole: float) -> Array:
 def mixture(tally: Tally, metric: CountMetric, axis: Axis, shares: Array, design_effect: Values) -> Mixture:
     """For `metric`, as a share of its range, at each of the cuts that flag these shares of an axis."""
     whole, (least, most), counted = axis.whole(tally), metric.bounds, np.tile(axis, 2) > 0
-    cells, typical = tables_at(tally, axis, shares * whole)
+    # Only weights make a cell's rows count as fewer, so without them a pass over the tally is spared.
+    cells, typical = tables_at(tally, axis, shares * whole) if tally.weighted else np.ones((2, len(shares), 4))
     tables = Tables(cells, typical * np.reshape(design_effect, (-1, 1)))
     reached, chances = _binomial(trials(tables, axis, shares, whole)[:, None], shares[:, None])
     flagged = between(steps_to(tally, axis, reached * whole), axis, reached * whole)
