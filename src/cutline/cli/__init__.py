@@ -19,6 +19,7 @@ from cutline.cli.counts import counts
 from cutline.cli.demo import demo
 from cutline.cli.options import as_command
 from cutline.cli.report import report
+from cutline.cli.size import size
 from cutline.cli.threshold import threshold
 from cutline.errors import ON_COMMAND_LINE, InputError
 from cutline.render.characters import visible
@@ -36,7 +37,7 @@ class _InOrder(click.Group):
 
 def run(arguments: list[str] | None = None) -> NoReturn:
     """Run one command, and exit with its status."""
-    commands = [as_command(function) for function in (demo, report, threshold, compare, check, counts)]
+    commands = [as_command(function) for function in (demo, report, threshold, compare, check, counts, size)]
     program = _InOrder(commands=commands, help=ABOUT, context_settings={"help_option_names": ["-h", "--help"]})
     click.version_option(__version__, message="cutline %(version)s")(program)
     token = ON_COMMAND_LINE.set(True)

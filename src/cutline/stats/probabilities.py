@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from cutline.arrays import Array, as_float, beside, count_true, dot, namespace, steps
+from cutline.arrays import Array, Values, as_float, beside, count_true, dot, namespace, steps
 from cutline.counting.tally import Slice, Tally
 from cutline.errors import InputError
 from cutline.stats.arithmetic import FixedPoint, largest_finite, ratio
@@ -183,16 +183,24 @@ class CalibrationMetric(RankingMetric):
     needs_probabilities, method = True, "influence-t"
     ideal: float | None = None  # the best value, where that is at neither end
     leaves_out_certain = False
+    takes_the_worst = False  # whether its low bound allows for the worst row not seen, and not only for a usual one
 
     def influences(self, tally: Tally, value: float) -> Influences:
         raise NotImplementedError
 
-    def why_undefined(self, tally: Tally) -> str:
-        return "no positives" if not tally.positives else "no negatives"
+    def merit(self, values: Values) -> Values:
+        """0 at the ideal, and lower the further off. Where that is 1, a half is as bad as twice."""
+        if self.ideal is None:
+            return values
+        return -abs(values) if self.ideal == 0 else np.minimum(values, ratio(1, abs(values))) - 1
 
     def model_variance(self, tally: Tally, value: float) -> float:
         """Of one with an `ideal`: that of the textbook's interval, which takes the model as true."""
         raise NotImplementedError
+
+    def second_order(self, tally: Tally, sizes: ByClass) -> float:
+        """How far chance moves it for each z squared, beyond what the influences show."""
+        return 0.0
 
     def sums_of_squares(self, tally: Tally, value: float) -> ByClass:
         influences, classes = self.influences(tally, value), enumerate(risks_by_class(tally))
@@ -261,7 +269,7 @@ class CalibrationSlope(_Coefficient):
 class ScaledBrier(CalibrationMetric):
     """The share of the Brier score that the model saves, against giving every row the prevalence."""
 
-    title, bounds = "Scaled Brier score", (-math.inf, 1)
+    title, bounds, takes_the_worst = "Scaled Brier score", (-math.inf, 1), True
 
     def value(self, tally: Tally) -> float:
         require_probabilities(tally, "the scaled Brier score")
@@ -276,6 +284,10 @@ class ScaledBrier(CalibrationMetric):
             ratio(left * (1 - share) ** 2 - expit(-logits) ** 2, of_all),
             ratio(left * share**2 - expit(logits) ** 2, of_all),
         )
+
+    def second_order(self, tally: Tally, sizes: ByClass) -> float:
+        """The prevalence is fitted to these rows, and its squared error counts against the model."""
+        return tally.prevalence * (1 - tally.prevalence) * (1 / sizes[0] + 1 / sizes[1])
 
 
 class ProbabilityMetrics:

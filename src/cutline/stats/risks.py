@@ -100,6 +100,11 @@ class Risks(NamedTuple):
     def where(self, kept: Array) -> "Risks":
         return Risks(*(column[kept] for column in self))
 
+    def below(self, share: float) -> float:
+        """The logit at or below which lies this share of the weight. NaN if there are no rows."""
+        above = self.weights.cumsum()
+        return float(self.logits[above.searchsorted((1 - share) * above[-1] * (1 - 1e-12))]) if len(above) else np.nan
+
     @property
     def uncertain(self) -> "Risks":
         """Without the probabilities of exactly 0 or 1."""

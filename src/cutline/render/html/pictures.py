@@ -20,7 +20,7 @@ CAPTIONS = {
     "pr": "How many of the flagged rows are positive, as more of the positives are found.",
     "tradeoff": "What each threshold gives. The black line, like the dots above, follows the slider.",
     "scores": "Where each class's scores lie. The less the two overlap, the better.",
-    "calibration": "On the diagonal, a probability means what it says. Larger dots hold more rows.",
+    "calibration": "On the diagonal, a probability means what it says. Below it is where each class lies.",
     "decision": "The model is worth using at the risks where it lies above both grey lines.",
     "gain": "How many of the positives are found by flagging the top share of the rows.",
     "confusion": "Rows are true classes and columns predicted ones. Off the diagonal are the mistakes.",
