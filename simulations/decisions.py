@@ -91,15 +91,15 @@ def zone(design, population, random, size):
     return missed
 
 
-def several_labels(design, population, random, size, shared=0.0):
+def several_labels(design, population, random, size, shared=0.0, labels=LABELS, prevalence=0.5):
     """Labels of equal prevalence. The rows' weights, the clusters and a share of the noise are common to all."""
     rows = 2 * size
     cluster = np.repeat(np.arange(rows), random.integers(1, 6, rows) if design is clustered else 1)
-    positive = (random.random((rows, LABELS)) < 0.5)[cluster]
-    normal = random.standard_normal((len(cluster), LABELS))
+    positive = (random.random((rows, labels)) < prevalence)[cluster]
+    normal = random.standard_normal((len(cluster), labels))
     options = {}
     if design is clustered:
-        normal, options = (normal + random.standard_normal((rows, LABELS))[cluster]) / np.sqrt(2), {"cluster": cluster}
+        normal, options = (normal + random.standard_normal((rows, labels))[cluster]) / np.sqrt(2), {"cluster": cluster}
     normal = np.sqrt(1 - shared) * normal + np.sqrt(shared) * random.standard_normal((rows, 1))[cluster]
     if design is weighted:  # rows whose first label's noise is low are sampled one in three
         heavy = random.random(rows) < 0.25
@@ -189,9 +189,13 @@ def zone_share(design, population, random, size):
     return found.estimate(), found.share, clear.flagged_share - flag.flagged_share
 
 
-def label_mean(average, design, population, random, size):
-    cuts = several_labels(design, population, random, size, shared=0.3).best_threshold("f1")
-    tables = [true_table(population, threshold, 1, 1, plain) for threshold in cuts.thresholds.values()]
+def label_mean(average, design, population, random, size, labels=LABELS, rarity=1):
+    """`rarity` is negatives a positive. Rare labels get six times the rows."""
+    drawn = several_labels(design, population, random, size * (1 if rarity == 1 else 6), 0.3, labels, 1 / (1 + rarity))
+    if not drawn.support.all():
+        return label_mean(average, design, population, random, size, labels, rarity)
+    cuts = drawn.best_threshold("f1")
+    tables = [true_table(population, threshold, 1, rarity, plain) for threshold in cuts.thresholds.values()]
     summed = cutline.Counts(**{cell: sum(getattr(one, cell) for one in tables) for cell in ("tp", "fp", "fn", "tn")})
     truth = summed.f1 if average == "micro" else np.mean([table.f1 for table in tables])
     return cuts.expected("f1", average, resamples=RESAMPLES), cuts.average("f1", average), truth
@@ -211,6 +215,7 @@ INTERVALS = {
     "share of a zone": zone_share,
     "expected macro F1 of 5 labels": partial(label_mean, "macro"),
     "expected micro F1 of 5 labels": partial(label_mean, "micro"),
+    "expected macro F1 of 30 rare labels": partial(label_mean, "macro", labels=30, rarity=39),
     "expected recall, at a floor in 4 groups": group_recall,
     "expected J of the steady cut": steady_youden,
 }

@@ -61,6 +61,8 @@ def test_refusals_name_the_groups():
     assert all(ev.best_threshold("f1", {"recall": 0.7, "specificity": 0.7}).recall >= 0.7 for _, ev in groups.items())
     with pytest.raises(InputError, match=r"for the group 0, recall >= 0.99 cannot be guaranteed"):
         groups.best_threshold("f1", {"recall": 0.99}, confidence=0.95)
+    with pytest.raises(InputError, match="precision is undefined at every cut"):
+        groups.best_threshold("precision", at_most={"flagged": 0})
     with pytest.raises(InputError, match="not bounded in each"):
         groups.best_threshold("f1", at_most={cost(fn=np.ones(240)): 5})
 

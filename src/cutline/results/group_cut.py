@@ -42,6 +42,8 @@ def choose_for_groups(groups: "Evaluations", goal: Goal) -> "GroupCut":
     best = search(pooled.tally, objective, each)
     if best is None:
         search_or_refuse(pooled.tally, objective, ())
+        if search(pooled.tally, TwoByTwo.error_rate, each):
+            raise InputError(f"{objective.name} is undefined at every cut that meets the floors. Loosen a bound.")
         _refuse_apart(groups, goal, turns)
     return GroupCut.found(pooled, goal, best, each, {goal.objective: objective}, _groups=groups)
 

@@ -94,7 +94,7 @@ class LabelCuts(Points):
         """What an average over the labels will be on new data: by default the macro mean of the objective.
 
         It is read from each label's corrected counts. The interval is that of fixed cuts, which allows for labels
-        that share their rows, moved by the correction in full and in part.
+        that share their rows, moved by the correction. That is uncertain too, so a part of it widens either side.
         """
         asked = self.of_whole(metric or self.goal.objective, average)
         assert isinstance(asked, Averaged) and isinstance(asked.of, CountMetric)
@@ -106,13 +106,14 @@ class LabelCuts(Points):
         tables = [
             both or [TwoByTwo(0, cut.fp, cut.positives, cut.negatives)] * 2 for both, cut in zip(found, self._points)
         ]
-        values = [self._average_of(asked.of, asked.average, each) for each in zip(*tables)]
-        least, most = asked.bounds
-        low = np.clip(min(values) + fixed.low - fixed.value, least, most).item()
-        high = np.clip(max(values) + fixed.high - fixed.value, least, most).item()
+        value, in_part = (self._average_of(asked.of, asked.average, each) for each in zip(*tables))
+        doubt = abs(value - in_part)
+        low, high = np.clip(
+            value - fixed.value + np.array([fixed.low - doubt, fixed.high + doubt]), *asked.bounds
+        ).tolist()
         unknown = [label for label, both in zip(self.labels, found) if not both]
         notes = [f"Too few rows to tell, and taken to find nothing: label {listing(unknown)}."] if unknown else []
-        return replace(fixed, value=values[0], low=low, high=high, method=METHOD).noting(*notes)
+        return replace(fixed, value=value, low=low, high=high, method=METHOD).noting(*notes)
 
     @property
     def _resamples(self) -> int | None:

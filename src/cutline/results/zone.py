@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -10,7 +11,7 @@ import numpy as np
 from cutline.arrays import Array
 from cutline.errors import InputError, option
 from cutline.formatting import number, percent
-from cutline.inputs.design import Design
+from cutline.inputs.design import Design, effective_size
 from cutline.intervals.interval import Estimate
 from cutline.intervals.table_samples import AtThreshold, TableSample
 from cutline.objects import lazy
@@ -96,7 +97,13 @@ class Zone(Result):
         """`share` with its interval. Every other figure is of one cut: ask `clear` or `flag`."""
         if metric != "share":
             raise InputError(f"each cut of a zone has its own {metric}. Ask its .clear or its .flag.")
-        return self.review.estimate(TwoByTwo.flagged_share, level).noting(*[CHOSEN_HERE] * self.clear.chosen_here)
+        return self._share(level).noting(*[CHOSEN_HERE] * self.clear.chosen_here)
+
+    def _share(self, level: float = 0.95) -> Estimate:
+        """Cuts that these rows chose lie on two of them, so the interval reaches one row further."""
+        found = self.review.estimate(TwoByTwo.flagged_share, level)
+        row = self.clear.chosen_here / effective_size(self.review.total, self.review.sampled.squares.sum().item())
+        return replace(found, low=max(found.low - row, 0.0), high=min(found.high + row, 1.0))
 
     @lazy
     def rule(self) -> ZoneRule:
@@ -151,7 +158,7 @@ class Zone(Result):
             for metric in SHOWN[name]
         }
         rows: list[list[Cell]] = [[f"To {name}: {metric.both_titles}", *both] for (name, metric), both in found.items()]
-        rows.append([SHARE, self.review.estimate(TwoByTwo.flagged_share), *[""] * chosen])
+        rows.append([SHARE, self._share(), *[""] * chosen])
         header = ["", f"{APPARENT}*", EXPECTED] if chosen else ["", APPARENT]
         grid = Grid(header, rows, "* Measured on the rows that chose the cuts. " * chosen + BRACKETS)
         remarks = reasons((metric, one) for (_, metric), both in found.items() for one in both)
