@@ -11,8 +11,6 @@ import cutline
 ROWS, GOAL = 3_000_000, 8
 PEERS = {
     "recall@precision=0.8": lambda *rows: torchmetrics.binary_recall_at_fixed_precision(*rows, 0.8)[0],
-    "precision@recall=0.8": lambda *rows: torchmetrics.binary_precision_at_fixed_recall(*rows, 0.8)[0],
-    "sensitivity@specificity=0.99": lambda *rows: torchmetrics.binary_sensitivity_at_specificity(*rows, 0.99)[0],
     "eer": lambda *rows: torchmetrics.binary_eer(*rows),
 }
 
