@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 from sklearn import metrics
 
+import cutline
+
 RNG = np.random.default_rng(3)
 Y = RNG.integers(0, 2, 60)
 P = (1 / (1 + np.exp(1 - 2 * Y - RNG.normal(size=60)))).round(3)
@@ -20,6 +22,12 @@ KINDS = {
     "n": RNG.integers(20, 80, 60),
     "s": RNG.choice(["KR", "US", "DE"], 60),
     "c": ["ok"] * 60,
+    "Y": np.take(["False", "True"], Y),
+    "H": np.take(["NEGATIVE", "POSITIVE"], HARD),
+    "B": RNG.choice(["F", "M"], 60),
+    "f": np.arange(60) % 2,
+    "e": (50 + 49 * P).round(2),  # marks out of 100
+    "z": np.log(P / (1 - P)).round(3),
 }
 
 
@@ -45,6 +53,11 @@ def offered(cli, command):
         ("label,pred,p_0,p_1", "yhqp", "label", "p_1"),
         ("patient,sick,marker,remark", "iypc", "sick", "marker"),
         ("target,target_prob", "yp", "target", "target_prob"),
+        ("label,sex,marker", "yBp", "label", "marker"),
+        ("label,smoker,score", "ybe", "label", "score"),
+        ("cv_fold,sick,marker", "fyp", "sick", "marker"),
+        ("label,fold_change", "yp", "label", "fold_change"),
+        ("label,prob_1", "yp", "label", "prob_1"),
     ],
 )
 def test_a_standard_name_or_the_only_candidate_is_taken(cli, header, kinds, label, score):
@@ -69,6 +82,9 @@ def test_predicted_classes_are_not_passed_over_for_another_measurement(cli, head
         ("Left,Plan Class,prob", "ybp", "--label Left --score prob", "--label 'Plan Class' --score prob"),
         ("label,target,p", "byp", "--label target --score p", "--label label --score p"),
         ("sick,Label,Score", "yhp", "--label sick --score Score", "--label Label --score Score"),
+        ("churned,label,score", "Yhp", "--label churned --score score", "--label label --score score"),
+        ("churned,pred,label,p", "Yhhp", "--label churned --score p", "--label label --score p"),
+        ("y,p0", "yq", "--label y --score p0 --direction lower", "--label y --score p0"),
         ("label,pred,score", "ybp", "--label label --score score", "--label label --predicted pred"),
         ("y,pred,prob", "yhq", "--label y --score prob --direction lower", "--label y --score prob"),
         ("y,p,n_rows", "ypn", "--label y --score p", "--label y --score p --counts n_rows"),
@@ -150,3 +166,117 @@ def test_a_second_column_of_the_same_words_is_the_prediction(cli):
     words = np.array(["clear", "lesion"])
     cli.write("a.csv", biopsy=words[Y], scan=words[HARD], country=KINDS["s"])
     assert cli.json("report a.csv --label biopsy")["accuracy"]["value"] == pytest.approx(np.mean(Y == HARD))
+
+
+def test_a_label_that_follows_from_the_scores_has_rivals_or_a_note(cli, digits):
+    save(cli, "churned,label,risk", "yhp")
+    assert cli.json(offered(cli, "report a.csv")[0])["auc"]["value"] == pytest.approx(AUC)
+    scores = {name: values for name, values in digits.items() if name.startswith("p_")}
+    cli.write("a.csv", level=digits["level"], label=digits["guess"], **scores)
+    assert offered(cli, "report a.csv")[0] == "report a.csv --label level --score 'p_*'"
+    save(cli, "alert,score", "hp")
+    assert "'alert' follows from the scores" in cli.text("report a.csv")
+    assert "follows from" not in cli.text("report a.csv --label alert")
+
+
+@pytest.mark.parametrize(("truth", "predicted"), [("liked", "label"), ("label", "answer")])
+def test_a_pipeline_s_words_beside_numbered_labels_are_its_predictions(cli, truth, predicted):
+    save(cli, f"{truth},{predicted},score", "yHt")
+    right = f"report a.csv --label {truth} --score score --predicted {predicted}"
+    assert right in offered(cli, "report a.csv")
+    assert cli.json(right)["auc"]["value"] == pytest.approx(AUC)
+
+
+def test_the_only_numbers_are_no_score_beside_predictions_in_other_words(cli):
+    save(cli, "label,answer,seconds", "yHr")
+    assert "report a.csv --label label --predicted answer" in offered(cli, "report a.csv")
+
+
+def test_a_score_that_is_named_after_the_negative_class_is_asked_about(cli):
+    cli.write("a.csv", label=np.take(["not late", "late"], Y), p_not_late=KINDS["q"])
+    assert cli.json(offered(cli, "report a.csv --pos-label late")[0])["auc"]["value"] == pytest.approx(AUC)
+    assert cli.json("report a.csv --pos-label 'not late'")["auc"]["value"] == pytest.approx(AUC)
+
+
+@pytest.mark.parametrize(
+    ("rows", "flags"),
+    [
+        ("ward,label,pred,beds 7,1,1,4 7,1,0,9 7,0,1,20 7,0,0,80 9,1,1,6 9,1,0,21 9,0,1,5 9,0,0,70", ""),
+        ('label,pred,people 1,1,500 1,0,"1,500" 0,1,25 0,0,"12,000"', "--decimal ."),
+        ("label,pred,share 1,1,0.05 1,0,0.15 0,1,0.1 0,0,0.7", ""),
+    ],
+)
+def test_a_table_of_counts_is_seen_whatever_its_keys_and_numbers(cli, rows, flags):
+    cli.type("a.csv", rows)
+    counted, _ = offered(cli, f"check a.csv {flags} --require 'recall>=0.5'")
+    assert "0.250" in cli.text(counted, status=1)
+
+
+def test_counts_beside_many_scores_are_seen(cli):
+    rng = np.random.default_rng(0)
+    pairs, counts = np.unique(rng.integers(0, [2, 400], (300, 2)), axis=0, return_counts=True)
+    cli.write("a.csv", label=pairs[:, 0], score=pairs[:, 1] / 400, times=counts)
+    assert cli.json(offered(cli, "report a.csv")[0])["rows"] == 300
+
+
+def test_the_probability_of_a_class_that_was_predicted_at_another_cut_is_seen(cli):
+    cli.write("a.csv", label=Y, pred=(P >= 0.3).astype(int), score=np.where(P >= 0.3, P, 1 - P).round(3))
+    assert cli.json(offered(cli, "report a.csv --label label --score score")[0])["auc"]["value"] == pytest.approx(AUC)
+
+
+@pytest.mark.parametrize("score", [(100 * KINDS["t"]).round(), np.r_[0.2, KINDS["t"][1:]]])
+def test_a_named_score_that_does_not_give_the_predictions_gets_a_note(cli, score):
+    cli.write("a.csv", label=Y, pred=HARD, score=score)
+    assert "in 'pred'" in str(cli.json("report a.csv --label label --score score")["notes"])
+    assert "in 'pred'" in str(cli.json("threshold a.csv")["notes"])
+
+
+def test_python_notes_the_same_doubts(cli):
+    save(cli, "y,pred,p,sure,n", "yhptn")
+    assert "probability of the class in 'pred'" in str(cutline.evaluate("y", "sure", data="a.csv").notes)
+    assert "add counts='n'" in str(cutline.evaluate("y", "p", data="a.csv").notes)
+    notes = str(cutline.evaluate("y", "p", counts="n", data="a.csv").notes)
+    assert "'pred'" not in notes and "'n'" not in notes
+
+
+@pytest.mark.parametrize("command", ["report a.csv", "compare a.csv b.csv"])
+def test_a_direction_says_that_a_high_score_is_the_positive_class_s(cli, command):
+    for name in ("a.csv", "b.csv"):
+        cli.write(name, label=Y, pred=KINDS["b"], score=0.5 + P / 2)
+    command += " --label label --score score"
+    assert "add --direction higher" in cli(command).err
+    assert f"{AUC:.3f}" in cli.text(f"{command} --direction higher")
+
+
+def test_a_command_for_predicted_classes_has_no_cut(cli):
+    save(cli, "y,pred,prob", "yht")
+    commands = offered(cli, "check a.csv --label y --score prob --require 'recall>=0.5' --at 0.5")
+    assert [cli(command).status for command in commands] == [0, 0]
+
+
+def test_compare_leaves_out_no_model_silently(cli):
+    save(cli, "label,old,new,margin", "yrpz")
+    assert cli.json(offered(cli, "compare a.csv")[0])["columns"]["score"] == ["old", "new", "margin"]
+    save(cli, "label,old,new,age", "yrpn")
+    assert "Left out 'age'" in cli.text("compare a.csv")
+
+
+def test_compare_takes_no_probability_of_a_predicted_class_for_a_model(cli):
+    save(cli, "label,old_pred,old_sure,new_pred,new_sure", "ybtht")
+    assert cli.json("compare a.csv")["columns"] == {"label": ["label"], "predicted": ["old_pred", "new_pred"]}
+    assert "'new_sure' is the probability" in cli.text("compare a.csv --score old_sure --score new_sure")
+
+
+@pytest.mark.parametrize("other", ["pred", "mobile"])
+def test_a_file_that_is_sorted_by_score_raises_no_doubt(cli, other):
+    rng = np.random.default_rng(0)
+    p = np.linspace(1, 0, 2000).round(4)
+    y, flag = (rng.random(2000) < p).astype(int), p >= 0.5 if other == "pred" else rng.random(2000) < 0.5
+    cli.write("a.csv", label=y, score=p, **{other: flag.astype(int)})
+    assert cli.json("report a.csv")["auc"]["value"] == pytest.approx(metrics.roc_auc_score(y, p))
+
+
+@pytest.mark.parametrize("flag", ["--fold", "--by"])
+def test_a_column_with_another_use_is_no_rival(cli, flag):
+    save(cli, "part,sick,marker", "fyp")
+    assert cli.json(f"report a.csv {flag} part")["columns"]["label"] == ["sick"]

@@ -1,5 +1,8 @@
 """What is not counted must not look like data, and what is counted must."""
 
+import re
+
+import polars as pl
 import pytest
 from files.saving import lists, read, save, save_workbook
 
@@ -79,21 +82,58 @@ def test_classes_that_look_like_units_are_data(rows):
         ("", WORDS, "n,6,6\n", 8),
         ("", DIGITS, ("Site,Truth,Model\n" + DIGITS) * 2, 8),
         ("", WORDS, ("Site,Truth,Model\n" + WORDS) * 2, 8),
+        ("", DIGITS, "North,5,4\n" + DIGITS + "South,5,3\n", 8),
+        ("", DIGITS, "North,5,4\n" + DIGITS + "South,4,3\n", 8),
+        ("", WORDS, WORDS * 4 + "Alle,Alle,Alle\n", 32),
+        ("<int>,<fct>,<fct>\n", WORDS, WORDS * 4, 2),
+        ("", WORDS, ("----,----,----\n" + WORDS) * 2, 8),
     ],
 )
-@pytest.mark.parametrize("limit", [None, "1KB"])
-def test_a_total_or_a_heading_is_no_class(above, rows, below, line, limit):
-    with pytest.raises(InputError, match=rf"line {line} of t\.csv.*Remove it"):
-        cutline.confusion("y", "guess", data=save("id,y,guess\n" + above + rows + below), memory_limit=limit)
+def test_a_total_or_a_heading_is_no_class(above, rows, below, line):
+    path = save("id,y,guess\n" + above + rows + below)
+    with pytest.raises(InputError, match=rf"line {line} of t\.csv holds .*Remove it") as refusal:
+        cutline.confusion("y", "guess", data=path)
+    holds = re.escape(str(refusal.value).partition(" holds ")[2])
+    with pytest.raises(InputError, match=f"position {line - 2} holds {holds}"):
+        cutline.confusion("y", "guess", data=pl.read_csv(path, infer_schema=False))
+    with pytest.raises(InputError, match=r"A row holds .*Remove it"):
+        cutline.confusion("y", "guess", data=save("id,y,guess\n" + above + rows + below + rows * 20), memory_limit=1000)
     assert cutline.confusion("y", "guess", data=save("id,y,guess\n" + rows)).accuracy == 4 / 6
 
 
 @pytest.mark.parametrize(
+    ("rows", "labels"),
+    [(WORDS * 20 + "g,eel,ray\n", ["cat", "dog", "eel", "ray"]), (DIGITS * 20 + "g,2a,2b\n", ["0", "1", "2a", "2b"])],
+)
+@pytest.mark.parametrize("limit", [None, "1KB"])
+def test_listed_classes_are_taken_as_they_are(rows, labels, limit):
+    path = save("id,y,guess\n" + rows)
+    with pytest.raises(InputError, match="list them all as labels="):
+        cutline.confusion("y", "guess", data=path, memory_limit=limit)
+    assert cutline.confusion("y", "guess", labels, data=path, memory_limit=limit).accuracy == 80 / 121
+
+
+@pytest.mark.parametrize(
     "rows",
-    [DIGITS + "g,2,2\n", DIGITS + "g,99,1\n", WORDS + "g,owl,owl\n", WORDS + "g,CAT,Dog\n", WORDS + "g,a,b\nh,c,cat\n"],
+    [
+        DIGITS + "g,2,2\n",
+        DIGITS + "g,3,1\n",
+        WORDS + "g,owl,owl\n",
+        WORDS * 9 + "g,owl,owl\n" + WORDS,
+        WORDS + "g,CAT,Dog\n",
+        WORDS + "g,a,b\nh,c,cat\n",
+        WORDS * 9 + "g,eel,other\n" * 4,
+    ],
 )
 def test_a_rare_class_is_a_class(rows):
-    assert len(read(save("id,y,guess\n" + rows), BOTH)["y"].values) == rows.count("\n")
+    assert cutline.confusion("y", "guess", data=save("id,y,guess\n" + rows)).matrix.sum() == rows.count("\n")
+
+
+def test_a_row_of_means_is_not_taken_for_swapped_columns():
+    rows = "id,y,p\n" + "a,0,0.2\nb,1,0.9\n" * 6
+    with pytest.raises(InputError, match=r"line 14 of t\.csv\. If that row holds means, remove it"):
+        cutline.evaluate("y", "p", data=save(rows + "Mittel,0.5,0.55\n"))
+    assert cutline.evaluate("y", "p", data=save(rows)).auc == 1
 
 
 @pytest.mark.parametrize(("no", "yes"), [("0", "1"), ("FALSE", "TRUE")])
@@ -125,6 +165,30 @@ def test_a_limit_with_values_beyond_it_is_refused(cells):
         cutline.evaluate("y", "x", data=scores(cells))
     with pytest.warns(UserWarning, match="2 rows"):
         assert cutline.evaluate("y", "x", data=scores([*cells[:3], cells[0]])).auc == 0.375
+
+
+@pytest.mark.filterwarnings("ignore:.*ranked just")
+def test_a_cut_past_a_limit_is_refused():
+    found = cutline.evaluate("y", "x", data=scores(["<5", "<5", "5", "20", "30", ">90"]))
+    for cut, advice, flagged in [(2, "5 or more", 4), (4.999999, "5 or more", 4), (90.5, "90 or less", 1)]:
+        with pytest.raises(InputError, match=f"Use a cut of {advice}"):
+            found.at(cut)
+        assert found.at(float(advice.split()[0])).flagged == flagged
+
+
+@pytest.mark.filterwarnings("ignore:.*ranked just")
+def test_a_cut_at_a_limit_is_short_and_flags_the_same_rows_when_typed():
+    found = cutline.evaluate("y", "x", direction="lower", data=scores(["5", "<5", "8", "<5"]))
+    cut = found.best_threshold()
+    assert (cut.threshold_text, cut.flagged, found.at(4.99999).flagged) == ("4.99999", 2, 2)
+
+
+@pytest.mark.filterwarnings("ignore:.*ranked just")
+def test_a_limit_is_no_probability():
+    found = cutline.evaluate("y", "x", data=scores(["<0.1", "0.4", "0.3", ">0.9"]))
+    assert found.auc == 1 and "Brier" not in str(found) + found.to_html()
+    with pytest.raises(InputError, match=r"line 2 of t\.csv has only '<0\.1'"):
+        found.value("log_loss")
 
 
 def test_only_a_score_may_be_censored():

@@ -12,16 +12,18 @@ from cutline.sources.files import Table
 from cutline.sources.files.guessing import MOST_READINGS, Reading
 from cutline.sources.files.names import fold, hint
 
+OF_SCORES = ("score", "at", "baseline_at", "curve", "direction")  # flags that predicted classes alone refuse
+
 
 class SeveralReadings(click.UsageError):
     """A refusal of several lines: the command that was typed, completed in each way that the file allows."""
 
-    def __init__(self, table: Table, readings: Sequence[Reading]) -> None:
+    def __init__(self, table: Table, readings: Sequence[Reading], otherwise: str) -> None:
         lines = [f"Error: {table.name} leaves open which column is which. Run the command that you mean:"]
         lines += [f"  {_command(reading)}" for reading in readings[:MOST_READINGS]]
         if len(readings) > MOST_READINGS:
             lines.append(f"Or name others of its columns: {listing(table.columns, 12)}.")
-        super().__init__("\n".join(map(visible, lines)))
+        super().__init__("\n".join(map(visible, filter(None, [*lines, otherwise]))))
 
     def show(self, file: IO[Any] | None = None) -> None:
         click.echo(self.message, file, err=True)
@@ -33,6 +35,11 @@ def can_run(reading: Reading) -> bool:
     return reading.keys() <= context.params.keys() and ("score" in reading or context.info_name != "threshold")
 
 
+def typed_direction() -> str | None:
+    """`compare` takes one for each model, and so has them outside its `Data`."""
+    return next(iter(click.get_current_context().params.get("direction") or ()), None)
+
+
 def _command(reading: Reading) -> str:
     context = click.get_current_context()
     words = ["cutline", str(context.info_name)]
@@ -40,7 +47,7 @@ def _command(reading: Reading) -> str:
         name = str(parameter.name)
         typed = context.get_parameter_source(name) is click.core.ParameterSource.COMMANDLINE
         given = context.params[name] if typed else ()
-        if name in reading or (name == "score" and "predicted" in reading):
+        if name in reading or (name in OF_SCORES and "predicted" in reading and "score" not in reading):
             given = reading.get(name, ())
         flag = parameter.opts[:1] if isinstance(parameter, click.Option) else []
         for value in given if isinstance(given, list | tuple) else [given]:

@@ -11,7 +11,7 @@ from cutline.cli.inputs import FileColumn, Inputs
 from cutline.errors import InputError, option, plural
 from cutline.formatting import number, quoted, with_bounds
 from cutline.inputs.columns import Sourced
-from cutline.inputs.two_classes import name_classes
+from cutline.inputs.two_classes import implied_classes, name_classes
 from cutline.render.model import Fact, Statistic
 from cutline.render.view import View
 from cutline.results.confusion import Confusion
@@ -19,6 +19,7 @@ from cutline.results.evaluation import Evaluation
 from cutline.results.result import Fields
 from cutline.results.table import statistics_of
 from cutline.sources.files import find_class
+from cutline.sources.files.profile import high_class, ranges_of
 from cutline.stats.keys import MetricLike
 from cutline.stats.probabilities import ProbabilityMetrics
 
@@ -31,14 +32,23 @@ def _ignored(inputs: Inputs) -> str | None:
 
 
 def real_classes(inputs: Inputs) -> list[str]:
-    ignored = _ignored(inputs)
-    return [label for label in inputs.classes if label != ignored]
+    unreal = {_ignored(inputs), *_synonyms(inputs)}
+    return [label for label in inputs.classes if label not in unreal]
+
+
+def _synonyms(inputs: Inputs) -> dict[str, str]:
+    """Beside the labels 0 and 1, a pipeline's `NEGATIVE` and `POSITIVE` are those classes."""
+    if len(inputs.classes) != 4 or len(true := inputs.read(inputs.label).values.drop_nulls().unique().to_list()) != 2:
+        return {}
+    own, other = implied_classes(true), implied_classes([label for label in inputs.classes if label not in true])
+    return {other.positive: own.positive, other.negative: own.negative} if own and other else {}
 
 
 def _read(inputs: Inputs, predicted: FileColumn) -> tuple[pl.DataFrame, Sourced]:
     """The rows, with no score where one is not to be used; and the column of scores."""
     score = inputs.read(inputs.extras["confidence"])
     true, guess = (inputs.read(place).values.cast(pl.String) for place in (inputs.label, predicted))
+    guess = guess.replace(_synonyms(inputs))
     rows = pl.DataFrame({"true": true, "guess": guess, "score": score.values.cast(pl.Float64).fill_nan(None)})
     used = pl.col("true").is_not_null() & pl.col("true").ne_missing(_ignored(inputs))
     blank = rows.select(used & pl.col("guess").is_null()).to_series().arg_true()
@@ -69,7 +79,7 @@ def of_positive_class(inputs: Inputs, predicted: FileColumn) -> Sourced:
     note = f"{score.name.removeprefix('column ')} is the probability of the predicted class, and was turned into that "
     note += f"of {quoted(positive)}."
     if (given < 0.5).any():  # which only a model with a cut of its own can give
-        if not _explains(turned, flagged) or _explains(given, flagged) or _explains(given, ~flagged):
+        if not high_class(ranges_of(turned, flagged)) or high_class(ranges_of(given, flagged)) is not None:
             raise InputError(
                 f"{score.name} is not the probability of the predicted class: it is below 0.5 at "
                 f"{score.place((given < 0.5).arg_true()[0])}. If it is the score of the positive class, leave out "
@@ -78,12 +88,6 @@ def of_positive_class(inputs: Inputs, predicted: FileColumn) -> Sourced:
         note += f" The predicted classes are those of {option('at', turned.filter(flagged).min())}."
     inputs.notes.append(note)
     return score._replace(values=turned)
-
-
-def _explains(scores: pl.Series, flagged: pl.Series) -> bool:
-    """Whether some threshold flags just these rows."""
-    lowest, highest = scores.filter(flagged).min(), scores.filter(~flagged).max()
-    return lowest is None or highest is None or bool(lowest >= highest)  # type: ignore[operator]
 
 
 def with_calibration(inputs: Inputs, predicted: FileColumn, labels: object, options: dict[str, Any]) -> "Calibrated":

@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from cutline.cli.columns import SeveralReadings, can_run, guess_id, is_pattern, named, without_verdict
+from cutline.cli.columns import SeveralReadings, can_run, guess_id, is_pattern, named, typed_direction, without_verdict
 from cutline.cli.options import Data
 from cutline.errors import InputError, listing, option, plural
 from cutline.inputs.columns import Sourced
@@ -165,24 +165,36 @@ class Inputs:
         label = self.label.column if self.labels else None
         used = [name for name in self._typed if name not in (*model.score, *model.predicted)]
         used += filter(None, [self.id, label if self.data.truth is None else None])
-        guesser = Guesser(first, table, used, self.data.pos_label, self.data.direction == "lower")
+        guesser = Guesser(first, table, used, self.data.pos_label, self.data.direction or typed_direction())
         every = guesser.readings(label, typed, several=self.rivals and len(self._models) == 1)
-        if label and typed and {"label": [label], **typed} in every:
-            self.notes += filter(None, (_doubt(each, typed) for each in every[:-1] if self._allows(each)))
-            return typed
+        reading: Reading = {"label": [label or ""], **typed}
+        if not (typed and reading in every):
+            reading = self._choose_among(every, typed, table)
+        predictions: Reading = {flag: reading[flag] for flag in ("score", "predicted") if flag in reading}
+        weighted = bool(self.data.counts or self.data.weight or self.predictions)
+        alone = not self.rivals and len(self._models) == 1
+        doubts = [*guesser.notes, *guesser.doubts(reading["label"][0], predictions, weighted, alone)]
+        self.notes += [note for note in doubts if note not in self.notes]
+        return reading
+
+    def _choose_among(self, every: list[Reading], typed: Reading, table: Table) -> Reading:
         if len(every) == 1:
             return every[0]
         readings = [each for each in every if self._allows(each)]
         confident = next((each for each in every if each.keys() >= {"score", "predicted"}), None)
-        if confident and not any(typed.keys() <= each.keys() for each in readings):
-            raise InputError(
-                f"{confident['score'][0]!r} in {table.name} seems to be the probability of the class in "
-                f"{confident['predicted'][0]!r}. This needs the probability of the positive class: save that instead."
-            )
+        otherwise = ""
+        if confident and all("predicted" in each for each in every):
+            score, predicted = confident["score"][0], confident["predicted"][0]
+            otherwise = f"If {score!r} is the score of the positive class, add {option('direction', 'higher')}."
+            if not any(typed.keys() <= each.keys() for each in readings):
+                raise InputError(
+                    f"{score!r} in {table.name} seems to be the probability of the class in {predicted!r}. "
+                    f"This needs the probability of the positive class: save that instead. {otherwise}"
+                )
         if len(readings) > 1 or readings == [confident]:
             if self.predictions and not self.rivals:
                 readings = [{"baseline_score": each.get("score") or each["predicted"]} for each in readings]
-            raise SeveralReadings(table, readings)
+            raise SeveralReadings(table, readings, otherwise)
         return (readings or every)[0]
 
     def _allows(self, reading: Reading) -> bool:
@@ -304,17 +316,6 @@ class Inputs:
 def _as_typed(flag: str) -> str:
     """The extras of a repeated flag are `by`, `by 1` and so on."""
     return "by" if flag.startswith("by ") else flag
-
-
-def _doubt(reading: Reading, typed: Reading) -> str | None:
-    """A note on the column that another reading would add to those typed."""
-    for flag in reading.keys() - typed.keys() - {"label"}:
-        name = reading[flag][0]
-        if flag == "predicted":
-            return f"If the score is the probability of the class in {name!r}, add {option(flag, name)}."
-        if flag in ("counts", "weight"):
-            return f"Each row counts once. If {name!r} says how much it should, add {option(flag, name)}."
-    return None
 
 
 def _some(names: list[str]) -> str:

@@ -42,8 +42,8 @@ def place_pairs(
     true: Column, predicted: Column, pairs: tuple[Array, Array], labels: object, doubt: Doubt = refuse
 ) -> Placed:
     """The classes of some `pairs` of the two columns' values. Classes that the user listed need no review."""
-    true_classes, rows = _classes(true, pairs[0])
-    predicted_classes, columns = _classes(predicted, pairs[1])
+    true_classes, rows = classes_among(true, pairs[0])
+    predicted_classes, columns = classes_among(predicted, pairs[1])
     if labels is None:
         remarks = review_predictions(true, true_classes, predicted, predicted_classes)
         order = _class_order(true, predicted, true_classes + predicted_classes)
@@ -81,7 +81,7 @@ def is_ordinal(true: Column, order: Sequence[Hashable], labels: object) -> bool:
     return _follows_categories(true, order) or all(isinstance(label, Number) for label in order)
 
 
-def _classes(column: Column, values: Array) -> tuple[list[Hashable], Array]:
+def classes_among(column: Column, values: Array) -> tuple[list[Hashable], Array]:
     """The classes among a column's distinct `values`, and each value's position among them."""
     found, codes = unique_inverse(values)
     if len(found) > MOST_CLASSES:

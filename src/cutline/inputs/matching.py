@@ -122,15 +122,15 @@ def padding_among(classes: Sequence[Hashable]) -> Hashable:
     return classes[numbers.index(high)] if len(ranked) > 2 and 0 <= ranked[-2] <= MASKS.get(high, -1) else None
 
 
+def is_fraction(label: Hashable, as_text: bool = True) -> bool:
+    """With `as_text`, also text that is written as one."""
+    if isinstance(label, str):
+        return as_text and re.fullmatch(r"-?\d*[.,]\d+([eE].+|%)?", label.strip()) is not None
+    return not label.is_integer() if isinstance(label, float) else type(label).__name__ == "Decimal"
+
+
 def like_scores(classes: Iterable[Hashable], as_text: bool) -> list[Hashable]:
-    """The classes that are fractions. With `as_text`, also those that are written as fractions."""
-
-    def is_fraction(label: Hashable) -> bool:
-        if isinstance(label, str):
-            return as_text and re.fullmatch(r"-?\d*[.,]\d+([eE].+)?", label) is not None
-        return not label.is_integer() if isinstance(label, float) else type(label).__name__ == "Decimal"
-
-    return [*filter(is_fraction, classes)]
+    return [label for label in classes if is_fraction(label, as_text)]
 
 
 def missing_words(classes: Iterable[Hashable]) -> list[str]:

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from cutline.inputs.matching import MISSING_WORDS, spelling, whole_number
 
-TOTALS = {"total", "totals", "grandtotal", "gesamt", "summe", "합계", "총계"}
+_TOTALS = {"total", "totals", "subtotal", "grandtotal", "gesamt", "summe", "합계", "총계"}
 FEW_ROWS = 5  # a slip of the hand is made no more often
 _UNLABELLED = re.compile(r"unknown|unk|unlabell?ed|missing|pending|tbd|nil|nd|na|notavailable|undefined|unclear|")
 _ANSWERS = ({"yes", "no"}, {"y", "n"}, {"true", "false"}, {"positive", "negative"}, {"pos", "neg"}, {"양성", "음성"})
@@ -26,7 +26,7 @@ def doubtful_class(rows: Mapping[Hashable, int], positive: Hashable) -> tuple[Ha
         apart = len(steps) > 1 and number == ranked[-1] and steps[-1] > 2 * max(steps[:-1])  # as 9 is from 0 and 1
         if text in MISSING_WORDS or _UNLABELLED.fullmatch(_letters(label)) or (number or 0) < 0 or apart:
             return label, "a mark of unlabelled rows"
-        if _letters(label) in TOTALS or _letters(label) in ("sum", "mean", "average"):
+        if is_total(label) or _letters(label) in ("sum", "mean", "average"):
             return label, "a total"
         if number is None and _is_misspelt(label, positive, rare=5 * rows[label] <= rows[positive]):
             return label, f"another spelling of {positive!r}"
@@ -39,6 +39,10 @@ def doubtful_class(rows: Mapping[Hashable, int], positive: Hashable) -> tuple[Ha
     if 2 * len(rows) > sum(rows.values()) or (rare and common and 10 * rows[rare[-1]] <= min(common)):
         return others[0], "a slip, since it has so few rows"
     return None
+
+
+def is_total(label: Hashable) -> bool:
+    return _letters(label) in _TOTALS
 
 
 def _letters(label: Hashable) -> str:

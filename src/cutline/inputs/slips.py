@@ -28,7 +28,7 @@ def refuse_scores(predicted: Column, never_true: Iterable[Hashable]) -> None:
         )
 
 
-def _if_classes() -> str:
+def if_classes() -> str:
     return "list them all with --classes" if ON_COMMAND_LINE.get() else f"list them all as {option('labels')}"
 
 
@@ -38,7 +38,7 @@ def doubt_padding(true: Column, classes: Sequence[Hashable], doubt: Doubt = refu
         others = [other for other in classes if other != label]
         doubt(
             f"{true.name} holds {label!r} beside the classes {listing(others, 3)}. {advice_on_padding(classes)} "
-            f"If all are classes, {_if_classes()}."
+            f"If all are classes, {if_classes()}."
         )
 
 
@@ -54,7 +54,7 @@ def never_predicted(true: Column, true_classes: Sequence[Hashable], predicted: S
     return (
         f"{true.name} holds {label!r} beside the classes {listing(predicted, 3)}, and it is never predicted. If it "
         f"marks unlabelled rows, leave those out with {option('ignore_index', label)}. If all are classes, "
-        f"{_if_classes()}."
+        f"{if_classes()}."
     )
 
 
@@ -76,7 +76,7 @@ def coded_apart(
             return (
                 f"{true.name} holds {listing(true_classes)}, but {predicted.name} holds {listing(predicted_classes)}. "
                 f"If {yes!r} in {column.name} means yes, {fix}. {padding}{padding and ' '}"
-                f"If all are classes, {_if_classes()}."
+                f"If all are classes, {if_classes()}."
             )
     return None
 
@@ -104,7 +104,7 @@ def review_predictions(
     elif not len(predicted_classes) == len(true_classes) > 1:
         return remarks
     elif true.from_file and _count_from(true_classes) + _count_from(predicted_classes) == 1 and len(classes) > 3:
-        raise InputError(f"the {found}. Count both from the same number. If all are classes, {_if_classes()}.")
+        raise InputError(f"the {found}. Count both from the same number. If all are classes, {if_classes()}.")
     return (f"Are the classes coded alike? The {found}.", *remarks)
 
 

@@ -128,14 +128,15 @@ def _too_many_classes(
 ) -> InputError:
     classes = list(rows)
     found = f"{column.name} holds {plural(len(classes), 'class', 'classes')} ({listing(classes)}), but one score"
-    if like_scores(classes, as_text=True):
+    if sum(rows[label] for label in like_scores(classes, as_text=True)) > min(2, sum(rows.values()) / 6):
         swapped = "--label and --score the wrong way round" if ON_COMMAND_LINE.get() else "labels and scores swapped"
         return InputError(f"{found} a row needs two. These look like scores: are {swapped}?")
     rarest, commonest = min(rows, key=rows.__getitem__), max(rows, key=rows.__getitem__)
     may_name = may_name and not doubtful_class(rows, commonest)
     return InputError(
         f"{found} a row needs two. The rarest, {rarest!r}, is first at {place(rarest)}. "
-        "Correct the labels, or give a score for each class."
+        + "If that row holds means, remove it. " * bool(like_scores([rarest], as_text=True))
+        + "Correct the labels, or give a score for each class."
         + f" To judge one class against the rest, name it with {option('pos_label')}." * may_name
         + advice_on_odd_classes(classes, column.from_file)
     )

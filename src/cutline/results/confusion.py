@@ -47,6 +47,7 @@ from cutline.results.named import CLASSES
 from cutline.results.result import Fields, attributes
 from cutline.results.splitter import Splitter, groupable
 from cutline.results.table import estimates_of
+from cutline.sources.strays import refuse_strays
 from cutline.stats.agreement import MatrixMetric, MatrixMetrics, against_rest
 from cutline.stats.count_metric import CountMetric
 from cutline.stats.counts import TwoByTwo
@@ -126,6 +127,8 @@ def count_confusion(
 ) -> "Confusion":
     """The confusion of two columns that came through the gate. It keeps each row's cell if asked, or for clusters."""
     pairs = count_pairs(true.values, predicted.values, design.weights)
+    if labels is None:
+        refuse_strays(true, predicted, pairs, design)
     order, places, remarks = place_pairs(true, predicted, pairs[:2], labels)
     squared = None if design.sample_weight is None else design.squares
     squares = None if squared is None else count_pairs(true.values, predicted.values, squared).counts

@@ -23,6 +23,11 @@ def fetch(data: Any, *wanted: tuple[object, "Role"]) -> list[Any]:
     headers = [headers_for(given, source) for given, _ in wanted]
     roles = {name: role for names, (_, role) in zip(headers, wanted) for name in (names or {}).values()}
     columns = source.read(roles)
+    if not isinstance(source, _Frame):
+        from cutline.sources.files.guessing import note_doubts
+
+        doubts = note_doubts(source, roles)
+        columns = {name: column._replace(remarks=column.remarks + doubts) for name, column in columns.items()}
 
     def named(names: dict[Any, str]) -> Sourced | dict[str, Sourced]:
         return columns[names[None]] if None in names else {key: columns[name] for key, name in names.items()}

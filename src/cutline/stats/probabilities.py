@@ -10,6 +10,7 @@ import numpy as np
 from cutline.arrays import Array, Values, as_float, beside, count_true, dot, namespace, steps
 from cutline.counting.tally import Slice, Tally
 from cutline.errors import InputError
+from cutline.inputs.censoring import limits_of
 from cutline.stats.arithmetic import FixedPoint, largest_finite, ratio
 from cutline.stats.logistic import fit, why_no_fit
 from cutline.stats.metric import UNBOUNDED, Declared
@@ -23,12 +24,15 @@ ROWS_A_SURPRISE = 5.0  # a row that was not seen may lose several nats, so the r
 
 
 def are_probabilities(tally: Tally) -> bool:
-    return tally.direction == "higher" and tally.extent.last >= 0 and tally.extent.first <= 1
+    known = tally.direction == "higher" and not limits_of(tally.score_type)
+    return known and tally.extent.last >= 0 and tally.extent.first <= 1
 
 
 def require_probabilities(tally: Tally, what: str) -> None:
     if tally.direction != "higher":
         raise InputError(f"{what} needs probabilities of the positive class, but here lower scores mean positive.")
+    for limit in limits_of(tally.score_type):
+        raise InputError(f"{what} needs every probability, but {limit.place} has only {limit.cell!r}.")
     if not are_probabilities(tally):
         raise InputError(
             f"{what} needs probabilities, but the scores run from {tally.extent.last:g} to {tally.extent.first:g}. "

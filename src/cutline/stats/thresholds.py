@@ -13,6 +13,7 @@ import numpy as np
 from cutline.arrays import Array, beside, namespace, to_host, to_number
 from cutline.counting.tally import Slice, Tally
 from cutline.errors import InputError
+from cutline.inputs.censoring import refuse_unknown
 from cutline.inputs.gate import Direction
 from cutline.inputs.labels import plain_number
 
@@ -72,6 +73,7 @@ def reach(thresholds: Sequence[Threshold], tally: Tally) -> Callable[[Slice], Ar
 
 def counts_at(tally: Tally, thresholds: Sequence[Threshold]) -> tuple[Array, Array]:
     """The true and the false positives at each threshold."""
+    refuse_unknown(thresholds, tally.score_type)
     sign = -1 if tally.direction == "higher" else 1
     strictest_first = sorted(
         range(len(thresholds)), key=lambda i: (thresholds[i] is not None, sign * (thresholds[i] or 0))

@@ -3,106 +3,35 @@
 import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from functools import cached_property
-from itertools import pairwise
 
-import polars as pl
-
-from cutline.errors import InputError, listing, option
-from cutline.inputs.matching import MISSING_WORDS, spelling
+from cutline.errors import ON_COMMAND_LINE, InputError, listing, option
+from cutline.inputs.matching import spelling
 from cutline.inputs.two_classes import implied_classes
-from cutline.sources.files.labels import tidy
-from cutline.sources.files.lists import as_lists, list_width
-from cutline.sources.files.names import fold, pattern, standard, words
-from cutline.sources.files.numbers import roughly
+from cutline.sources.files.names import fold, hint, pattern, words
+from cutline.sources.files.numbers import AMBIGUOUS
+from cutline.sources.files.profile import Profile, high_class
 from cutline.sources.files.table import Table
 
 Reading = Mapping[str, Sequence[str]]  # the values of each flag
 MOST_READINGS = 8  # that are worth listing
-
-
-class Profile:
-    """What a column's name and first values show. The values are looked at only when the names leave a question."""
-
-    def __init__(self, table: Table, at: int) -> None:
-        self.name, self._table, self._at = table.columns[at], table, at
-        self.role = standard(self.name)
-
-    @cached_property
-    def listed(self) -> bool:
-        return list_width(row[self._at] for row in self._table.sample) > 0
-
-    @cached_property
-    def cells(self) -> list[str]:
-        """A list of scores is judged by its last entry."""
-        texts = [row[self._at] for row in self._table.sample]
-        if self.listed:
-            texts = as_lists(pl.Series(texts)).list.last().fill_null("").to_list()
-        cells = (tidy(text).casefold() for text in texts)
-        return ["" if cell in MISSING_WORDS else cell for cell in cells]
-
-    @cached_property
-    def classes(self) -> set[str]:
-        return set(self.cells) - {""}
-
-    @cached_property
-    def numbers(self) -> dict[str, float]:
-        """By cell. Empty unless most cells are numbers."""
-        found = {cell: number for cell in self.classes if (number := roughly(cell)) is not None}
-        return found if 2 * sum(cell in found for cell in self.cells) > sum(map(bool, self.cells)) else {}
-
-    @cached_property
-    def fractional(self) -> bool:
-        """Apart from a cell or two, which may be in a row of totals."""
-        fractions = sum(cell in self.numbers and bool(re.search("[.,%e]", cell)) for cell in self.cells)
-        return fractions > min(len(self.cells) / 6, 2)
-
-    @property
-    def repeats(self) -> bool:
-        return len(self.classes) < max(sum(map(bool, self.cells)), 3)
-
-    @property
-    def idle(self) -> bool:
-        """An id, a fold, row numbers, or one value throughout."""
-        numbers = [self.numbers.get(cell, math.nan) for cell in self.cells]
-        serial = len(numbers) > 2 and all(after == before + 1 for before, after in pairwise(numbers))
-        constant = len(self.classes) <= (len(self.cells) >= self._table.estimated_rows)
-        return self.role == "id" or fold(self.name) in ("fold", "split") or constant or (serial and not self.fractional)
-
-    def within(self, low: float, high: float) -> bool:
-        return bool(self.numbers) and all(low <= number <= high for number in self.numbers.values())
-
-    def shares_classes(self, label: "Profile") -> bool:
-        shared = len(self.classes & label.classes)
-        return not self.fractional and 3 * shared > (2 if self.numbers else 1) * len(self.classes)
-
-    def high_class(self, predicted: "Profile") -> str | None:
-        """The one of two classes that lies above a threshold on this score, if any threshold parts them."""
-        scores: dict[str, list[float]] = {}
-        for cell, label in zip(self.cells, predicted.cells):
-            if label and cell in self.numbers:
-                scores.setdefault(label, []).append(self.numbers[cell])
-        if len(scores) != 2:
-            return None
-        low, high = sorted(scores, key=lambda label: (min(scores[label]), max(scores[label])))
-        return high if max(scores[low]) <= min(scores[high]) else None
-
-    def like_confidence(self, predicted: "Profile") -> bool:
-        """The probability of the likeliest of k classes is never below 1/k."""
-        least = 1 / max(len(predicted.classes), 2)
-        in_range = self.fractional and (self.within(least, 1) or self.within(100 * least, 100))
-        return in_range and self.high_class(predicted) is None
+FEW_ROWS = 30  # that a good model may get all right
 
 
 class Guesser:
-    """For the predictions in `table` and the labels in `truth`, which may be the same. `used` have other roles."""
+    """For the predictions in `table` and the labels in `truth`, which may be the same. `used` have other roles.
 
-    def __init__(self, truth: Table, table: Table, used: Sequence[str], positive: str | None, lower: bool) -> None:
-        self._truth, self._table, self._positive, self._lower = truth, table, positive, lower
+    `direction` is None unless the user gave it.
+    """
+
+    def __init__(
+        self, truth: Table, table: Table, used: Sequence[str], positive: str | None = None, direction: str | None = None
+    ) -> None:
+        self._truth, self._table, self._positive, self._direction = truth, table, positive, direction
         self._of_truth = [Profile(truth, at) for at in range(len(truth.columns))]
         columns = self._of_truth if table is truth else [Profile(table, at) for at in range(len(table.columns))]
         self._free = _without(columns, used)
         self._labels = _without(self._of_truth, used)
+        self.notes: list[str] = []  # on the guess, for when it is taken
 
     def readings(self, label: str | None, typed: Reading, several: bool) -> list[Reading]:
         """`typed` are the predictions that were named. With `several`, each column of predictions is a model."""
@@ -128,106 +57,201 @@ class Guesser:
             )
         return found
 
+    def doubts(self, label: str, chosen: Reading, weighted: bool, alone: bool) -> Iterator[str]:
+        """Notes on the columns that speak against a reading. `alone` is for a command that takes one model."""
+        names = [name for each in chosen.values() for name in each]
+        column = self._of_truth[self._truth.position(label)]
+        others = [one for one in _without(self._free, names) if one is not column]
+        scores = [one for one in self._free if one.name in chosen.get("score", ()) and "predicted" not in chosen]
+        for score in scores if len(scores) == 1 or len(column.classes) <= 2 else ():
+            if calls := _called(score, column, others):
+                fix = f"add {option('predicted', calls[0].name)}" if alone and score.within(0, 1) else None
+                yield (
+                    f"If {score.name!r} is the probability of the class in {calls[0].name!r}, these figures are "
+                    f"wrong: {fix or 'use that of the positive class instead'}."
+                )
+            elif len(scores) == 1 and hint(score.name) == "score" and not score.listed:
+                hard = [one for one in _hard(others) if len(one.classes) > 1]
+                if hard and all(high_class(score.ranges(one)) is None for one in hard):
+                    yield (
+                        f"No threshold on {score.name!r} gives the classes in {hard[0].name!r}. "
+                        "Is it the score of the positive class?"
+                    )
+        for each in () if weighted else self._weights(column, others, chosen):
+            ((flag, (name,)),) = each.items()
+            flag = "sample_weight" if flag == "weight" else flag
+            yield f"Each row counts once. If {name!r} says how much it should, add {option(flag, name)}."
+
     def _label_columns(self, taken: Sequence[str], typed: Reading) -> list[Profile]:
         columns = [one for one in _without(self._labels, taken) if one.role in ("label", None)]
         named = [one for one in columns if one.role and not one.fractional]
-        if len(named) != 1:
-            found = named or [one for one in columns if one.repeats and not one.fractional and not one.idle]
+        found = named or [one for one in columns if one.repeats and not one.fractional and not one.idle]
+        if len(found) != 1 or self._table is not self._truth:
             return sorted(found, key=lambda one: len(one.classes))
-        # A column that follows from the score is a prediction, even if it is called `Label`.
-        scores = [one for one in self._free if one.role == "score" or one.name in typed.get("score", ())]
-        follows = any(one.high_class(named[0]) or one.like_confidence(named[0]) for one in scores)
-        if not follows or self._table is not self._truth or any(one.role == "predicted" for one in self._free):
-            return named
-        return [*(one for one in columns if not one.role and one.classes == named[0].classes), *named]
+        # A column that follows from the score may be a prediction, even if it is called `Label`.
+        label, scores = found[0], [one for one in self._free if one.name in typed.get("score", ())]
+        scores = scores or [one for one in self._free if one.role == "score"]
+        if not scores and "predicted" not in typed:
+            scores = [one for one in self._free if one.fractional and one is not label]
+        exact = any(high_class(one.ranges(label)) for one in scores) or _is_top_class(label, self._free)
+        if exact and len(label.cells) > FEW_ROWS:
+            self.notes.append(f"{label.name!r} follows from the scores. Is it the model's own call, and not the truth?")
+        rivals = [one for one in columns if one is not label and hint(one.name) != "predicted"]
+        if not exact:  # but the score may be the probability of that prediction
+            scores = [one for one in scores if not _hard(self._free) and one.like_confidence(label)]
+            rivals = [one for one in rivals if any(_called(score, one, [label]) for score in scores)]
+        rivals = [one for one in rivals if one.is_like(label)]
+        return [*rivals, label]
 
     def _predictions(self, label: Profile, others: list[Profile], several: bool) -> list[Reading]:
         scores = [one for one in others if one.role == "score" or (one.role == "predicted" and one.fractional)]
-        hard = [one for one in others if one.role == "predicted" and not one.fractional]
+        hard = _hard(others)
         if len(scores) == 1 and not several:
-            return self._beside(label, others, {"score": [scores[0].name]}, guessed=True)
+            return self._beside(label, others, _named("score", scores), guessed=True)
         unnamed = [one for one in others if one.role in (None, "label") and not one.idle and not _weighs(one.name)]
-        twins = [one for one in unnamed if one.shares_classes(label)]
+        twins = [one for one in unnamed if one.shares_classes(label) or (one.is_like(label) and one.goes_with(label))]
         measures = [one for one in unnamed if one.numbers and one not in twins and "id" not in words(one.name)]
         measures = [one for one in measures if one.fractional or len(one.classes) >= min(len(label.classes), 3)]
         if several:
-            shares = [one for one in others if one in scores or (one in measures and one.within(0, 1))]
-            models = shares if len(shares) > 1 else scores + measures
-            groups = {"score": models, "predicted": hard + twins}
-            enough = min(max(map(len, groups.values())), 2) or 1
-            return [_named(flag, columns) for flag, columns in groups.items() if len(columns) >= enough]
+            return self._rivals(label, [one for one in others if one in scores or one in measures], hard + twins)
         if not scores and len(hard) == 1:
             own = [one for one in measures if one.fractional and self._explains(one, hard[0])]
-            return [_named("score", own)] if len(own) == 1 else [_named("predicted", hard)]
+            taken = len(own) == 1 and not _is_tabulated([label, *hard])  # four counts may fall into line by chance
+            return [_named("score", own)] if taken else [_named("predicted", hard)]
         if not scores and not hard:
             scores, hard = measures, twins
-        by_class = _by_class(label, measures)
+            if len(scores) == 1 and not hard:
+                return self._beside(label, others, _named("score", scores), guessed=True)
+        by_class: list[Reading] = [{"score": names} for names, _ in _by_class(label, measures)]
         return (by_class or [_named("score", [one]) for one in scores]) + [_named("predicted", [one]) for one in hard]
 
+    def _rivals(self, label: Profile, numbers: list[Profile], hard: list[Profile]) -> list[Reading]:
+        """The columns of probabilities; those and all other fractions; or the predicted classes."""
+        calls = [one for one in hard if hint(one.name) == "predicted"]
+        usable = [one for one in numbers if not _called(one, label, calls)]
+        shares = [one for one in usable if one.role or one.within(0, 1)]
+        wider = [one for one in usable if one in shares or one.fractional]
+        scores = [usable] if len(shares) < 2 else [shares] if wider == shares else [wider, shares]
+        groups = [*(("score", each) for each in scores), ("predicted", hard)]
+        enough = min(max(len(columns) for _, columns in groups), 2) or 1
+        if len(scores[0]) >= enough and (left := [one.name for one in numbers if one not in scores[0]]):
+            self.notes.append(f"Left out {listing(left)}. To choose the models, name each with {option('score')}.")
+        return [_named(flag, columns) for flag, columns in groups if len(columns) >= enough]
+
     def _beside(self, label: Profile, others: list[Profile], chosen: Reading, guessed: bool = False) -> list[Reading]:
-        """One score, and the other readings that the predicted classes beside it call for."""
+        """One score, and the other readings that its name and the predicted classes beside it call for."""
         score = next((one for one in self._free if [one.name] == list(chosen.get("score", ()))), None)
         if score is None or score.listed or "predicted" in chosen:
             return [chosen]
-        hard = [one for one in others if one.role == "predicted" and not one.fractional]
-        twins = hard or [
-            one for one in (others if score.like_confidence(label) else ()) if one.classes == label.classes
-        ]
-        found: list[Reading] = []
-        for one in twins:
-            if score.like_confidence(one):
-                found.append({"predicted": [one.name], **chosen})
-                if score.role and one.role and len(one.classes) > 1:
-                    return [*found, _named("predicted", [one])]
-            elif guessed and hard and len(one.classes) > 1 and not self._explains(score, one):
-                turned = score.high_class(one) and not self._lower
-                found.append({**chosen, "direction": ["lower"]} if turned else _named("predicted", [one]))
+        calls, lower = _called(score, label, others), {**chosen, "direction": ["lower"]}
+        found: list[Reading] = [{"predicted": [one.name], **(chosen if score.within(0, 1) else {})} for one in calls]
+        sure = [one for one in calls if score.role and one.role and len(one.classes) > 1 and score.within(0, 1)]
+        if sure and not self._direction:
+            return [*found, _named("predicted", sure[:1])]
+        for one in _hard(others) if guessed and not calls else ():
+            if len(one.classes) > 1 and not self._explains(score, one):
+                turned = high_class(score.ranges(one)) and self._direction != "lower"
+                found.append(lower if turned else _named("predicted", [one]))
+        if guessed and not (found or self._direction) and self._names_negative(score, label):
+            found.append(lower)
         return [*found, chosen]
+
+    def _positive_among(self, column: Profile) -> str | None:
+        implied = implied_classes(sorted(column.classes)) if column.classes else None
+        positive = self._positive or (implied and implied.positive)
+        return spelling(positive) if positive else None
+
+    def _names_negative(self, score: Profile, label: Profile) -> bool:
+        """As `prob_ham` does where spam is positive."""
+        named = [one for one in label.classes if words(one) and words(one) <= words(score.name)]
+        of_class = named and len(label.classes) == 2 and (hint(score.name) or fold(score.name) in label.classes)
+        return bool(of_class) and self._positive_among(label) not in (None, spelling(max(named, key=len)))
 
     def _explains(self, score: Profile, predicted: Profile) -> bool:
         """Whether a threshold on the score, in the direction asked for, gives the predicted classes."""
-        if (high := score.high_class(predicted)) is None:
+        if (high := high_class(score.ranges(predicted))) is None:
             return False
-        implied = implied_classes(sorted(predicted.classes))
-        positive = self._positive or (implied and implied.positive)
-        return not positive or (spelling(positive) == spelling(high)) != self._lower
+        positive = self._positive_among(predicted)
+        return not positive or (positive == spelling(high)) != (self._direction == "lower")
 
     def _weights(self, label: Profile, others: list[Profile], reading: Reading) -> Iterator[Reading]:
-        """Columns that are named as counts or weights, or whole numbers beside each combination of the others."""
+        """Columns that are named as counts or weights, or numbers beside each combination of the others."""
         names = [name for each in reading.values() for name in each]
         others = _without(others + ([] if self._table is self._truth else _without(self._labels, [label.name])), names)
         keys = [label, *(one for one in self._free if one.name in names)]
-        whole_table = self._table is self._truth and len(keys) > 1 and len(label.cells) >= self._table.estimated_rows
-        tabulated = whole_table and len(label.cells) > 2 and len(others) < 10
-        if tabulated:
-            keys += [one for one in others if not one.numbers and one.repeats]
-            rows = list(zip(*(one.cells for one in keys)))
-            sizes = [len(one.classes) for one in keys]
-            tabulated = len(set(rows)) == len(rows) >= max(math.prod(sizes) / 4, 1.4 * max(sizes))
+        small = self._table is self._truth and len(keys) > 1 and len(others) < 10 and label.whole
         for one in others:
-            counting = tabulated and not (one.role or one.fractional or one.idle or one.classes <= label.classes)
-            flag = _weighs(one.name) or ("counts" if counting else None)
+            flag = _weighs(one.name)
+            if small and not (flag or one.role or one.idle or one.classes <= label.classes):
+                more = [key for key in self._of_truth if key is not one and key not in keys and key.repeats]
+                if any(_is_tabulated(keys + each) for each in ([], [key for key in more if not key.fractional])):
+                    flag = "counts"
             if flag and one.within(0, math.inf) and one.classes != {"1"}:
-                yield {"weight" if one.fractional else flag: [one.name]}
+                # 1,095 has thousands, and so has any other number that `roughly` leaves infinite.
+                whole = (n.is_integer() or math.isinf(n) or re.match(AMBIGUOUS, c) for c, n in one.numbers.items())
+                yield {flag if all(whole) else "weight": [one.name]}
+
+
+def note_doubts(table: Table, roles: Mapping[str, str]) -> tuple[str, ...]:
+    """For Python, where every column is named. The first that is read as labels holds the truth."""
+    labels, scores, others = (
+        [table.find(key) for key in roles if roles[key] == role] for role in ("label", "score", "text")
+    )
+    if ON_COMMAND_LINE.get() or not labels or bool(labels[1:]) == bool(scores):
+        return ()
+    chosen = {"score": scores} if scores else {"predicted": labels[1:]}
+    return (*Guesser(table, table, others).doubts(labels[0], chosen, "number" in roles.values(), alone=False),)
+
+
+def _hard(columns: Sequence[Profile]) -> list[Profile]:
+    return [one for one in columns if one.role == "predicted" and not one.fractional]
+
+
+def _called(score: Profile, label: Profile, others: Sequence[Profile]) -> list[Profile]:
+    """The predicted classes whose probability the score may be. Many scores lie from 50 to 100, so that needs more."""
+    calls = _hard(others)
+    if not calls and score.within(0.5 / max(len(label.classes), 2), 100):  # which spares a look at the other columns
+        calls = [one for one in others if one.is_like(label) and (score.within(0, 1) or one.goes_with(label))]
+    return [one for one in calls if score.like_confidence(one)]
+
+
+def _is_tabulated(keys: Sequence[Profile]) -> bool:
+    """Whether no combination comes twice, though many of those that could occur do."""
+    rows, sizes = list(zip(*(one.cells for one in keys))), [len(one.classes) for one in keys]
+    return len(set(rows)) == len(rows) >= max(math.prod(sizes) / 4, min(1.4 * max(sizes), max(sizes) + 10), 3)
 
 
 def _weighs(name: str) -> str | None:
     rest = words(name) - {"of", "row", "rows", "sample", "samples", "case", "cases", "obs"}
-    if rest in ({"n"}, {"num"}, {"count"}, {"counts"}, {"freq"}, {"frequency"}):
+    if rest in ({"n"}, {"num"}, {"count"}, {"counts"}, {"cnt"}, {"freq"}, {"frequency"}):
         return "counts"
     return "weight" if fold(name) == "w" or words(name) & {"weight", "weights", "wt"} else None
 
 
-def _by_class(label: Profile, measures: list[Profile]) -> list[Reading]:
-    """A score for each of three classes or more, in columns such as `p_cat`."""
-    names = {one.name.casefold(): one.name for one in measures}
+def _by_class(label: Profile, columns: list[Profile]) -> list[tuple[list[str], dict[str, Profile]]]:
+    """A score for each of three classes or more, in columns such as `p_cat`: what to type, and each class's column."""
+    names = {one.name.casefold(): one for one in columns}
     last = max(label.classes, default="")
-    starts = [names[name][: -len(last)] for name in names if len(label.classes) > 2 and name.endswith(last)]
+    starts = [names[name].name[: -len(last)] for name in names if len(label.classes) > 2 and name.endswith(last)]
     return [
-        {"score": [start + "*"] if start else [names[name] for name in names if name in label.classes]}
+        (
+            [start + "*"] if start else [names[name].name for name in names if name in label.classes],
+            {each: names[start.casefold() + each] for each in label.classes},
+        )
         for start in starts
         if all(start.casefold() + each in names for each in label.classes)
     ]
+
+
+def _is_top_class(label: Profile, columns: list[Profile]) -> bool:
+    """Whether each row's label is the class that scores highest."""
+
+    def is_top(row: int, scores: dict[str, Profile]) -> bool:
+        found = {each: one.numbers.get(one.cells[row], math.nan) for each, one in scores.items()}
+        return not label.cells[row] or found[label.cells[row]] == max(found.values())
+
+    tables = [scores for _, scores in _by_class(label, columns) if any(one.fractional for one in scores.values())]
+    return any(all(is_top(row, scores) for row in range(len(label.cells))) for scores in tables)
 
 
 def _named(flag: str, columns: Sequence[Profile]) -> Reading:

@@ -7,13 +7,12 @@ from functools import cache
 from typing import NamedTuple
 
 from cutline.errors import ON_COMMAND_LINE, InputError, listing, option, plural
-from cutline.inputs.matching import MISSING_WORDS
-from cutline.inputs.rest import TOTALS
+from cutline.inputs.matching import MISSING_WORDS, is_fraction
+from cutline.inputs.rest import is_total
 from cutline.sources.files.names import PADDING, fold, hint, pattern
 from cutline.sources.files.numbers import looks_numeric
 
 _UNIT_OR_RULE = re.compile(r"\(\D*\)|\[\D*\]|:?[-=]+:?|[%$€£¥₩]|")
-_FRACTION = re.compile(r"-?\d*[.,]\d")
 
 
 class NoHeaderError(InputError):
@@ -121,7 +120,7 @@ def require_names(rows: Sequence[Sequence[str]], header: Header | None, file: st
         return header
     cells, below = rows[header.row], [row for row in rows[header.row + 1 :] if not is_empty(row)]
     values = _has_values(cells, below)
-    fractions = [any(_FRACTION.match(cell.strip()) for cell in row) for row in [cells, *below]]
+    fractions = [any(map(is_fraction, row)) for row in [cells, *below]]
     named = any(map(_is_familiar, cells)) and not fractions[0] and any(fractions)  # as `label,1,2,3` is
     skipped = next((row for row in rows[: header.row] if _is_data(row, below)), None)
     if skipped or _is_data(cells, below) or (values and not header.rank.wanted and not named):
@@ -162,7 +161,7 @@ def _has_digit(cell: str) -> bool:
 def refuse_total(last: Sequence[str], sample: Sequence[Sequence[str]], place: str) -> None:
     """A spreadsheet's last row may hold sums, which must not count as a case. A word that other rows have is data."""
     at, word = next(((at, cell.strip()) for at, cell in enumerate(last) if cell.strip()), (0, ""))
-    if fold(word).rstrip(":") in TOTALS and not any(row[at].strip() == word for row in sample[:-1]):
+    if is_total(word) and not any(row[at].strip() == word for row in sample[:-1]):
         raise InputError(f"The last row, at {place}, starts with {word!r} and seems to hold totals. Remove it.")
 
 
@@ -171,7 +170,7 @@ def _has_values(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
     cells = (cell.strip(PADDING) for cell in row)
     numbers = [cell for cell in cells if looks_numeric(cell) or (cell and cell.casefold() in MISSING_WORDS)]
     counting = len(numbers) > 1 and all(cell == str(number) for number, cell in enumerate(numbers))
-    fractions = (_FRACTION.match(cell.strip()) for each in below[:1] for cell in each)
+    fractions = (is_fraction(cell) for each in below[:1] for cell in each)
     return bool(numbers) and not (counting and any(fractions))
 
 

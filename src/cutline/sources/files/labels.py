@@ -88,16 +88,6 @@ class LabelReader:
         lookup = pl.Series(classes, dtype=dtype)
         return [pl.concat([_look_up(lookup, part) for part in parts]) for parts in columns]
 
-    @property
-    def spellings(self) -> int:
-        return len(self._spellings.codes)
-
-    @property
-    def spelled(self) -> list[str | None]:
-        """Each spelling, tidied, or None where it may be missing. Unlike `decode`, this promises nothing."""
-        texts = (self._tidy(spelling) for spelling in self._known.categories)
-        return [None if text.casefold() in MISSING_WORDS else text for text in texts]
-
     def _classes(self) -> list[str | None]:
         """The class of each spelling so far, or None where it is missing."""
         classes = {spelling: text for spelling in self._known.categories if (text := self._tidy(spelling))}

@@ -12,7 +12,8 @@ from cutline.errors import InputError, listing
 from cutline.sources.files.names import natural_order
 from cutline.sources.files.source import Piece, Source
 
-_PART = re.compile(r"(part|data|chunk|shard)[-_.]?\d|\d{5}|[0-9a-f-]{32}|.*\d-of-\d")
+_PART = re.compile(r"(part|chunk|shard)[-_.]?\d|data[-_.]\d|0\d{4}|[0-9a-f-]{32}|.*\d-of-\d")
+_COUNTER = re.compile(r"[0-9a-f-]{16,}|\d+")
 _NOT_WHOLE = {
     "_temporary": "is still being written, or its job failed",
     "_delta_log": "is a Delta table, whose files may hold deleted rows",
@@ -35,11 +36,13 @@ def find_parts(folder: str) -> list[Path]:
         len(key) == len(path.relative_to(folder).parent.parts) and (key or _PART.match(path.name))
         for path, key in zip(found, keys)
     )
-    if not all(fitting) or len({(path.suffix, *key) for path, key in zip(found, keys)}) != 1:
+    kinds = {(path.suffix if key else _COUNTER.sub("", path.name), *key) for path, key in zip(found, keys)}
+    announced = {int(total) for path in found for total in re.findall(r"\d-of-(\d+)", path.name)}
+    if not all(fitting) or len(kinds) != 1 or (announced and not keys[0] and announced != {len(found)}):
         names = listing([str(path.relative_to(folder)) for path in found], 3) or "no file"
         glob = os.path.join(folder, f"*{found[0].suffix if found else '.parquet'}")
         raise InputError(
-            f"{folder} is a folder with {names}, which are not the parts of one table. "
+            f"{folder} is a folder with {names}, which are not all the parts of one table. "
             f"Name a file, or several as in '{glob}'."
         )
     return [path for path in found if path.stat().st_size] or found  # Spark writes an empty file for no rows

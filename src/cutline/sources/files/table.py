@@ -27,7 +27,6 @@ from cutline.sources.files.numbers import Numbers, join_numbers
 from cutline.sources.files.opening import find_paths, open_source
 from cutline.sources.files.parts import Part, partition_of
 from cutline.sources.files.source import Form, Piece, Role, Source
-from cutline.sources.files.strays import Strays
 from cutline.sources.files.typed import not_plain
 from cutline.sources.forking import require_polars
 
@@ -65,6 +64,7 @@ class Table:
         self._widths: dict[int, int] = {}
         self._decimal_commas = False
         self._empty_rows = 0
+        self._score_types: dict[str, str | None] = {}  # known once the whole column is read
         self.name = typed if len(paths) > 1 or self._folder else self._first.name
         self.columns = self._first.columns
         self.guessed_encoding = self._first.guessed_encoding
@@ -105,6 +105,9 @@ class Table:
             found = f"lists of {width}, counted from 0" if width else "no lists"
             raise InputError(f"{self.name} has no {name!r}: column {self.columns[at]!r} holds {found}.")
         return f"{self.columns[at]}[{entry}]"
+
+    def position(self, name: str) -> int:
+        return self._first.locate(name)[0]
 
     def has(self, name: str) -> bool:
         return fold(name) in self._first.by_folded_name
@@ -188,21 +191,17 @@ class Table:
     def _runs(self, roles: Mapping[str, Role], labels: LabelReader) -> Iterator[Run]:
         require_polars()
         self._empty_rows = total = 0
-        scores, classes = {key: Censored() for key in _keys(roles, "score")}, _keys(roles, "label")
-        strays = Strays(classes)
+        scores = {key: Censored() for key in _keys(roles, "score")}
         for number in range(len(self.paths) or 1):
             source = self._first if number == self._first_at else self._open(number)
             if source.guessed_encoding:
                 self._note(f"{source.guessed_encoding} is a guess. If letters look wrong, pass {option('encoding')}.")
             for run in self._runs_of(source, roles, labels, scores):
                 total += len(run.lines)
-                if classes:
-                    place = _locator([run.lines], [run.places[classes[0]]])
-                    strays.see(run.values, labels.spellings, len(run.lines), place)
                 yield run
             self._empty_rows += source.empty_rows
         self._require_rows(total)
-        strays.refuse(labels.spelled)
+        self._score_types = {key: each.score_type for key, each in scores.items()}
         for note in (note for each in scores.values() for note in each.notes() if note not in self.notes):
             self.notes.append(note)
             if not ON_COMMAND_LINE.get():
@@ -259,10 +258,9 @@ class Table:
         names = {key: self.find(key) for key in roles}
         lines = [run.lines for run in runs]
         places = {key: _locator(lines, [run.places[key] for run in runs]) for key in roles}
+        remarks, types = (*self._remarks,), self._score_types
         return {
-            key: Sourced(
-                whole[key].alias(name), f"column {name!r}", places[key], from_file=True, remarks=(*self._remarks,)
-            )
+            key: Sourced(whole[key].alias(name), f"column {name!r}", places[key], True, types.get(key), remarks)
             for key, name in names.items()
         }
 
