@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from contextvars import ContextVar
+from datetime import date
 from enum import Enum
 
 ON_COMMAND_LINE: ContextVar[bool] = ContextVar("on_command_line", default=False)
@@ -33,7 +34,10 @@ def plural(count: float, noun: str, nouns: str | None = None) -> str:
 
 def listing(values: Sequence[object], most: int = 6) -> str:
     """`'a', 'b' and 'c'`, cut short after `most` values."""
-    shown = [text if len(text := repr(value)) <= 60 else text[:57] + "..." for value in values[:most]]
+    shown = [
+        text if len(text := str(value) if isinstance(value, date) else repr(value)) <= 60 else text[:57] + "..."
+        for value in values[:most]
+    ]
     if len(values) > most:
         shown.append(f"{len(values) - most:,} more")
     return " and ".join([", ".join(shown[:-1]), shown[-1]]) if len(shown) > 1 else "".join(shown)

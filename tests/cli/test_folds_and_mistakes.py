@@ -76,3 +76,20 @@ def test_what_cannot_be_listed_is_refused(cli, preds):
     assert "needs a threshold" in cli.refusal(f"{start} --errors e.csv")
     assert "must end in" in cli.refusal(f"{start} --at 0.5 --errors e.txt")
     assert "no --by" in cli.refusal(f"{start} --at 0.5 --by country --errors e.csv")
+
+
+def test_the_mistakes_are_of_the_rows_that_the_report_keeps(cli):
+    cli.type("a.csv", "y,guess,card 0,1,a -100,1,b 1,2,  2,0,c 2,2,c 1,1,d".replace(",  ", ", "))
+    cli.text(
+        "report a.csv --label y --predicted guess --cluster card --missing drop --ignore-index -100.0 --errors e.csv"
+    )
+    assert pl.read_csv("e.csv")["card"].to_list() == ["a", "c"]
+
+
+def test_a_list_comes_along_and_an_image_does_not(cli):
+    scores = [[0.9, 0.1], [0.8, 0.2], [0.3, 0.7]]
+    pl.DataFrame({"y": [0, 1, 1], "scores": scores, "image": [{"bytes": b"x"}] * 3}).write_parquet("a.parquet")
+    cli.text("report a.parquet --label y --score scores --at 0.5 --errors e.csv")
+    assert pl.read_csv("e.csv").drop("place").to_dicts() == [
+        {"mistake": "miss", "y": 1, "scores[0]": 0.8, "scores[1]": 0.2}
+    ]

@@ -83,3 +83,10 @@ def test_patterns_beside_two_classes_are_still_so_many_models(cli, rows):
     cli.write("m.csv", y=rows["y"], a_x=rows["p"], a_z=rows["old_1"], b_x=rows["p"] ** 2, b_z=rows["old_1"] ** 2)
     found = cli.json("compare m.csv --label y --score 'a_*' --score 'b_*'")
     assert sorted(found["ranking"]) == ["a_x", "a_z", "b_x", "b_z"]
+
+
+def test_lists_of_scores_are_compared_as_patterns_are(cli, rows):
+    rows.select("digit", old=pl.concat_list("^old_.*$"), new=pl.concat_list("^new_.*$")).write_parquet("f.parquet")
+    patterns = "compare f.csv --label digit --score 'old_*' --score 'new_*'"
+    assert cli.json("compare f.parquet --label digit --score old --score new")["pairs"] == cli.json(patterns)["pairs"]
+    assert "--pos-label does not apply" in cli.refusal(f"{patterns} --pos-label 1")

@@ -102,8 +102,8 @@ def test_masks_and_sequences_are_taken_with_each_as_a_cluster(axis, pixels):
 
 
 def _cluster_of(truth):
-    """A table of 0 and 1 could also have a column for each label."""
-    return {"cluster": range(12)} if np.ndim(truth) == 2 and np.max(truth) == 1 else {}
+    """A table or a volume of 0 and 1 could also have an axis with an entry for each label."""
+    return {"cluster": range(12)} if np.ndim(truth) in (2, 5) and np.max(truth) == 1 else {}
 
 
 @pytest.mark.parametrize("axis", [1, -1])

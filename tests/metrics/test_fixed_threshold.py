@@ -82,3 +82,14 @@ def test_refusals():
     ]:
         with pytest.raises(InputError, match=message):
             fixed_threshold(estimator, cut)
+
+
+def test_a_cut_of_a_mask_must_be_told_its_class():
+    from sklearn.linear_model import LogisticRegression
+
+    features, classes = np.arange(40.0)[:, None], np.arange(40) // 20 + 1
+    model = LogisticRegression().fit(features, classes)
+    cut = cutline.evaluate(classes == 2, scores := model.predict_proba(features)[:, 1]).at(0.01)
+    with pytest.raises(cutline.InputError, match="pos_label= which of 1 and 2"):
+        cutline.fixed_threshold(model, cut)
+    assert list(cutline.fixed_threshold(model, cut, pos_label=2).predict(features) == 2) == list(cut.predict(scores))

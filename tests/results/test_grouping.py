@@ -211,3 +211,19 @@ def test_two_predicted_classes_report_the_positive_one(frame):
     assert groups.to_dict()["recall"] == pytest.approx(expected)
     with pytest.raises(InputError, match="groups the dates of a column"):
         cutline.confusion(frame.y, frame.y, every="1w")
+
+
+def test_rows_of_keys_and_pandas_periods_are_groups(frame):
+    expected = cutline.evaluate_groups("y", "p", ["country", "device"], data=frame).labels
+    for keys in (list(zip(frame.country, frame.device)), frame[["country", "device"]].to_numpy()):
+        assert cutline.evaluate_groups(frame.y, frame.p, keys).labels == expected
+    weeks = cutline.evaluate_groups(frame.y, frame.p, frame.when.dt.to_period("W"))
+    assert len(weeks.plot("trend").lines[0].get_ydata()) == 16 and "lowest" not in str(weeks)
+
+
+def test_groups_of_several_labels_at_a_cut(frame):
+    truth, scores = np.eye(3, dtype=int)[frame.digit], frame[["p_0", "p_1", "p_2"]].to_numpy()
+    groups = cutline.evaluate_multilabel(truth, scores, by=frame.country).at(0.4)
+    each = [(frame.country == country).to_numpy() for country in groups]
+    expected = [sk.f1_score(truth[rows], scores[rows] >= 0.4, average="macro") for rows in each]
+    assert groups.values("f1_macro") == pytest.approx(expected) and "All rows" in str(groups)

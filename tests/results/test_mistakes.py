@@ -44,3 +44,19 @@ def test_of_several_classes_the_most_confident_come_first():
 def test_a_bad_number_is_refused():
     with pytest.raises(cutline.InputError, match="whole number from 0"):
         cutline.evaluate(Y, P).at(0.5).errors(-1)
+
+
+def test_a_group_of_class_scores_points_at_the_rows_of_the_whole_input():
+    true, scores = pd.Series([0, 1, 0, 1], index=list("abcd")), [[0.9, 0.1], [0.2, 0.8], [0.6, 0.4], [0.7, 0.3]]
+    group = cutline.evaluate_multiclass(true, scores, by=list("xxyy"))["y"]
+    assert group.errors()["position", "index"].rows() == [(3, "d")]
+    assert group[1].at(0.35).errors()["position"].to_list() == [3, 2]
+
+
+@pytest.mark.parametrize("given", [{"y_score": P, "cluster": range(8)}, {"y_score": np.c_[1 - np.array(P), P]}])
+def test_accumulated_rows_have_no_positions(given):
+    accumulator = cutline.Accumulator()
+    accumulator.update(Y, **given)
+    result = accumulator.evaluate()
+    with pytest.raises(cutline.InputError, match="have no positions"):
+        (result if hasattr(result, "errors") else result.at(0.5)).errors()

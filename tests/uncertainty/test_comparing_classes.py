@@ -128,3 +128,29 @@ def test_a_remark_on_one_models_classes_is_kept_and_labels_settle_it():
     with pytest.raises(InputError, match="list them all as labels="):
         cutline.compare(y, models, "accuracy")
     assert cutline.compare(y, models, "accuracy", labels=[-10, 0, 1]).pairs[0].value == pytest.approx(1 / 3)
+
+
+def test_one_models_order_of_columns_says_nothing_of_anothers(rivals):
+    y, old, new = rivals
+    turned, names = pd.DataFrame(old, columns=CLASSES)[CLASSES[::-1]], np.array(CLASSES)[y]
+    with pytest.raises(InputError, match="cannot tell which class"):
+        cutline.compare(names, {"old": turned, "new": pd.DataFrame(new, columns=["LABEL_0", "LABEL_1", "LABEL_2"])})
+    expected = cutline.compare(y, {"old": old, "new": new}).pairs[0].value
+    assert cutline.compare(names, {"old": turned, "new": new}).pairs[0].value == pytest.approx(expected)
+
+
+def test_class_scores_that_seem_reversed_get_no_verdict(rivals):
+    y, old, new = rivals
+    for truth in (y, np.eye(3)[y]):
+        assert cutline.compare(truth, {"old": old, "distance": -new}).verdict.startswith("No verdict")
+    assert (
+        cutline.compare(np.eye(3)[y], {"old": old, "new": -new}, direction={"old": None, "new": "lower"}).ranking[0]
+        == "new"
+    )
+
+
+def test_a_model_with_blank_cells_is_shown_beside_the_others_own(rivals):
+    y, old, new = rivals
+    gappy = np.where(np.eye(ROWS, 3) == 1, np.nan, new)
+    comparison = cutline.compare(np.eye(3)[y], {"old": old, "new": gappy}, missing="drop")
+    assert comparison.alone["old"][1].value == cutline.evaluate_multilabel(np.eye(3)[y], old).value("macro_auc")

@@ -133,3 +133,21 @@ def test_the_folds_of_published_data_are_those_of_cvauc():
         found, known = folds.estimate("auc"), known["cvauc"]
         assert [found.value, *folds.values("auc")] == pytest.approx([known["cvAUC"], *known["fold_auc_0_to_4"]])
         assert found.high - found.low > known["high"] - known["low"]
+
+
+def test_the_pooled_totals_of_repeats_are_those_of_one(oof):
+    twice = pd.concat([oof.assign(repeat=repeat) for repeat in (1, 2)], ignore_index=True)
+    once, repeated = (
+        cutline.evaluate_folds("y", "new", "fold", data=oof),
+        cutline.evaluate_folds("y", "new", "fold", "repeat", data=twice),
+    )
+    cuts = [folds.pooled.best_threshold("recall", at_most={"flagged": 100}) for folds in (once, repeated)]
+    assert (cuts[0].threshold, cuts[0].tp) == (cuts[1].threshold, cuts[1].tp)
+
+
+def test_a_splitters_rows_name_the_folds(oof):
+    splits = [(None, np.flatnonzero(oof.fold == fold)) for fold in range(5)]
+    expected = cutline.evaluate_folds(oof.y, oof.new, oof.fold).estimate("auc")
+    assert cutline.evaluate_folds(oof.y, oof.new, iter(splits)).estimate("auc") == expected
+    with pytest.raises(InputError, match="each row once"):
+        cutline.evaluate_folds(oof.y, oof.new, splits * 2)

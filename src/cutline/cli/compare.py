@@ -47,8 +47,8 @@ def compare(
     data = with_positive(data, *cuts)
     if twice := [file for file in files if files.count(file) > 1]:
         raise InputError(f"{twice[0]} is named twice. Name each model's file once.")
-    patterns = len(data.score) > 1 and all("*" in name for name in data.score)  # each may be one model's classes
-    scores = [[name] for name in data.score] if patterns else [data.score]
+    apart = len(data.score) > 1 and not predicted  # a pattern or a column of lists may be one model's classes
+    scores = [[name] for name in data.score] if apart else [data.score]
     models = [Model(file, some, predicted) for file in files for some in scores]
     with open_inputs(models, data, evaluating.fold_columns(fold, repeat), rivals=True) as inputs:
         places = _by_name(models, inputs.predictions, evaluating.kind_of(inputs) in ("multiclass", "multilabel"))

@@ -46,11 +46,12 @@ def kind_of(inputs: Inputs) -> str:
 
 def _has_class_columns(inputs: Inputs) -> bool:
     """Whether the several columns of each rival are its scores for the classes, and not so many models."""
-    if len(inputs.predictions) < 2 or min(map(len, inputs.predictions)) < 2 or inputs.data.pos_label is not None:
+    if len(inputs.predictions) < 2 or min(map(len, inputs.predictions)) < 2:
         return False
     require_memory(inputs, "the rows of a comparison")
     classes = inputs.classes
-    return len(classes) > 2 or all((columns_for(classes, columns) >= 0).all() for columns in inputs.predictions)
+    named = all((columns_for(classes, columns) >= 0).all() for columns in inputs.predictions)
+    return named or (len(classes) > 2 and inputs.data.pos_label is None)
 
 
 def group_columns(by: Sequence[str], every: str | None) -> Extras:

@@ -228,7 +228,7 @@ class Inputs:
                 chosen = {name: table.positive_entry(name, classes, data.pos_label) for name in lists}
                 return {key: chosen.get(name, name) for key, name in scores.items()}
         except InputError:
-            if self.rivals or data.pos_label is not None:
+            if (self.rivals and len(classes) <= 2) or data.pos_label is not None:
                 raise
         keys = [name.strip() for name in data.classes.split(",")] if data.classes else [*map(str, range(len(entries)))]
         if len(scores) > 1 or len(set(keys)) != len(entries) or not (data.classes or set(classes) <= set(keys)):

@@ -29,6 +29,7 @@ from cutline.errors import InputError, listing, option, plural
 from cutline.inputs.two_classes import same_class
 from cutline.render.model import Cell, Fact, Facts, Formatted, Grid, Paragraph, Report, Statistic, brief, unique
 from cutline.render.view import View
+from cutline.results.comparing import judged
 from cutline.results.comparison import Pair
 from cutline.results.counts import Counts
 from cutline.results.point import CHOSEN_HERE, was_chosen_on
@@ -181,9 +182,10 @@ class NoWorse(NamedTuple):
             reason = f"too few rows to tell: the loss in {name} could be {formatting.number(most)}, past the margin."
         elif least > 0:
             notes.append(f"{name} is worse than the baseline's, {loss}, but within the margin of {margin}.")
-        if comparison.alone and (lacked := comparison.alone["baseline"][0].rows - comparison.models["new"].rows):
+        if comparison.alone and (lacked := judged(comparison.alone["baseline"][0]) - judged(comparison.models["new"])):
+            noun = "cell" if kind_of(inputs) == "multilabel" else "row"
             notes.append(
-                f"The new model leaves blank {plural(lacked, 'row')} that the baseline predicts. They are not "
+                f"The new model leaves blank {plural(lacked, noun)} that the baseline predicts. They are not "
                 "compared, and may be the ones that it gets wrong."
             )
         cuts = {name: cut_for(metric, one.cut) if is_of_decisions(metric) else None for name, one in rivals.items()}

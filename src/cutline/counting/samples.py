@@ -24,8 +24,6 @@ TOO_MANY_POOLED = "a micro average pools every score of every row, which is past
 class Sample(PickledOnHost):
     """`design` holds no weights, since the tally has its own copy of the rows. `with_rows` gives both."""
 
-    within: tuple[Design, Array] | None = None  # of a group: the design of all rows, and its own places among them
-
     def __init__(self, tally: Tally, design: Design) -> None:
         self.tally = tally
         self.design = design if design.counts is design.sample_weight is None else design.weighted()
@@ -169,6 +167,7 @@ class ColumnSamples(Samples):
         columns = (xp.reshape(table, (-1,)) for table in (self.positives(slice(0, members)), self.scores))
         cluster = np.arange(self.scores.shape[1], dtype=np.int32) if given.cluster is None else given.cluster
         design = Design(given.rows * members, given.dropped, cluster=np.tile(cluster, members))
+        design.in_order = False
         return self.count(Rows(*columns, *weights), design)
 
     def of_rows(self, places: Array) -> "ColumnSamples":
@@ -289,15 +288,8 @@ class GroupSamples(Samples):
         return self._groups.places(member)
 
     def rows(self, member: int) -> tuple[Rows, Design]:
-        places, cluster = self.places(member), self.design.cluster
-        rows = self._rows.take(beside(self._rows.scores, places))
-        cluster = None if cluster is None else np.unique(cluster[places], return_inverse=True)[1]
-        return rows, Design(len(places), cluster=cluster).weighted(rows.counts, rows.sample_weight)
-
-    def sample(self, member: int, ordered: bool = False) -> Sample:
-        sample = super().sample(member, ordered)
-        sample.within = self.design.weighted(), self.places(member)
-        return sample
+        rows = self._rows.take(beside(self._rows.scores, places := self.places(member)))
+        return rows, self.design.weighted().of_rows(places).weighted(rows.counts, rows.sample_weight)
 
     def _stack(self, members: Array) -> Rows:
         first, last = self._groups.edges[members, None], self._groups.edges[members + 1, None] - 1

@@ -50,6 +50,8 @@ class Design(PickledOnHost):
     kept: Array | None = None  # which of the given rows were used, if not all
     left_out = LeftOut()  # only as it comes from the gate
     index: Any = None  # of the first pandas object, for columns that are given later
+    origin: "tuple[Design, Array] | None" = None  # of some rows: the design of all, and their places in it
+    in_order = True  # whether the rows are the caller's, one for one
     ignored = 0  # rows whose label is `ignore_index`
     remarks: tuple[str, ...] = ()  # what the gate saw that a reader should know
 
@@ -82,13 +84,16 @@ class Design(PickledOnHost):
         rows = self.rows if counts is None else int(namespace(counts).sum(counts))
         design = Design(rows, self.dropped, counts, sample_weight, self.cluster)
         design.kept, design.index, design.remarks, design.ignored = self.kept, self.index, self.remarks, self.ignored
+        design.origin, design.in_order = self.origin, self.in_order
         return design
 
     def of_rows(self, places: Array) -> "Design":
         """Of the rows at these places, for a design that is `on_host`."""
         cluster = None if self.cluster is None else np.unique(self.cluster[places], return_inverse=True)[1]
         weights = (None if column is None else column[places] for column in (self.counts, self.sample_weight))
-        return Design(len(places), cluster=cluster).weighted(*weights)
+        design = Design(len(places), cluster=cluster).weighted(*weights)
+        design.origin = self.weighted(), places
+        return design
 
     def summary(self) -> "Design":
         """Without anything that grows with the rows."""

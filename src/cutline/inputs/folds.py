@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -40,6 +41,8 @@ class FoldColumns(GroupColumns):
     def __init__(self, folds: object, repeats: object) -> None:
         if folds is None:
             raise InputError(f"name each row's fold with {option('folds')}.")
+        if isinstance(folds, list | Iterator) and (folds := list(folds)) and isinstance(folds[0], tuple):
+            folds = _of_splits([test for _, test in folds])
         super().__init__({"folds": folds} if repeats is None else {"repeat": repeats, "fold": folds})
 
     def folds(self, design: Design) -> Split:
@@ -62,3 +65,11 @@ class FoldColumns(GroupColumns):
                     "trained on, and will do worse on new ones. Split by cluster.",
                 )
         return split
+
+
+def _of_splits(tests: list[Array]) -> Array:
+    """Each row's fold, from the test rows of a splitter."""
+    rows = np.concatenate(tests)
+    if not np.array_equal(np.sort(rows), np.arange(len(rows))):
+        raise InputError("these splits do not test each row once. Stack the test rows, and name the fold of each.")
+    return np.repeat(np.arange(len(tests)), [*map(len, tests)])[np.argsort(rows)]

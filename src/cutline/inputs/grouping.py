@@ -3,6 +3,7 @@
 import re
 from collections.abc import Hashable, Mapping, Sequence
 from datetime import date
+from enum import Enum
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -60,6 +61,7 @@ class GroupColumns:
                 raise InputError(f"{name} makes {len(pairs):,} groups, past the limit of {MOST_GROUPS:,}.")
         joined = Column(codes, name)
         joined.classes, joined.ordered = [*map(GroupKey, keys)], any(column.ordered for column in self.columns)
+        joined.ordered |= any(isinstance(part, Enum) for part in keys[0])
         return joined
 
     def split(self, design: Design, nouns: str = "groups") -> tuple[Grouping, Array]:
@@ -75,9 +77,13 @@ class GroupColumns:
 
 
 def _named(by: Any) -> dict[Any, Any]:
-    """Several columns come as a frame, a mapping or a list of arrays. A list of tuples is one column."""
+    """Several columns come as a frame, a mapping, a list of arrays, or a table with a tuple or a line for each row."""
     if library_of(by) in ("pandas", "polars", "pyarrow") and getattr(by, "shape", ())[1:]:
         by = {name: by[name] for name in getattr(by, "column_names", by.columns)}
+    if (type(by) is list and by and type(by[0]) is tuple) or (type(by) is np.ndarray and by.ndim == 2):
+        if len({len(row) for row in by}) > 1:
+            raise InputError(f"the rows of {option('by')} have different lengths.")
+        by = {f"group {n}": list(column) for n, column in enumerate(zip(*by), 1)}
     elif type(by) in (list, tuple) and by and not isinstance(by[0], tuple) and np.size(by[0]) > 1:
         names = [getattr(column, "name", None) for column in by]
         named = all(names) and len(set(names)) == len(names)
@@ -108,12 +114,16 @@ def arrange(labels: list[Any], by: list[str], period: Period | None, declared: b
             labels if declared else sorted(labels, key=lambda key: [*map(_natural, key)]), by, False, period
         )
     if declared or not isinstance(labels[0], str):
-        on_a_scale = declared or (isinstance(labels[0], Real | date) and not isinstance(labels[0], bool))
+        on_a_scale = declared or _is_a_step(labels[0])
         return Grouping(labels, by, on_a_scale, period)
     if days := _as_days(labels):
         return Grouping([label for _, label in sorted(zip(days, labels))], by, True)
     on_a_scale = any(all(re.fullmatch(form, label) for label in labels) for form in (NUMBER, _NUMBERED_PERIOD))
     return Grouping(sorted(labels, key=_natural), by, on_a_scale)
+
+
+def _is_a_step(label: Hashable) -> bool:
+    return (isinstance(label, Real | date) and not isinstance(label, bool)) or type(label).__name__ == "Period"
 
 
 def _as_days(labels: Sequence[str]) -> list[Any] | None:

@@ -108,7 +108,7 @@ class Images:
         if extremes(to_host(self.truth.values))[1] <= 1:
             values = to_host(values).reshape(_core(self.shape))
             one_hot = (values.ndim > 1 and (values.sum(axis) == 1).all() for axis in (1, -1))
-            if values.ndim == 2 or any(one_hot):
+            if values.ndim == 2 or values.ndim > 3 or any(one_hot):
                 raise InputError(
                     f"y_true has shape {self.shape} and holds 0 and 1. If it has a column for each class, pass its "
                     f"argmax along that axis; for several labels a row, {several}; for sequences or images, pass an "

@@ -14,11 +14,14 @@ from cutline.results.rule import Rule
 from cutline.stats.thresholds import comparable
 
 
-def fixed_threshold(estimator: Any, cut: Point | Rule, *, response_method: str = "auto") -> Any:
+def fixed_threshold(
+    estimator: Any, cut: Point | Rule, *, response_method: str = "auto", pos_label: object = None
+) -> Any:
     """A `FixedThresholdClassifier` that predicts the positive class for just the rows that `cut` flags.
 
     The cut is of the positive class's probability or decision function, or with `direction="lower"` of the other
-    class's. `response_method` says which of the two, where the cut's own scores do not.
+    class's. `response_method` says which of the two, where the cut's own scores do not. `pos_label` names the
+    classifier's positive class, where the cut was chosen on labels such as `y == 2`.
     """
     from sklearn.model_selection import FixedThresholdClassifier
 
@@ -26,7 +29,10 @@ def fixed_threshold(estimator: Any, cut: Point | Rule, *, response_method: str =
         raise InputError(f"cut must be one threshold from best_threshold(), at() or load_cut(), not {cut!r}.")
     check_choice("response_method", response_method, ("auto", *RESPONSES))
     rule, classes = cut.rule if isinstance(cut, Point) else cut, _two_classes(estimator, cut)
-    method, label = _method(estimator, cut, response_method), positive_among(classes, rule.pos_label)
+    if pos_label is None and isinstance(rule.pos_label, bool) and set(classes) != {0, 1}:
+        raise InputError(f"the cut flags {rule.pos_label}. Say with pos_label= which of {listing(classes)} that is.")
+    method = _method(estimator, cut, response_method)
+    label = positive_among(classes, rule.pos_label if pos_label is None else pos_label)
     # Unlike NumPy's floats, Python's are compared in the dtype of the scores, as a cut compares.
     if rule.threshold is None:
         threshold = math.inf

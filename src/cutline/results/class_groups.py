@@ -9,6 +9,7 @@ import numpy as np
 
 from cutline.arrays import Array, Floats
 from cutline.counting.samples import Partition
+from cutline.errors import InputError
 from cutline.inputs.grouping import Grouping
 from cutline.intervals.differences import Unpaired
 from cutline.intervals.interval import Estimate, check_level
@@ -19,7 +20,10 @@ from cutline.render.view import View
 from cutline.results.collection import Collection
 from cutline.results.comparison import Comparison, check_count
 from cutline.results.counts import refuse_total
+from cutline.results.counts_collection import CountsCollection
+from cutline.results.evaluations import Evaluations
 from cutline.results.named import GROUPS, Named
+from cutline.results.points import Points
 from cutline.results.result import Fields, Metrics, listed
 from cutline.results.table import statistics_of
 from cutline.stats.keys import MetricLike, by_key
@@ -48,9 +52,19 @@ class ClassGroups(Named[Whole]):
 
     def for_class(self, pos_label: object) -> Self:
         """The same groups of predicted classes, in which this class is the positive one."""
+        if not isinstance(self._whole, CountsCollection):
+            raise InputError("for_class is for predicted classes. Pass one class's scores to evaluate_groups instead.")
         self._whole.one_figure("recall", pos_label)  # which refuses a class that is not there
         other = copy(self)
         vars(other).update(pos_label=pos_label)
+        return other
+
+    def at(self, threshold: object) -> "ClassGroups[Points]":
+        """The same groups of scores, with each label at one threshold or cut, or at its own from a mapping."""
+        if not isinstance(self._whole, Evaluations):
+            raise InputError("a threshold is for scores, and these are decisions already.")
+        other: Any = copy(self)
+        vars(other).update(_whole=self._whole.at(threshold), _kept={})
         return other
 
     @property

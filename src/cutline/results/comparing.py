@@ -8,7 +8,7 @@ import numpy as np
 
 from cutline.arrays import Array, to_host
 from cutline.counting.build import build_tally
-from cutline.counting.samples import Sample
+from cutline.counting.samples import GappedSamples, Sample
 from cutline.counting.tally import Rows
 from cutline.errors import InputError, listing, option
 from cutline.inputs.columns import Column, read_numbers
@@ -37,6 +37,7 @@ from cutline.results.confusion import Confusion, count_confusion
 from cutline.results.counts import metric_of
 from cutline.results.evaluation import Evaluation
 from cutline.results.folds import Folds
+from cutline.results.multilabel import Multilabel
 from cutline.results.point import point_at
 from cutline.results.result import attributes
 from cutline.stats.agreement import MatrixMetric
@@ -134,7 +135,7 @@ def compare(
         entered = (enter := partial(of_columns, hard=False))(list(given))
     results, measures = dict(zip(given, (result for result, _ in entered))), [measure for _, measure in entered]
     first, compared = entered[0][0], measures[0].metric
-    own = {name: enter([name])[0] for name in given if first.dropped}
+    own = {name: enter([name])[0] for name in given if first.dropped or (missing == "drop" and _has_gaps(first))}
     alone = {name: (result, estimate(measure, level)) for name, (result, measure) in own.items()}
     binary = isinstance(first, Evaluation | Folds)
     notes = _design_notes(results) + model_notes(results, found)
@@ -150,8 +151,8 @@ def compare(
         "model",
         [*cuts.values()],
         first.sample_fields() if binary else attributes(first, "rows", "dropped"),
-        alone if any(result.rows > first.rows for result, _ in own.values()) else {},
-        [name for name in given if binary and directions[name] is None and _worse_than_chance(results[name])],
+        alone if any(judged(result) > judged(first) for result, _ in own.values()) else {},
+        [name for name in given if directions[name] is None and _worse_than_chance(results[name])],
     )
 
 
@@ -181,9 +182,20 @@ def _own_threshold(metric: Metric) -> float | None:
     return metric.default_threshold if isinstance(metric, CountMetric) else None
 
 
-def _worse_than_chance(evaluation: Evaluation | Folds) -> bool:
-    auc = evaluation.value("auc")
-    return auc < 0.4 or (auc < 0.5 and evaluation.estimate("auc").high < 0.5)
+def _worse_than_chance(result: Any) -> bool:
+    if isinstance(result, Confusion):
+        return False
+    key = "auc" if isinstance(result, Evaluation) else "macro_auc"
+    return (auc := result.value(key)) < 0.4 or (auc < 0.5 and result.estimate(key).high < 0.5)
+
+
+def _has_gaps(result: Any) -> bool:
+    return isinstance(getattr(result, "samples", None), GappedSamples)
+
+
+def judged(result: Any) -> int:
+    """The rows that a result has, or with several labels a row the cells."""
+    return int(result.samples.sizes.sum()) if isinstance(result, Multilabel) else result.rows
 
 
 def _named(models: Any, data: object) -> dict[Any, Any]:

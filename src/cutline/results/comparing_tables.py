@@ -76,11 +76,12 @@ def enter_class_scores(y_true: object, models: Sequence[Model], gate: Gate, aske
         return [(result, _of_labels(result, asked, model.at)) for result, model in zip(results, models)]
     tables = [read_table(model.scores, f"model {model.name!r}") for model in models]
     lower, cut = any(one.direction not in (None, "higher") for one in models), any(one.at is not None for one in models)
-    _refuse("a score for each class", direction=lower, at=cut)
+    if lower:
+        raise InputError(f"{option('direction')} does not apply to a score for each class. Negate such scores.")
+    _refuse("a score for each class", at=cut)
     design, entered = gate.admit([truth := read_labels(y_true, "y_true"), *tables]), Entered()
-    for table in tables:  # each takes the classes in the order of its own columns, so all are held to the first's
-        labels = entered[0][0].labels if entered and table.headers else asked.labels
-        result = multiclass_of(copy(truth), table, labels, asked.logits, design, table.place)
+    for table in tables:
+        result = multiclass_of(copy(truth), table, asked.labels, asked.logits, design, table.place)
         metric = result.one_figure(asked.metric, asked.pos_label, asked.average)[1]
         entered.append((result, result.measure(metric, by_row=True)))
     return pooled_over_folds(entered, gate, design)

@@ -106,12 +106,16 @@ class Folds(Evaluations):
 
     @lazy
     def pooled(self) -> Evaluation:
-        """All rows as one ranking, in which one model's scores meet another's. A repeat narrows no interval."""
-        design = self.design
-        if self.split.repeats > 1 and design.cluster is None:
-            design = design.weighted(design.counts, design.sample_weight)
-            design.cluster = _like_rows(self._rows.on_host(), self.split.repeat_of_fold[self.split.codes])
-        return Evaluation(self.samples.count(self._rows, design), self._two_classes)
+        """All rows as one ranking, in which one model's scores meet another's. Repeats count as one together."""
+        rows, design, repeats = self._rows, self.design, self.split.repeats
+        if repeats > 1:
+            rows, design = rows.on_host(), design.on_host()
+            weights = np.ones(len(design)) if rows.sample_weight is None else rows.sample_weight
+            rows = rows._replace(sample_weight=weights / repeats)
+            design = design.weighted(rows.counts, rows.sample_weight)
+            if design.cluster is None:
+                design.cluster = _like_rows(rows, self.split.repeat_of_fold[self.split.codes])
+        return Evaluation(self.samples.count(rows, design), self._two_classes)
 
     @lazy
     def _repeats(self) -> list["Folds"]:

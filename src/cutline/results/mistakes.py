@@ -26,10 +26,8 @@ def at_threshold(table: AtThreshold, most: int) -> "pl.DataFrame":
     misses = _first(np.flatnonzero(cells == CELLS.index("fn")), scores, not higher, most)
     alarms = _first(np.flatnonzero(cells == CELLS.index("fp")), scores, higher, most)
     rows = np.concatenate([misses, alarms])
-    design, places = sample.within or (sample.design, None)
-    where = _where(design, rows if places is None else places[rows])
     mistakes = np.repeat(["miss", "false alarm"], [len(misses), len(alarms)])
-    return as_polars({"mistake": mistakes, **where, "score": scores[rows]})
+    return as_polars({"mistake": mistakes, **_where(sample.design, rows), "score": scores[rows]})
 
 
 def of_classes(classes: ColumnSamples, labels: list[Any], most: int) -> "pl.DataFrame":
@@ -54,5 +52,9 @@ def _first(rows: Array, keys: Array, highest: bool, most: int) -> Array:
 
 def _where(design: Design, rows: Array) -> dict[str, Any]:
     """Positions in the input, from 0, which count the rows that were left out; and a pandas index's keys."""
+    if not design.in_order:
+        raise InputError("these rows were pooled or accumulated, and have no positions. Evaluate them in one call.")
+    if design.origin:
+        return _where(design.origin[0], design.origin[1][rows])
     positions = rows if design.kept is None else np.flatnonzero(to_host(design.kept))[rows]
     return {"position": positions} | ({} if design.index is None else {"index": design.index[positions].tolist()})

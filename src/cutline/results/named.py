@@ -1,5 +1,6 @@
 """Results by name, for classes, labels or groups: how they are reached, and which of them a report lists."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
@@ -192,7 +193,8 @@ class Named(Result, Generic[Member]):
     def _listed(self, view: View, weakness: Metric) -> tuple[list[int], str]:
         """The members that there is room for, and a remark if that is not all."""
         where = "--json" if ON_COMMAND_LINE.get() else ".to_pandas()"
-        if len(self) <= (MOST_ON_A_PAGE if view.page else MOST_IN_ORDER if self.in_order else MOST_ON_A_SCREEN):
+        in_order = self.in_order or bool(self.grouping and self.grouping.period)
+        if len(self) <= (MOST_ON_A_PAGE if view.page else MOST_IN_ORDER if in_order else MOST_ON_A_SCREEN):
             return list(range(len(self))), ""
         if view.page:
             largest = np.sort(np.argsort(-self.support, kind="stable")[:MOST_ON_A_PAGE])
@@ -207,4 +209,4 @@ class Named(Result, Generic[Member]):
 
 def _is_taken(name: str) -> bool:
     """Whether a table may have a column of its own by this name."""
-    return name in (*COLUMNS, "support", "cut") or name in NAMED
+    return name in (*COLUMNS, "support", "cut") or re.sub("^(macro|micro|weighted|samples)_", "", name) in NAMED

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from cutline.arrays import Floats
+from cutline.arrays import Array, Floats
 from cutline.intervals.interval import Estimate
 from cutline.intervals.measure import Measure
 from cutline.intervals.table_averages import CutTables, measure_tables
@@ -19,6 +19,7 @@ from cutline.results.point import CHOSEN_HERE, Point
 from cutline.stats.count_metric import CountMetric
 from cutline.stats.counts import TwoByTwo, for_average, of_cells
 from cutline.stats.keys import Averaged, MetricLike
+from cutline.stats.metric import Metric
 
 if TYPE_CHECKING:
     from cutline.results.evaluations import Evaluations
@@ -50,6 +51,12 @@ class Points(CountsCollection[Point]):
 
     def member(self, index: int) -> Point:
         return self._points[index]
+
+    def of_rows(self, places: Array) -> "Points":
+        return self.evaluations.of_rows(places).at({label: point.threshold for label, point in self.items()})
+
+    def summarised_by(self, positive: object) -> Sequence[Metric]:
+        return [Averaged(metric, "macro") for metric in self.shown]
 
     def _measure_average(self, metric: Averaged, by_row: bool) -> Measure:
         cuts = [point.sampled for point in self._points]

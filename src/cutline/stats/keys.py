@@ -77,6 +77,7 @@ def _parse(key: str) -> list[Metric]:
         return found
     if re.fullmatch(r"weighted[_ -](cohen[_ -])?kappa", text):
         raise InputError(f"{key!r} has several readings. Name linear_kappa, quadratic_kappa or support_weighted_kappa.")
+    text = re.sub(rf"(.+)_({'|'.join(AVERAGES)})", r"\2_\1", text)  # scikit-learn writes f1_macro
     for average in AVERAGES:
         if start := re.match(rf"{average}[_ -]", re.sub("^support[_ -](?=weighted)", "", text)):
             return [Averaged(of_members(start.string[start.end() :]), average)]

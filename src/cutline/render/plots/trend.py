@@ -19,11 +19,13 @@ def draw_trend(trend: Trend, ax: Axes | None) -> Axes:
     x = dates.date2num(labels) if dated else np.arange(len(labels))
     dress(ax, "", "", f"{', '.join(trend.lines) if len(trend.lines) == 1 else 'Value'}, with 95% intervals")
     literal([ax.set_title(trend.title, fontsize=ax.title.get_fontsize(), fontweight="bold")])
-    for name, estimates in trend.lines.items():
+    apart = np.diff(x).min() / 8  # or the lines' intervals would hide one another
+    for place, (name, estimates) in enumerate(trend.lines.items()):
+        at = x + apart * (place - (len(trend.lines) - 1) / 2)
         values, lows, highs = zip(*((one.value, one.low, one.high) for one in estimates))
         colour, marker = next_colour(ax), "o" if len(labels) <= MOST_MARKED else ""
-        ax.plot(x, values, color=colour, marker=marker, markersize=3.5, linewidth=1.4, label=name)
-        ax.vlines(x, lows, highs, color=colour, alpha=0.45, linewidth=1.2)
+        ax.plot(at, values, color=colour, marker=marker, markersize=3.5, linewidth=1.4, label=name)
+        ax.vlines(at, lows, highs, color=colour, alpha=0.45, linewidth=1.2)
     if dated:
         ax.xaxis.set_major_locator(locator := dates.AutoDateLocator(minticks=3, maxticks=MOST_TICKS))
         ax.xaxis.set_major_formatter(dates.ConciseDateFormatter(locator))

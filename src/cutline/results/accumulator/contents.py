@@ -80,7 +80,7 @@ class Contents:
             dropped = f" ({plural(self.dropped, 'row')} had a missing value)" if self.dropped else ""
             raise InputError(f"the accumulator has no rows{dropped}; call update() first.")
         design = Design(self.rows, self.dropped)
-        design.ignored = self.ignored
+        design.ignored, design.in_order = self.ignored, False
         if self.ids.repeats:
             design.remarks = (f"Left out {plural(self.ids.repeats, 'repeat')} of an id.",)
         return self.state.result(design)

@@ -42,7 +42,7 @@ def find_parts(folder: str) -> list[Path]:
         names = listing([str(path.relative_to(folder)) for path in found], 3) or "no file"
         glob = os.path.join(folder, f"*{found[0].suffix if found else '.parquet'}")
         raise InputError(
-            f"{folder} is a folder with {names}, which are not all the parts of one table. "
+            f"{folder} is a folder with {names}, which are not the parts of one table, or not all of them. "
             f"Name a file, or several as in '{glob}'."
         )
     return [path for path in found if path.stat().st_size] or found  # Spark writes an empty file for no rows
