@@ -94,7 +94,7 @@ def test_each_parameter_has_its_own_column_and_an_alias_has_none():
 
 def test_metrics_without_a_key_are_kept_apart():
     scalars = POINT.scalars([cutline.cost(fp=1), cutline.cost(fn=1), lambda c: c.tp, lambda c: c.tn])
-    assert scalars == {"cost": POINT.fp, "cost (2)": POINT.fn, "custom": POINT.tp, "custom (2)": POINT.tn}
+    assert scalars == {"cost": POINT.fp, "cost 2": POINT.fn, "custom": POINT.tp, "custom 2": POINT.tn}
 
 
 @pytest.mark.parametrize("result", [EV, MULTICLASS, MULTICLASS.confusion], ids=type)
