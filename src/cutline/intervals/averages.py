@@ -153,9 +153,17 @@ class PooledRankings(_OfSamples):
             return undefined(self.value, method, pooled.why_no_variance or ONE_UNIT)
         if pooled.spread is None:
             return None
+        if own := pooled.own_at(partial(self._design_effect, pooled.spread.variance)):
+            return own
         units = min(pooled.spread.units, self.design.units)
-        spread = pooled.spread._replace(variance=self.design.variance(self.influence()), units=units, unseen=())
+        spread = Spread(self.design.variance(self.influence()), units, pooled.spread.bias, offset=pooled.spread.offset)
         return score_interval(pooled.metric, self.value, spread, method)
+
+    def _design_effect(self, if_independent: float) -> float:
+        """That of a row's entries going together, times that of the rows' clusters."""
+        influence = self.influence()
+        of_rows = self.design.unclustered.variance(influence) / if_independent if if_independent else 1.0
+        return max(of_rows, 1.0) * self.design.design_effect(influence)
 
     def read(self, sums: Array) -> Array:
         return self._pooled.replicate(np.tile(sums, len(self.samples)))

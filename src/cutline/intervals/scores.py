@@ -201,8 +201,12 @@ class RankingMeasure(Measure):
 
     @lazy
     def _own(self) -> Interval | None:
+        return self.own_at(lambda: self.design_effect)
+
+    def own_at(self, design_effect: Callable[[], float]) -> Interval | None:
+        """The metric's own interval, if it declares one."""
         own = self._on_scores and self._on_scores.own
-        return own and own_interval(self.metric, self.value, own(self.design_effect), self.method)
+        return own and own_interval(self.metric, self.value, own(design_effect()), self.method)
 
     @property
     def freedom(self) -> float:  # type: ignore[override]
