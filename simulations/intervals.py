@@ -10,12 +10,13 @@ import argparse
 from collections import defaultdict
 
 import numpy as np
+from calibration import CALIBRATION_STUDIES
 from hard import HARD_STUDIES
 from held_out import HELD_OUT_STUDIES
 from operating import OPERATING_STUDIES
 from studies import TUNED_STUDIES
 
-STUDIES = TUNED_STUDIES | HELD_OUT_STUDIES | HARD_STUDIES | OPERATING_STUDIES
+STUDIES = TUNED_STUDIES | HELD_OUT_STUDIES | HARD_STUDIES | OPERATING_STUDIES | CALIBRATION_STUDIES
 MEAN_COVERAGE, LEAST_COVERAGE, MOST_REJECTED = (0.94, 0.98), 0.90, 0.06
 MEAN_AT_A_RATE = (0.94, 0.99)  # where the cut is estimated too, a few whole rows decide the bounds
 FEWEST_GIVEN = 20  # a cell with fewer intervals counts only under "No interval"
@@ -58,7 +59,7 @@ def report(study: str, results: dict[str, dict[str, np.ndarray]], every_cell: bo
         rates = rejected if testing else 1 - high - low
         worst = int(np.nanargmax(rates) if testing else np.nanargmin(rates))
         fine = all(cell_is_fine(study, shares) for shares in cells.values())
-        least, most = MEAN_AT_A_RATE if study in OPERATING_STUDIES else MEAN_COVERAGE
+        least, most = MEAN_AT_A_RATE if study in OPERATING_STUDIES | CALIBRATION_STUDIES else MEAN_COVERAGE
         fine &= testing or least <= np.nanmean(rates) <= most
         figures = f"{np.nanmean(rates):.3f} | {rates[worst]:.3f} | {list(cells)[worst]} | {missing.mean():.1%}"
         print(f"| {name}{'' if fine else ' (missed)'} | {len(cells)} | {figures} |")

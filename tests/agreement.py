@@ -3,6 +3,7 @@
 import numpy as np
 
 import cutline
+from cutline.stats.probabilities import OF_CALIBRATION
 
 
 def _interval(estimate):
@@ -27,7 +28,8 @@ def binary_facts(ev):
         best = ev.best_threshold(metric, at_least={"recall": 0.2})
         facts[f"best {metric}"] = [best.threshold, best.tp, best.fp, best.tie_count, float(best.threshold_text)]
     if ev.has_probabilities:
-        facts["probabilities"] = [ev.brier, ev.ece, *ev.calibration().rows]
+        facts["probabilities"] = [ev.brier, ev.ece, *ev.calibration().rows, *ev.calibration(4, "quantile").rows]
+        facts["calibration"] = [_interval(ev.estimate(metric)) for metric in OF_CALIBRATION]
     return facts
 
 

@@ -31,6 +31,7 @@ _HOMES = {
     "Rule": "results.rule",
     "Zone": "results.zone",
     "ZoneRule": "results.rule",
+    "SampleSize": "results.planning",
     "compare": "results.comparing",
     "confusion": "results.confusion",
     "cost": "stats.costs",
@@ -45,6 +46,7 @@ _HOMES = {
     "net_benefit": "stats.costs",
     "open_table": "sources.files",
     "partial_auc": "stats.roc",
+    "sample_size": "results.planning",
     "scorer": "metrics.scoring",
 }
 __all__ = [*_HOMES]
@@ -77,6 +79,8 @@ if TYPE_CHECKING:
     from cutline.results.multiclass import evaluate_multiclass as evaluate_multiclass
     from cutline.results.multilabel import Multilabel as Multilabel
     from cutline.results.multilabel import evaluate_multilabel as evaluate_multilabel
+    from cutline.results.planning import SampleSize as SampleSize
+    from cutline.results.planning import sample_size as sample_size
     from cutline.results.point import Point as Point
     from cutline.results.rule import LabelRules as LabelRules
     from cutline.results.rule import Rule as Rule

@@ -4,9 +4,9 @@ import math
 import pytest
 
 import cutline
+from cutline import sample_size
 from cutline.intervals.interval import normal_quantile, wilson_bounds
 from cutline.intervals.sizes import positives_for_auc
-from cutline.results.planning import sample_size
 
 
 def test_sizes_for_an_auc_are_those_of_proc(shared):

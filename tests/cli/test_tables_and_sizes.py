@@ -41,6 +41,13 @@ def test_a_report_at_a_cut_has_npv_the_ratios_and_another_prevalence(cli, preds)
     assert pl.read_csv("t.csv").filter(metric="precision_at_prevalence")["value"].item() == pytest.approx(expected)
 
 
+def test_predicted_classes_take_a_prevalence_too(cli):
+    cli.write("hard.csv", y=[1, 0, 1, 0], guess=[1, 1, 0, 0], n=[26, 14, 15, 58])
+    command = "report hard.csv --label y --predicted guess --counts n --prevalence 5%"
+    assert cli.json(command)["positive"]["at_prevalence"] == cli.json(f"{TABLE} --prevalence 5%")["at_prevalence"]
+    assert f"{ppv(26 / 41, 58 / 72):.3f}" in cli.text(command)
+
+
 @pytest.mark.parametrize("flags", ["", "--at 0.4 --by country"])
 def test_a_prevalence_without_one_table_is_refused(cli, preds, flags):
     assert "rescales one 2x2 table" in cli.refusal(f"{STRONG} --prevalence 5% {flags}")

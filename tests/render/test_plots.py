@@ -69,7 +69,7 @@ def test_the_tradeoff_calibration_and_decision_lines_hold_the_metrics(ev):
     for title in ("Recall", "Fall-out", "Precision", "F1"):
         assert all(ev.at(threshold).value(title) == value for threshold, value in lines[title][::17])
     table = ev.calibration()
-    assert ev.plot("calibration").lines[0].get_ydata().tolist() == table.observed[table.rows > 0].tolist()
+    assert ev.plot("calibration", bins=10).lines[0].get_ydata().tolist() == table.observed[table.rows > 0].tolist()
     for risk, benefit in ev.plot("decision").lines[0].get_xydata()[::50]:
         assert benefit == pytest.approx(ev.at(risk).value(cutline.net_benefit(risk)))
 

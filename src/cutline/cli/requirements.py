@@ -38,6 +38,7 @@ from cutline.results.rule import ZoneRule
 from cutline.stats.keys import Averaged, MetricLike, resolve_any
 from cutline.stats.metric import NAMED, Metric
 
+_AROUND_IDEAL = ((">=", -0.2), ("<=", 0.2))  # for an example
 _SIGNS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
 _REQUIREMENT = re.compile(r"((?:[^<>=@]+@[^<>=]+=)?[^<>=]+)([<>]=?)([^<>=]+)")
 MOST_CLASSES_SCORED = 1_000  # of a useless model, which takes a row of scores for each class
@@ -271,6 +272,12 @@ def read_no_worse(names: Sequence[str], margins: Sequence[str], has_baseline: bo
     held = []
     for name, typed in zip(names, one_each(margins, names, "margin")):
         metric, margin = resolve_any(name), read_number(typed or "0", "margin")
+        if metric.ideal is not None:
+            low, high = (option("require", f"{metric.name}{sign}{metric.ideal + by:g}") for sign, by in _AROUND_IDEAL)
+            raise InputError(
+                f"{metric.name} is best at {metric.ideal:g}, so neither higher nor lower is worse. Bound it on both "
+                f"sides, as in {low} {high}, or use {option('no_worse', 'scaled_brier')}."
+            )
         if metric.best is None:
             raise InputError(f"{metric.name} does not depend on the model. Choose another metric for --no-worse.")
         if not 0 <= margin < math.inf:

@@ -9,6 +9,7 @@ from cutline.arrays import Array, to_host
 from cutline.counting.pairs import sum_by_cell
 from cutline.counting.samples import ColumnSamples, Sample, Samples
 from cutline.inputs.design import Design
+from cutline.intervals.calibration import ranking_measure
 from cutline.intervals.interval import ONE_UNIT, Interval, has_two, shared_interval, undefined
 from cutline.intervals.measure import Measure
 from cutline.intervals.scores import MeanMeasure, Ranked, RankingMeasure, Spread, score_interval
@@ -50,7 +51,7 @@ class MeanOfRankings(_OfSamples):
         self.value = mean_of_defined(values, self._weights)
 
     def _member(self, member: int) -> RankingMeasure:
-        return RankingMeasure(self.samples.sample(member, ordered=True), self._of, self._values[member], by_row=True)
+        return ranking_measure(self.samples.sample(member, ordered=True), self._of, self._values[member], by_row=True)
 
     def closed_form(self) -> Interval | None:
         value, method, samples = self.value, self._method(self._of), self.samples
@@ -131,7 +132,7 @@ def _spread_of(measure: RankingMeasure) -> Spread | None:
 
 
 def _spread_alone(metric: RankingMetric, sample: Sample) -> tuple[Spread | None, float]:
-    return _spread_of(RankingMeasure(sample, metric, metric.value(sample.tally))), sum(sample.tally.squares)
+    return _spread_of(ranking_measure(sample, metric, metric.value(sample.tally))), sum(sample.tally.squares)
 
 
 class PooledRankings(_OfSamples):

@@ -54,7 +54,7 @@ class Scorer:
         self._of_member = found.of if isinstance(found, Averaged) else found
         self._implied_threshold = getattr(self._of_member, "default_threshold", None) if threshold is None else None
         self._weight_request: bool | str | None = None
-        if found.best is None:
+        if found.best is None and found.ideal is None:
             raise InputError(f"no value of {found.name} is better than another, so it cannot score a model.")
         if isinstance(self._of_member, CostByRow):
             raise InputError("a cost with one value a row cannot follow its rows into folds. Give each price a number.")
@@ -82,7 +82,7 @@ class Scorer:
             value = self._of_scores(estimator, X, y_true, classes, sample_weight)
         if value != value:
             warn_undefined(f"{self.metric.name} is undefined on these rows, so the score is NaN. Stratify the folds.")
-        return float(self.metric.sign * value)
+        return float(self.metric.merit(value))
 
     def _method(self, estimator: Any, usual: tuple[str, ...]) -> str:
         if self._implied_threshold is not None or getattr(self._of_member, "needs_probabilities", False):
@@ -105,8 +105,16 @@ class Scorer:
         return self._read(each, classes)
 
     def _read(self, each: Collection[Any], classes: list[Hashable]) -> float:
-        own = self._is_of_one_class(classes)
+        if not (own := self._is_of_one_class(classes)):
+            self._refuse_cancelling()
         return (each[positive_among(classes, self.pos_label)] if own else each).value(self.metric)
+
+    def _refuse_cancelling(self) -> None:
+        if self.metric.ideal is not None:
+            raise InputError(
+                f"in a mean of {self._of_member.name} over classes or labels, errors in opposite directions cancel. "
+                "Score by 'macro_scaled_brier' instead."
+            )
 
     def _is_of_one_class(self, classes: list[Hashable]) -> bool:
         return isinstance(self.metric, MemberMetric) and (len(classes) == 2 or self.pos_label is not None)
@@ -141,6 +149,7 @@ class Scorer:
             raise InputError("each of several labels is positive where it is 1. Leave out pos_label=.")
         if self._at_a_cut and self._cut is None:
             return self._judged(read, estimator.predict(X), y_true)
+        self._refuse_cancelling()
         method = self._method(estimator, RESPONSES if self._at_a_cut else (DECISIONS, PROBABILITIES))
         scores = label_scores(estimator, method, X)
         if self._at_a_cut:

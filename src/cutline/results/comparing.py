@@ -17,6 +17,7 @@ from cutline.inputs.folds import FoldColumns, Split
 from cutline.inputs.gate import Direction, Missing, check_direction
 from cutline.inputs.labels import distinct, read_labels
 from cutline.inputs.two_classes import TwoClasses, name_classes, split_classes
+from cutline.intervals.calibration import left_out
 from cutline.intervals.differences import MCNEMAR, Paired
 from cutline.intervals.interval import check_level
 from cutline.intervals.measure import Measure, estimate
@@ -143,6 +144,8 @@ def compare(
         notes.append(f"{found.title} is the mean over {first.split.said}, and the test allows for them.")
     elif isinstance(compared, Averaged):
         notes.append(f"{compared.of.title} is the {compared.average} average over the {first.members.nouns}.")
+        if compared.ideal is not None:
+            notes.append("Errors in opposite directions cancel in that average. They do not in macro_scaled_brier.")
     return Comparison(
         results,
         found if binary else compared,
@@ -222,7 +225,8 @@ def model_notes(models: Mapping[Any, Any], metric: Metric) -> list[str]:
     if not isinstance(metric, RankingMetric):
         return []
     binary = {name: model for name, model in models.items() if isinstance(model, Evaluation)}
-    return [f"{name}: {note}" for name, model in binary.items() for note in model.ranking_notes]
+    notes = {name: model.ranking_notes + left_out(metric, model.tally) for name, model in binary.items()}
+    return [f"{name}: {note}" for name, own in notes.items() for note in own]
 
 
 def measure_at(evaluation: Evaluation | Folds, metric: Metric, at: object, by_row: bool) -> Measure:

@@ -132,7 +132,7 @@ class Comparison(Result):
         maybe_reversed: Sequence[Any] = (),
     ) -> None:
         names, values = list(models), [measure.value for measure in rivals.measures]
-        order = sorted(range(len(names)), key=lambda place: (math.isnan(values[place]), -metric.sign * values[place]))
+        order = sorted(range(len(names)), key=lambda place: (math.isnan(values[place]), -metric.merit(values[place])))
         whys = [REVERSED if name in maybe_reversed else rivals.why_untested(place) for place, name in enumerate(names)]
         untested = [why and f"No test for {name!r}: {why}" for name, why in zip(names, whys)]
         places = list(combinations(order, 2))
@@ -184,6 +184,8 @@ class Comparison(Result):
         untested = [pair.b for pair in rivals if pair.p_adjusted != pair.p_adjusted]
         ahead = "is higher than" if self.metric.best is None else "is better than"
         sentences = []
+        if self.metric.ideal is not None:  # two values on either side of it may differ, and be equally far off
+            ahead, sentences = "differs from", [f"The nearest to {self.metric.ideal:g} ranks first."]
         if level_with:
             sentences.append(f"{listing([leader, *level_with])} are level on {title}.")
         if beaten:

@@ -348,7 +348,8 @@ class Confusion(CountsCollection[Counts[float]], MatrixMetrics):
     def report(self, view: View) -> Report:
         sections, metrics = [self.mistakes(view)], [*OF_MATRIX, *self.shown]
         if view.positive is not None:
-            sections.insert(0 if view.page else 1, Section("The positive class", self[view.positive].metrics_grid()))
+            blocks = [*self[view.positive].metrics_grid(), *self[view.positive].prevalence_grid(view)]
+            sections.insert(0 if view.page else 1, Section("The positive class", blocks))
             metrics += SHOWN
         if view.page or view.positive is None:
             sections.append(Section("Each class against the rest", [self.grid(view, self.shown, 3, TwoByTwo.f1)]))

@@ -23,7 +23,6 @@ from cutline.stats.precision_recall import PrecisionRecallMetrics
 from cutline.stats.probabilities import (
     IF_PROBABILITIES,
     OF_PROBABILITIES,
-    CalibrationMetric,
     ProbabilityMetrics,
     Strategy,
     are_probabilities,
@@ -178,11 +177,9 @@ class Evaluation(Result, RocMetrics, PrecisionRecallMetrics, ProbabilityMetrics)
         return partial_auc(max_fpr, standardized).value(self.tally)
 
     def measure(self, metric: RankingMetric, by_row: bool = False) -> Measure:
-        from cutline.intervals.calibration import CalibrationMeasure
-        from cutline.intervals.scores import RankingMeasure
+        from cutline.intervals.calibration import ranking_measure
 
-        kind = CalibrationMeasure if isinstance(metric, CalibrationMetric) else RankingMeasure
-        return kind(self.sample, metric, self.read(metric), by_row)
+        return ranking_measure(self.sample, metric, self.read(metric), by_row)
 
     def estimate(
         self, metric: MetricLike = "auc", level: float = 0.95, method: str | None = None, **draws: Unpack[DrawOptions]

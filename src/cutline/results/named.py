@@ -170,7 +170,7 @@ class Named(Result, Generic[Member]):
         raise NotImplementedError
 
     def _best_first(self, metric: Metric) -> list[int]:
-        values = self.values(metric) * -metric.sign
+        values = -metric.merit(self.values(metric))
         return [index for index in np.argsort(values, kind="stable").tolist() if not np.isnan(values[index])]
 
     def forest(self, metric: Metric, whole: float, whole_name: str) -> Forest:

@@ -48,6 +48,10 @@ class Averaged(Metric):
         self.name, self.title, self.__doc__ = f"{average}_{of.name}", f"{of.title}, {average} mean", of.description
         self.name = f"support_{self.name}" if self.name == "weighted_kappa" else self.name  # which means another thing
         self.best, self.bounds, self.has_key = of.best, of.bounds, of.has_key
+        self.ideal = of.ideal
+
+    def merit(self, values: Any) -> Any:
+        return self.of.merit(values)
 
 
 def resolve(given: str | Metric, *kinds: type[Kind]) -> Kind:

@@ -22,6 +22,7 @@ class Metric:
     title: str
     aliases: tuple[str, ...] = ()
     best: Best = "high"  # None if no model changes it
+    ideal: float | None = None  # the best value, where that is at neither end. `best` is then None
     bounds: Bounds = (0, 1)
 
     @property
@@ -33,6 +34,10 @@ class Metric:
     def sign(self) -> int:
         """What to multiply values by, so that higher is better."""
         return -1 if self.best == "low" else 1
+
+    def merit(self, values: Any) -> Any:
+        """Values on a scale where higher is better."""
+        return self.sign * values
 
     @property
     def is_declared(self) -> bool:

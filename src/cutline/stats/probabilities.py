@@ -185,7 +185,6 @@ class CalibrationMetric(RankingMetric):
     """A figure of calibration. Its variance is read from the merged risks, and so takes no pass of its own."""
 
     needs_probabilities, method = True, "influence-t"
-    ideal: float | None = None  # the best value, where that is at neither end
     leaves_out_certain = False
     takes_the_worst = False  # whether its low bound allows for the worst row not seen, and not only for a usual one
 
