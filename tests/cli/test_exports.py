@@ -88,3 +88,24 @@ def test_a_page_names_the_positive_class_and_the_cut(cli, preds, digits):
     hard, compared = (html.unescape(Path(name).read_text("utf-8")) for name in ("a.html", "b.html"))
     assert f"'mid', {sum(digits['level'] == 'mid')} (" in hard and "Specificity" in hard
     assert "flag >= 0.41" in compared and "score 'strong' and 'weak'" in compared
+
+
+def test_full_width_digits_are_the_same_classes_and_an_error_cell_is_noted(cli):
+    cli.type("a.csv", "y,guess １,1 0,０ 1,0 0,0")
+    assert cli.json("report a.csv")["accuracy"]["value"] == 0.75
+    cli.type("a.csv", "y,guess 1,1 0,0 1,0 0,0 #REF!,1")
+    assert "'#REF!' was counted as a class" in cli.text("report a.csv")
+
+
+def test_a_row_that_looks_like_a_total_is_a_case_once_its_classes_are_listed(cli):
+    cli.type("a.csv", "y,guess " + "1,1 2,2 1,2 " * 3 + "9,9")
+    assert "--classes" in cli.refusal("report a.csv")
+    assert cli.json("report a.csv --classes 1,2,9")["accuracy"]["value"] == 0.7
+
+
+@pytest.mark.parametrize("more", ["", "--by site", "--baseline b.csv --no-worse recall"])
+def test_no_check_passes_at_a_cut_past_a_limit(cli, more):
+    cli.type("a.csv", "y,score,site " + "1,<5,a 0,<5,a 1,9,a 0,6,a 1,<5,b 0,<5,b 1,9,b 0,6,b")
+    Path("b.csv").write_text(Path("a.csv").read_text().replace("6", "7"))
+    assert "Use a cut of 5 or more" in cli.refusal(f"check a.csv --require 'recall>=0.9' --at 2 {more}")
+    cli.text(f"check a.csv --require 'recall>=0.9' --at 5 {more}", status=1)

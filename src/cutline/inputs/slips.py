@@ -92,6 +92,8 @@ def review_predictions(
     if words := missing_words(classes):
         blank = "leave those cells blank" if true.from_file else "replace it with None"
         remarks += (f"{words[0]!r} was counted as a class. If it means missing, {blank}.",)
+    elif true.from_file and len(classes) > 2 and len(odd := [c for c in classes if whole_number(c) is None]) == 1:
+        remarks += (f"{odd[0]!r} was counted as a class, beside whole numbers. If it is a slip, correct it.",)
     if not never_true:
         return remarks
     refuse_scores(predicted, never_true)

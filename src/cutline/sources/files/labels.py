@@ -15,12 +15,13 @@ from cutline.sources.files.names import PADDING, natural_order, trim
 
 # 1, +1, 1.0, 1,0, 1.0e+00 and 0E-18, but not the codes 007 and 1e3, nor 1,000.
 _NUMBER = re.compile(r"[+-]?(?:0|[1-9][0-9]{0,19})(?:(?:\.|,(?!000$))[0-9]{1,30}|\.)?(?:[eE][+-][0-9]{1,2})?")
+_PLAIN = str.maketrans("０１２３４５６７８９−", "0123456789-")
 
 
 def tidy(spelling: str) -> str:
     """One way to write a label: trimmed, and a whole number without its decimals."""
     text = trim(spelling)
-    if _NUMBER.fullmatch(plain := text.replace("−", "-")):
+    if _NUMBER.fullmatch(plain := text.translate(_PLAIN)):
         value = Decimal(plain.replace(",", "."))
         if value == int(value):
             return str(int(value))
