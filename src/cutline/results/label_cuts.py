@@ -107,7 +107,7 @@ class LabelCuts(Points):
             both or [TwoByTwo(0, cut.fp, cut.positives, cut.negatives)] * 2 for both, cut in zip(found, self._points)
         ]
         value, in_part = (self._average_of(asked.of, asked.average, each) for each in zip(*tables))
-        doubt = abs(value - in_part)
+        doubt = abs(value - in_part) / 2  # chosen by simulation
         low, high = np.clip(
             value - fixed.value + np.array([fixed.low - doubt, fixed.high + doubt]), *asked.bounds
         ).tolist()
