@@ -1,4 +1,8 @@
-"""Time a job as the first call of a new process, which has imported only NumPy and the contestant's own library."""
+"""Time a job as the first call of a new process, which has imported only NumPy and the contestant's own library.
+
+cutline loads a name when it is imported or first used, where its peers load all at once. So the names that a job calls are
+imported first, as by `from cutline import evaluate`. processes.py times the imports too.
+"""
 
 import pickle
 import statistics
@@ -39,6 +43,10 @@ def main(path, contestant):
         job, arguments = pickle.load(file)
     race = getattr(import_module("jobs"), job)(*arguments)
     run = race.calls[contestant].run
+    if contestant in ("native", "metrics"):
+        (module,) = map(import_module, LIBRARIES[contestant])
+        for name in module._HOMES.keys() & run.__code__.co_names:
+            getattr(module, name)
     start = time.perf_counter()
     run()
     print(time.perf_counter() - start)

@@ -8,6 +8,7 @@ __version__ = "0.1.0"
 # Each name loads its module on first use, so a program pays only for what it calls.
 _HOMES = {
     "Accumulator": "results.accumulator",
+    "Band": "results.band",
     "ClassGroups": "results.class_groups",
     "Comparison": "results.comparison",
     "Confusion": "results.confusion",
@@ -59,6 +60,7 @@ if TYPE_CHECKING:
     from cutline.metrics.fixed_threshold import fixed_threshold as fixed_threshold
     from cutline.metrics.scoring import scorer as scorer
     from cutline.results.accumulator import Accumulator as Accumulator
+    from cutline.results.band import Band as Band
     from cutline.results.class_groups import ClassGroups as ClassGroups
     from cutline.results.comparing import compare as compare
     from cutline.results.comparison import Comparison as Comparison

@@ -40,7 +40,10 @@ def test_the_other_classes_are_negative_and_named(cli, counts):
     [
         *[({"sick": 30, "well": 30, mark: 20}, "unlabelled") for mark in ("NA", "?", "-", "Unknown", "n.a.", "-99")],
         *[({"1": 30, "0": 30, mark: 20}, "unlabelled") for mark in ("9", "-1", "255")],
-        *[({"sick": 30, "well": 30, typo: 6}, "spelling") for typo in ("Sick.", "sikc", "sik", "s", "ｓｉｃｋ", "sick (?)", "sick, seen")],
+        *[
+            ({"sick": 30, "well": 30, typo: 6}, "spelling")
+            for typo in ("Sick.", "sikc", "sik", "s", "ｓｉｃｋ", "sick (?)", "sick, seen")
+        ],
         ({"sick": 3, "well": 3, "Total:": 1}, "a total"),
         ({"sick": 30, "well": 30, "doctor": 1}, "few rows"),
         ({"1": 30, "0": 30, "yes": 20}, "same kind"),

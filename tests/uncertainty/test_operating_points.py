@@ -250,3 +250,10 @@ def test_a_table_has_no_operating_point():
 )
 def test_the_key_of_a_cut_under_one_floor(objective, bounded, sign, key):
     assert key_under_floor(resolve_any(objective), resolve_any(bounded), 0.5, sign) == key
+
+
+def test_a_cut_under_one_floor_points_to_the_metric():
+    ev = cutline.evaluate(Y, SCORES)
+    cut = ev.best_threshold("recall", at_most={"fpr": 0.05})
+    (key,) = re.findall(r"\S+@\S+(?=:)", " ".join(cut.notes))
+    assert ev.value(key) == cut.recall

@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from collections.abc import Hashable, Mapping
-from difflib import SequenceMatcher
 from itertools import pairwise
 
 from cutline.inputs.matching import MISSING_WORDS, spelling, whole_number
@@ -55,5 +54,7 @@ def _is_misspelt(label: Hashable, positive: Hashable, rare: bool) -> bool:
     one, other = _letters(label), _letters(positive)
     if one == other or not rare or re.findall(r"\d+", one) != re.findall(r"\d+", other):
         return one == other
+    from difflib import SequenceMatcher  # which would slow every first call
+
     near = abs(len(one) - len(other)) <= 1 and SequenceMatcher(None, one, other).ratio() >= 0.75
     return near or other.startswith(one) or one.startswith(other)

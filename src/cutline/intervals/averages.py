@@ -27,7 +27,7 @@ _FEW = "a class has fewer than two rows or clusters"
 
 class _OfSamples(Measure):
     samples: Samples
-    of_class_scores = True
+    prefers_influence = True
 
     @property
     def design(self) -> Design:

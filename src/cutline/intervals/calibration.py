@@ -28,7 +28,7 @@ class CalibrationMeasure(RankingMeasure):
 
     metric: CalibrationMetric
     freedom = math.inf
-    of_class_scores = True  # each resample would take a fit, so a comparison prefers the influences here too
+    prefers_influence = True  # each resample would take a fit, so a comparison prefers the influences here too
 
     @lazy
     def spread(self) -> Spread | None:

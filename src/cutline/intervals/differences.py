@@ -105,7 +105,7 @@ class Paired(Rivals):
         else:
             has_influence = all(measure.interval for measure in measures)
             others = [BOOTSTRAP, *[INFLUENCE] * has_influence]
-            offered = [*[MCNEMAR] * (first.hits() is not None), *others[:: -1 if first.of_class_scores else 1]]
+            offered = [*[MCNEMAR] * (first.hits() is not None), *others[:: -1 if first.prefers_influence else 1]]
         self.method = choose_method(method, offered, first.metric)
         if self.method == BOOTSTRAP and testable:
             self._resample(testable)

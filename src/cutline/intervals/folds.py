@@ -22,7 +22,7 @@ class CrossValidated(Measure):
     is not taken apart, are widened instead, unless clusters that recur in each repeat allow for it already.
     """
 
-    of_class_scores = True
+    prefers_influence = True
 
     def __init__(self, independent: Measure, split: Split, clustered: bool, repeats: Sequence[Measure] = ()) -> None:
         factor = (1 + split.folds / (split.folds - 1)) * (1 if clustered else split.repeats)

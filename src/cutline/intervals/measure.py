@@ -25,7 +25,7 @@ class Measure(Resampled):
     averaged: Metric | None = None  # the metric of each member, if this is their mean
     freedom = math.inf  # the degrees of freedom of its variance, where the interval does not allow for them
     of_calls = False  # whether it counts decisions, so that one row moves it by a whole step
-    of_class_scores = False  # then a resample takes a pass for each class, and a comparison prefers the influences
+    prefers_influence = False  # whether a comparison takes its correlation from the influences, unless told
 
     def closed_form(self) -> Interval | None:
         """The default interval, or one whose note says why there can be none. With None, it is bootstrapped."""

@@ -213,7 +213,7 @@ class RankingMeasure(Measure):
         return math.inf if self._own or (self.spread and self.spread.bias) else max(min(self.sizes) - 1, 2)
 
     @property
-    def of_class_scores(self) -> bool:  # type: ignore[override]
+    def prefers_influence(self) -> bool:  # type: ignore[override]
         """Resamples give the same correlation, far more slowly."""
         return self._own is not None
 
@@ -265,7 +265,7 @@ class RankingMeasure(Measure):
 class MeanMeasure(Measure):
     """The mean of one value a row, such as top-k accuracy. Rows where that is NaN are left out."""
 
-    of_class_scores = True
+    prefers_influence = True
 
     def __init__(self, metric: Metric, design: Design, of_rows: Array, rows_a_trial: float, worst: float = 0.0) -> None:
         """`worst` is the value of a row that the sample may lack, where values have no limit."""

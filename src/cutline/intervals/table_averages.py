@@ -110,7 +110,7 @@ class _OfTables(Measure):
 
     def __init__(self, members: TableSet, metric: Metric, value: float) -> None:
         self.members, self.metric, self.value = members, metric, value
-        self.of_class_scores = isinstance(members, CutTables)
+        self.prefers_influence = isinstance(members, CutTables)
 
     @property
     def design(self) -> Design:

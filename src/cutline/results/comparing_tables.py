@@ -137,5 +137,6 @@ def refuse_chosen_here(points: Iterable[Point]) -> None:
     if any(point.chosen_here for point in points):
         raise InputError(
             "a cut was chosen on these very rows, so the test would find differences where there are none. "
-            "Choose the cuts on other rows, and compare them on these."
+            "Choose the cuts on other rows, and compare them on these. Or compare a metric that finds its own cut, "
+            "such as recall@fpr=0.01."
         )

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from cutline.arrays import Array, Floats, to_host
+from cutline.arrays import Array, Floats, to_host, unique_inverse
 from cutline.counting.matrix import Matrix
 from cutline.counting.pairs import Pairs, count_pairs
 from cutline.errors import ON_COMMAND_LINE, InputError, listing, option
@@ -136,7 +136,7 @@ def count_confusion(
     keep_rows = keep_rows or design.cluster is not None
     kept = design.on_host().own() if keep_rows else design.summary()
     kept.remarks += remarks
-    row_cells = _row_cells(to_host(true.values), to_host(predicted.values), pairs) if keep_rows else None
+    row_cells = _row_cells(to_host(true.values), to_host(predicted.values)) if keep_rows else None
     return Confusion(order, Matrix(cells, len(order), kept, squares, row_cells, places_on_scale(true, order, labels)))
 
 
@@ -149,10 +149,10 @@ def _of_cells(true: Column, predicted: Column, sums: list[Array], labels: Any, d
     return Confusion(counts.labels, matrix)
 
 
-def _row_cells(true: Array, predicted: Array, pairs: Pairs) -> Array:
-    rows, columns = np.unique(pairs.true), np.unique(pairs.predicted)
-    cells = [rows.searchsorted(t) * len(columns) + columns.searchsorted(p) for t, p in (pairs[:2], (true, predicted))]
-    return np.searchsorted(cells[0], cells[1])
+def _row_cells(true: Array, predicted: Array) -> Array:
+    """The pairs come in order, so a row's cell is the rank of its pair."""
+    (_, rows), (found, columns) = unique_inverse(true), unique_inverse(predicted)
+    return unique_inverse(rows.astype(np.int64, copy=False) * len(found) + columns.astype(np.int64, copy=False))[1]
 
 
 def _read_only(array: Array) -> Array:

@@ -38,6 +38,7 @@ from cutline.stats.guaranteed_search import check_confidence, floor_notes, searc
 from cutline.stats.guarantees import ALONE, Sharing
 from cutline.stats.keys import MetricLike, by_key
 from cutline.stats.metric import declared
+from cutline.stats.operating import key_under_floor
 from cutline.stats.search import CLOSE, Condition, Floor, Optimum
 from cutline.stats.thresholds import Threshold, gap_around, shortest
 
@@ -192,6 +193,16 @@ class Cut(Point):
             notes.append("No cut beats chance on these rows.")
         elif not self.fn and not self.tn:
             notes.append("This cut flags every row.")
+        if (
+            len(self.floors) == 1
+            and not self.where
+            and self.confidence is None
+            and (key := key_under_floor(self.objective, *self.floors[0]))
+        ):
+            notes.append(
+                f"To report the model's {self.objective.name} at that rate, estimate the metric {key}: "
+                "its interval allows for finding the cut."
+            )
         return notes + floor_notes(self.floors, self.confidence, self.evaluation.sample.clustered, self.where)
 
     def explain(self) -> str:

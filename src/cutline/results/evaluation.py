@@ -19,6 +19,7 @@ from cutline.inputs.labels import read_labels
 from cutline.inputs.two_classes import TwoClasses, split_classes
 from cutline.objects import lazy
 from cutline.results.result import Result, attributes
+from cutline.stats.operating import OperatingMetrics
 from cutline.stats.precision_recall import PrecisionRecallMetrics
 from cutline.stats.probabilities import (
     IF_PROBABILITIES,
@@ -104,7 +105,7 @@ def evaluate(
     return Evaluation(Sample(tally, design), classes)
 
 
-class Evaluation(Result, RocMetrics, PrecisionRecallMetrics, ProbabilityMetrics):
+class Evaluation(Result, RocMetrics, OperatingMetrics, PrecisionRecallMetrics, ProbabilityMetrics):
     """The tally of one model's scores, and all that is read from it. Each metric of the ranking is an attribute.
 
     `rows` were used and `dropped` were not. `positives` and `negatives` are counts, or sums of sampling weights.

@@ -15,7 +15,7 @@ from cutline.stats.arithmetic import ratio
 from cutline.stats.count_metric import CountMetric
 from cutline.stats.counts import TwoByTwo, of_cells
 from cutline.stats.crossings import CLOSE, NEGATIVES, POSITIVES, ROWS, Axis, ends_at, steps_to, tables_at
-from cutline.stats.metric import Bounds, shortest_number
+from cutline.stats.metric import Bounds, Declared, shortest_number
 from cutline.stats.mixture import inverted, mixture, shares_around, slopes, trials
 from cutline.stats.ranking import Influence, OwnInterval, RocMetric, bessel_by_class, class_sizes
 
@@ -230,6 +230,10 @@ class EqualErrorRate(OperatingPoint):
         missed = mixture(tally, TwoByTwo.miss_rate, NEGATIVES, rates, design_effect)
         among = inverted(missed.distribution()(rates), missed.mirrored.distribution()(1 - rates))
         return OwnInterval(lambda z: among(z, rates.round(11), rates.round(11)))
+
+
+class OperatingMetrics:
+    eer = equal_error_rate = Declared(EqualErrorRate())
 
 
 def operating_point(of: CountMetric, given: CountMetric, at: float) -> OperatingPoint:

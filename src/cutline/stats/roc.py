@@ -10,7 +10,6 @@ from cutline.counting.tally import Slice, Tally
 from cutline.errors import InputError
 from cutline.stats.arithmetic import by_line, ratio
 from cutline.stats.metric import Declared, key_with
-from cutline.stats.operating import EqualErrorRate
 from cutline.stats.ranking import ByClass, Influence, RankingMetric, RocMetric, bessel_by_class, class_sizes
 
 MOST_PAIRS = 2**62  # twice as many are past int64, from four billion rows
@@ -183,4 +182,3 @@ class RocMetrics:
     auc = roc_auc = auroc = Declared(Auc())
     gini = Declared(Gini())
     ks = Declared(Ks())
-    eer = equal_error_rate = Declared(EqualErrorRate())
