@@ -1,7 +1,7 @@
 """Time a job as the first call of a new process, which has imported only NumPy and the contestant's own library.
 
-cutline loads a name when it is imported or first used, where its peers load all at once. So the names that a job calls are
-imported first, as by `from cutline import evaluate`. processes.py times the imports too.
+cutline loads a name when it is imported or first used, where its peers load all at once. So the names that a job
+calls are imported first, as by `from cutline import evaluate`. processes.py times the imports too.
 """
 
 import pickle

@@ -47,7 +47,8 @@ def _of_predictions(inputs: Inputs) -> pl.DataFrame:
     ignored = None if inputs.data.ignore_index is None else find_class(inputs.data.ignore_index, inputs.classes)
     right = (true == predicted).cast(pl.Int8).set((true.cast(pl.String) == (ignored or "")).fill_null(False), -1)
     confidence = inputs.read(place) if (place := inputs.extras.get("confidence")) else pl.zeros(len(right), eager=True)
-    judged = cutline.evaluate(right, confidence, pos_label=1, **row_options(inputs) | {"ignore_index": -1})
+    options: dict[str, Any] = row_options(inputs) | {"ignore_index": -1}
+    judged = cutline.evaluate(right, confidence, pos_label=1, **options)
     return judged.at(-math.inf).errors(MOST).select("position")
 
 

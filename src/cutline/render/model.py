@@ -114,6 +114,8 @@ class Report(NamedTuple):
     metrics: Sequence[Metric] = ()
     terms: Sequence[tuple[str, str]] = ()
     closing: Sequence[Block] = ()  # for a screen
+    subject: str = ""  # the model or marker that it is about, where that has a name
+    details: Sequence[str] = ()  # of method, for the foot. `notes` are for what a reader must know first
 
     @property
     def blocks(self) -> list[Block]:

@@ -84,7 +84,7 @@ def _names(given: dict[str, object], source: "Table | ColumnNames") -> dict[str,
     """The column that each name, pattern or list stands for. Further ones of the group are parts of their own.
 
     None if a part was given as values."""
-    names = {}
+    names: dict[str, str] = {}
     for part, one in given.items():
         if (found := headers_for(one, source)) is None:
             return None
