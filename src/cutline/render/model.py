@@ -84,6 +84,8 @@ class Explorer(NamedTuple):
     series: "Series"
     cuts: dict[str, "Mark"]
     metrics: Sequence[CountMetric]
+    goal: Sequence[CountMetric] = ()  # what the first cut was chosen for: its objective, and what has a floor
+    prevalence: float | None = None  # to open at, in place of the sample's
 
 
 Block: TypeAlias = Facts | Grid | Paragraph | Notes | Pictures | Explorer
@@ -116,6 +118,7 @@ class Report(NamedTuple):
     closing: Sequence[Block] = ()  # for a screen
     subject: str = ""  # the model or marker that it is about, where that has a name
     details: Sequence[str] = ()  # of method, for the foot. `notes` are for what a reader must know first
+    command: str = ""  # that reads these rows again, for the slider to add its cut to
 
     @property
     def blocks(self) -> list[Block]:

@@ -259,7 +259,8 @@ class Cut(Point):
         facts, notes = self._facts(), self.evaluation.notes + self.notes
         if not view.page:
             return brief("Threshold report", *grids, self.confusion_grid(), remarks, facts=facts, notes=notes)
-        page = self.evaluation.overview.page({"Chosen": self}, View(page=True))
+        goal = [*map(self._here, self._after_goal([]))]
+        page = self.evaluation.overview.page({"Chosen": self}, View(page=True, prevalence=view.prevalence), goal)
         chosen = Section("The chosen cut", [Paragraph(self.explain()), *grids, remarks])
         sections, metrics = [page.sections[0], chosen, *page.sections[1:]], [*page.metrics, *self._usual]
         return Report(

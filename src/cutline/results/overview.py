@@ -120,12 +120,13 @@ class Overview:
         rows = [[m.title, *value_and_bounds(one), f"{m.bounds[1] if m.best else m.ideal:g}"] for m, one in found]
         return [Grid(["", "Value", "95% interval", "Ideal"], rows), reasons(found)]
 
-    def page(self, first: dict[str, Point], view: View) -> Report:
-        """The slider opens at the `first` of its cuts, if one is given."""
+    def page(self, first: dict[str, Point], view: View, goal: Sequence[CountMetric] = ()) -> Report:
+        """The slider opens at the `first` of its cuts, if one is given, and shows the metrics of its `goal`."""
         cuts, (headlines, notes) = self._cuts(view), self.areas()
         buttons = first | {CUT_NAMES[rule]: point for rule, point in cuts.items()}
         at_a_stop = [resolve(key, CountMetric) for key in AT_A_STOP]
-        explorer = Explorer(self.ev.series(), {name: point.mark for name, point in buttons.items()}, at_a_stop)
+        marks = {name: point.mark for name, point in buttons.items()}
+        explorer = Explorer(self.ev.series(), marks, at_a_stop, goal, view.prevalence)
         sections = [Section("Try a threshold", [explorer])]
         metrics = [*AREAS, *at_a_stop, *([] if view.at is None else SHOWN)]
         if cuts:

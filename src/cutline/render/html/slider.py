@@ -39,7 +39,7 @@ class Slider(NamedTuple):
 
 
 def slider(explorer: Explorer) -> Slider:
-    series, cuts, metrics = explorer
+    series, cuts, metrics = explorer[:3]
     named = {cut.text: cut._replace(threshold=cut.shown) for cut in cuts.values()}
     taken = {(cut.counts.tp, cut.counts.fp) for cut in cuts.values()}
     plain, thinned = _plain_stops(series)
