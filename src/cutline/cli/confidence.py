@@ -87,7 +87,7 @@ def of_positive_class(inputs: Inputs, predicted: FileColumn) -> Sourced:
             )
         note += f" The predicted classes are those of {option('at', turned.filter(flagged).min())}."
     inputs.notes.append(note)
-    return score._replace(values=turned)
+    return score._replace(values=turned, header=None)
 
 
 def with_calibration(inputs: Inputs, predicted: FileColumn, labels: object, options: dict[str, Any]) -> "Calibrated":

@@ -39,6 +39,7 @@ class Sourced(NamedTuple):
     from_file: bool = False
     score_type: str | None = None  # as in a `Column`
     remarks: tuple[str, ...] = ()  # on how its file was read, for the result's notes
+    header: str | None = None  # as in a `Column`
 
 
 class Column:
@@ -51,6 +52,7 @@ class Column:
     gaps: Array | None = None  # the missing cells of a table, where `missing` marks their rows
     ignored: Array | None = None  # the cells of a table of labels that held `ignore_index`
     index: Any = None  # of a pandas object
+    header: str | None = None  # what the user's file or Series calls it, for titles and axes
     headers: list[Any] | None = None  # of a table
     score_type: str | None = None  # set where `values` were widened from a type that NumPy lacks
     levels: tuple[str, ...] = ()  # the ordered categories that scores came as. `values` are then their ranks.
@@ -242,7 +244,7 @@ def unwrap(given: object, name: str) -> Column:
     if isinstance(given, Sourced):
         column = unwrap(given.values, given.name)
         column.place, column.from_file, column.remarks = given.place, given.from_file, given.remarks
-        column.score_type = given.score_type or column.score_type
+        column.score_type, column.header = given.score_type or column.score_type, given.header
         return column
     if torch := sys.modules.get("torch"):
         if isinstance(given, torch.Tensor):
@@ -297,6 +299,8 @@ def _from_series(given: Any, name: str) -> Column:
     found = unpack(given, name, library_of(given))
     column = Column(found.values, name)
     column.classes, column.ordered, column.index = found.classes, found.ordered, found.keys
+    if len(shape) < 2 and isinstance(header := getattr(given, "name", None), str):
+        column.header = header or None
     if found.missing is not None:
         column.mark_missing(found.missing)
     return column

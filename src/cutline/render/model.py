@@ -124,7 +124,8 @@ class Report(NamedTuple):
     def blocks(self) -> list[Block]:
         """In the order in which a screen shows them, without those that are empty."""
         body = (block for section in self.sections for block in section.blocks)
-        blocks = [Facts(self.facts), Notes(unique(self.notes)), *body, Paragraph(self.finding), *self.closing]
+        foot = Facts([("Method", " ".join(details))] if (details := unique(self.details)) else [])
+        blocks = [Facts(self.facts), Notes(unique(self.notes)), *body, Paragraph(self.finding), foot, *self.closing]
         return [block for block in blocks if block[0]]
 
 

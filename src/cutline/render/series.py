@@ -48,8 +48,11 @@ class Series:
     name: str | None = None  # ready to show
     crowd = False  # one of a crowd is thin and grey, and a name is then that of the whole crowd
 
-    def __init__(self, sample: Sample, classes: Sequence[str], cut: Mark | None = None) -> None:
+    def __init__(
+        self, sample: Sample, classes: Sequence[str], cut: Mark | None = None, score_name: str | None = None
+    ) -> None:
         self.sample, self.tally, self.classes, self.cut = sample, sample.tally, classes, cut
+        self.score_name = score_name  # of the scores' column, as the user wrote it
         self.style: dict[str, Any] = {}
 
     @lazy

@@ -108,7 +108,7 @@ def confusion(
         found = columns_or_engine(data, memory_limit, sample_weight, counts, cluster, label=y_true, predicted=y_pred)
         if isinstance(found, Engine):
             refuse_ignoring(ignore_index)
-            return _of_cells(*count_large_cells(found, labels, missing))
+            return _of_cells(*count_large_cells(found, labels, missing), found.names["predicted"])
         y_true, y_pred, sample_weight, counts, cluster = found
     if by is None:
         y_true, y_pred, sample_weight, counts, cluster = by_pixel(
@@ -137,16 +137,17 @@ def count_confusion(
     kept = design.on_host().own() if keep_rows else design.summary()
     kept.remarks += remarks
     row_cells = _row_cells(to_host(true.values), to_host(predicted.values)) if keep_rows else None
-    return Confusion(order, Matrix(cells, len(order), kept, squares, row_cells, places_on_scale(true, order, labels)))
+    matrix = Matrix(cells, len(order), kept, squares, row_cells, places_on_scale(true, order, labels))
+    return Confusion(order, matrix, predicted.header)
 
 
-def _of_cells(true: Column, predicted: Column, sums: list[Array], labels: Any, design: Design) -> "Confusion":
+def _of_cells(true: Column, predicted: Column, sums: list[Array], labels: Any, design: Design, name: str) -> "Confusion":
     """Cells that an engine counted go through as weighted rows, which checks and orders their classes."""
     counts, *squares = (count_confusion(true, predicted, labels, Design(0, 0, column)) for column in sums)
     design.remarks += counts.design.remarks
     matrix = Matrix(counts.cells, len(counts), design, squares[0].cells.counts if squares else None)
     matrix.scale = counts.sampled.scale
-    return Confusion(counts.labels, matrix)
+    return Confusion(counts.labels, matrix, name)
 
 
 def _row_cells(true: Array, predicted: Array) -> Array:
@@ -170,9 +171,10 @@ class Confusion(CountsCollection[Counts[float]], MatrixMetrics):
     members, whole_kinds = CLASSES, (MatrixMetric,)
     cells: Pairs
     sampled: Matrix
+    _name: str | None = None  # of the column of predictions
 
-    def __init__(self, labels: list[Any], matrix: Matrix) -> None:
-        super().__init__(labels, matrix.design, cells=matrix.cells, sampled=matrix)
+    def __init__(self, labels: list[Any], matrix: Matrix, name: str | None = None) -> None:
+        super().__init__(labels, matrix.design, cells=matrix.cells, sampled=matrix, _name=name)
 
     @lazy
     def matrix(self) -> Floats:

@@ -88,7 +88,7 @@ def evaluate(
         if isinstance(found, Engine):
             refuse_ignoring(ignore_index)
             counted = count_large(found, pos_label, direction, missing)
-            return Evaluation(Sample(counted.pooled, counted.design), counted.classes)
+            return Evaluation(Sample(counted.pooled, counted.design), counted.classes, found.names["score"])
         y_true, y_score, sample_weight, counts, cluster = found
     if getattr(y_true, "ndim", 2) > 1:
         from cutline.inputs.images import by_pixel
@@ -102,7 +102,7 @@ def evaluate(
     design.remarks += classes.remarks
     rows = Rows(positive, scores.values, design.counts, design.sample_weight)
     tally = build_tally(rows, direction, scores.type_name, scores.ends, own=True)
-    return Evaluation(Sample(tally, design), classes)
+    return Evaluation(Sample(tally, design), classes, scores.header)
 
 
 class Evaluation(Result, RocMetrics, OperatingMetrics, PrecisionRecallMetrics, ProbabilityMetrics):
@@ -114,10 +114,12 @@ class Evaluation(Result, RocMetrics, OperatingMetrics, PrecisionRecallMetrics, P
     sample: Sample
     pos_label: Any
     neg_label: Any  # None if no row has it
+    score_name: str | None = None  # of the scores' column or Series
     _values: dict[RankingMetric, float]
 
-    def __init__(self, sample: Sample, classes: TwoClasses) -> None:
-        vars(self).update(sample=sample, pos_label=classes.positive, neg_label=classes.negative, _values={})
+    def __init__(self, sample: Sample, classes: TwoClasses, score_name: str | None = None) -> None:
+        labels = {"pos_label": classes.positive, "neg_label": classes.negative}
+        vars(self).update(labels, sample=sample, score_name=score_name, _values={})
 
     @property
     def tally(self) -> Tally:
@@ -311,7 +313,7 @@ class Evaluation(Result, RocMetrics, OperatingMetrics, PrecisionRecallMetrics, P
 
         unmarked = cut is None or (isinstance(cut, str) and not (self.positives and self.negatives))
         classes = [str(self.pos_label), "the rest" if self.neg_label is None else str(self.neg_label)]
-        return Series(self.sample, classes, None if unmarked else point_for(self, cut).mark)
+        return Series(self.sample, classes, None if unmarked else point_for(self, cut).mark, self.score_name)
 
     @property
     def fact(self) -> Fact:

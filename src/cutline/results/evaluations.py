@@ -44,6 +44,7 @@ class Evaluations(Collection[Evaluation]):
     judged_by: tuple[Average, str] = "macro", "the mean"  # what a plot sets the members beside
     samples: Samples
     direction: Direction
+    score_name: str | None = None  # where all members' scores are of one named column
     _known: dict[RankingMetric, Floats]
 
     def __init__(self, labels: list[Any], samples: Samples, **more: Any) -> None:
@@ -54,7 +55,7 @@ class Evaluations(Collection[Evaluation]):
         return TwoClasses(True, False) if index is None else TwoClasses(self.labels[index], None)
 
     def member(self, index: int) -> Evaluation:
-        return self._kept.get(index) or Evaluation(self.samples.sample(index), self._classes(index))
+        return self._kept.get(index) or Evaluation(self.samples.sample(index), self._classes(index), self.score_name)
 
     @property
     def support(self) -> Floats:
@@ -63,7 +64,7 @@ class Evaluations(Collection[Evaluation]):
     @lazy
     def pooled(self) -> Evaluation:
         """All the rows of all the members, as one ranking."""
-        return Evaluation(self.samples.pooled, self._classes(None))
+        return Evaluation(self.samples.pooled, self._classes(None), self.score_name)
 
     def _values(self, metric: RankingMetric) -> Floats:
         if metric not in self._known:

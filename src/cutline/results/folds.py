@@ -98,7 +98,7 @@ class Folds(Evaluations):
                 )
         rows = Rows(positive, owned(scores.values), design.counts, design.sample_weight)
         samples = GroupSamples(split.codes, rows, design, direction, scores.type_name)
-        own = {"split": split, "_two_classes": classes, "_rows": rows}
+        own = {"split": split, "_two_classes": classes, "_rows": rows, "score_name": scores.header}
         super().__init__(labels, samples, grouping=split.grouping, pos_label=classes.positive, **own)
 
     def _classes(self, index: int | None) -> TwoClasses:
@@ -115,7 +115,7 @@ class Folds(Evaluations):
             design = design.weighted(rows.counts, rows.sample_weight)
             if design.cluster is None:
                 design.cluster = _like_rows(rows, self.split.repeat_of_fold[self.split.codes])
-        return Evaluation(self.samples.count(rows, design), self._two_classes)
+        return Evaluation(self.samples.count(rows, design), self._two_classes, self.score_name)
 
     @lazy
     def _repeats(self) -> list["Folds"]:

@@ -67,7 +67,7 @@ def evaluate_groups(
             refuse_ignoring(ignore_index)
             counted = count_large(found, pos_label, direction, missing, every)
             large = CountedGroups(counted)
-            return Groups(large.grouping, large, counted.classes)
+            return Groups(large.grouping, large, counted.classes, found.names["score"])
         y_true, y_score, by, sample_weight, counts, cluster = found
     labels, scores, groups = read_labels(y_true, "y_true"), read_numbers(y_score, "y_score"), GroupColumns(by, every)
     design = admit(
@@ -77,7 +77,7 @@ def evaluate_groups(
     grouping, codes = groups.split(design := design.own())
     design.remarks += classes.remarks
     rows = Rows(positive, owned(scores.values), design.counts, design.sample_weight)
-    return Groups(grouping, GroupSamples(codes, rows, design, direction, scores.type_name), classes)
+    return Groups(grouping, GroupSamples(codes, rows, design, direction, scores.type_name), classes, scores.header)
 
 
 class Groups(Evaluations):
@@ -88,8 +88,9 @@ class Groups(Evaluations):
     pos_label: Any
     _two_classes: TwoClasses
 
-    def __init__(self, grouping: Grouping, samples: Samples, classes: TwoClasses) -> None:
-        super().__init__(grouping.labels, samples, grouping=grouping, pos_label=classes.positive, _two_classes=classes)
+    def __init__(self, grouping: Grouping, samples: Samples, classes: TwoClasses, score_name: str | None) -> None:
+        own = {"pos_label": classes.positive, "_two_classes": classes, "score_name": score_name}
+        super().__init__(grouping.labels, samples, grouping=grouping, **own)
 
     def _classes(self, index: int | None) -> TwoClasses:
         return self._two_classes

@@ -141,7 +141,7 @@ class _Frame(ColumnNames):
             frame: Any = self._frame
             frame = frame.select(*roles).collect(backend="polars") if hasattr(frame, "collect") else frame
             columns = {name: frame.get_column(name).to_native() for name in roles}
-        return {name: Sourced(columns[name], f"column {name!r}") for name in roles}
+        return {name: Sourced(columns[name], f"column {name!r}", header=str(name)) for name in roles}
 
 
 def _subscripts(data: object) -> Iterable[Hashable] | None:

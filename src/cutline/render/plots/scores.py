@@ -10,7 +10,7 @@ from rich.cells import cell_len
 
 from cutline.arrays import Array
 from cutline.render.plots.canvas import BLUE, GREEN, GREY, PURPLE, VERMILION, dress, ink, labelled
-from cutline.render.plots.lettering import legend, short_names
+from cutline.render.plots.lettering import legend, literal, short, short_names
 from cutline.render.plots.score_axis import ScoreAxis
 from cutline.render.series import Series
 from cutline.stats.counts import TwoByTwo
@@ -69,7 +69,8 @@ def _finish(ax: Axes, axis: ScoreAxis, one: Series, noun: str, x: tuple[float, f
     across, up = (x[1] - x[0]) / 50, (y[1] - y[0]) / 50
     bottom = y[0] - up
     ax.set(xlim=(x[0] - across, x[1] + across), ylim=(bottom, bottom + (y[1] + up - bottom) / FILLED))
-    axis.label(ax, noun)
+    axis.label(ax, f"{noun}: {short(one.score_name, 32)}" if one.score_name else noun)
+    literal([ax.xaxis.label])
     if one.cut is not None and one.cut.threshold is not None:
         ax.axvline(axis.place([one.cut.shown])[0], ymax=FILLED, color=ink(), linewidth=1, zorder=3, label=one.cut.name)
     names = [handle.get_label() for handle in labelled(ax)]

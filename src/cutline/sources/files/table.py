@@ -260,7 +260,7 @@ class Table:
         places = {key: _locator(lines, [run.places[key] for run in runs]) for key in roles}
         remarks, types = (*self._remarks,), self._score_types
         return {
-            key: Sourced(whole[key].alias(name), f"column {name!r}", places[key], True, types.get(key), remarks)
+            key: Sourced(whole[key].alias(name), f"column {name!r}", places[key], True, types.get(key), remarks, name)
             for key, name in names.items()
         }
 
