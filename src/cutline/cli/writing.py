@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from cutline.cli.again import report_command
 from cutline.cli.inputs import Inputs
 from cutline.cli.options import Figures, Outputs
 from cutline.errors import InputError, option, suggestion
@@ -82,7 +83,9 @@ class Writer:
         if self.outputs.html is not None:
             from cutline.render.html.page import as_page
 
-            write_text(self.outputs.html, as_page(self._in_context(result.report(view._replace(page=True)), facts)))
+            page = self._in_context(result.report(view._replace(page=True)), facts)
+            command = report_command(self.inputs) if self.inputs else ""
+            write_text(self.outputs.html, as_page(page._replace(command=command)))
         return text
 
     def _for_programs(self, result: Result, view: View) -> str:
