@@ -25,6 +25,7 @@ _HOMES = {
     "InputError": "errors",
     "LabelCuts": "results.label_cuts",
     "LabelRules": "results.rule",
+    "Markers": "results.markers",
     "Multiclass": "results.multiclass",
     "Multilabel": "results.multilabel",
     "Point": "results.point",
@@ -47,6 +48,7 @@ _HOMES = {
     "net_benefit": "stats.costs",
     "open_table": "sources.files",
     "partial_auc": "stats.roc",
+    "reporting": "intervals.convention",
     "sample_size": "results.planning",
     "scorer": "metrics.scoring",
 }
@@ -55,6 +57,7 @@ __all__ = [*_HOMES]
 if TYPE_CHECKING:
     from cutline import metrics as metrics
     from cutline.errors import InputError as InputError
+    from cutline.intervals.convention import reporting as reporting
     from cutline.intervals.interval import Estimate as Estimate
     from cutline.intervals.optimism import Expected as Expected
     from cutline.metrics.fixed_threshold import fixed_threshold as fixed_threshold
@@ -77,6 +80,7 @@ if TYPE_CHECKING:
     from cutline.results.groups import Groups as Groups
     from cutline.results.groups import evaluate_groups as evaluate_groups
     from cutline.results.label_cuts import LabelCuts as LabelCuts
+    from cutline.results.markers import Markers as Markers
     from cutline.results.multiclass import Multiclass as Multiclass
     from cutline.results.multiclass import evaluate_multiclass as evaluate_multiclass
     from cutline.results.multilabel import Multilabel as Multilabel

@@ -7,7 +7,7 @@ import os
 import signal
 import sys
 import warnings
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from typing import NoReturn
 
 import click
@@ -35,9 +35,17 @@ class _InOrder(click.Group):
         return list(self.commands)
 
 
+def _convention(*groups: object) -> AbstractContextManager[None]:
+    from cutline.cli.values import read_convention
+
+    return read_convention(groups)
+
+
 def run(arguments: list[str] | None = None) -> NoReturn:
     """Run one command, and exit with its status."""
-    commands = [as_command(function) for function in (demo, report, threshold, compare, check, counts, size)]
+    commands = [
+        as_command(function, _convention) for function in (demo, report, threshold, compare, check, counts, size)
+    ]
     program = _InOrder(commands=commands, help=ABOUT, context_settings={"help_option_names": ["-h", "--help"]})
     click.version_option(__version__, message="cutline %(version)s")(program)
     token = ON_COMMAND_LINE.set(True)

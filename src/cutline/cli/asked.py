@@ -6,6 +6,7 @@ from typing import Any
 
 from cutline.cli.evaluating import cut_for, is_of_decisions, is_of_top_class, kind_of, require_fitting
 from cutline.cli.inputs import Inputs
+from cutline.intervals.convention import read_level
 from cutline.render.model import Report, Section, Statistic, unique
 from cutline.render.view import View
 from cutline.results.confusion import Confusion
@@ -14,8 +15,6 @@ from cutline.results.table import ResultTable
 from cutline.stats.count_metric import CountMetric
 from cutline.stats.keys import MetricLike, by_key, resolve_any
 from cutline.stats.metric import Metric
-
-LEVEL = 0.95
 
 
 def read_metrics(keys: Sequence[str], inputs: Inputs, cut: Any) -> list[Metric]:
@@ -54,18 +53,24 @@ class WithMetrics(Result):
         yield from (one for one in self._asked if (one.key, *one.names.items()) not in shown)
 
     def fields(self, view: View) -> Fields:
-        figures = (one.estimate(LEVEL).to_dict() if one.estimate else {"value": one.value()} for one in self._asked)
+        figures = (
+            one.estimate(read_level()).to_dict() if one.estimate else {"value": one.value()} for one in self._asked
+        )
         rows = [one.names | {"metric": one.key} | figure for one, figure in zip(self._asked, figures)]
         return self._result.fields(view) | {"metrics": rows}
 
     def report(self, view: View) -> Report:
-        report, section = self._result.report(view), Section("Other metrics", ResultTable(self._asked, LEVEL).grids)
+        report, section = self._result.report(view), Section("Other metrics", ResultTable(self._asked).grids)
         notes = [
             f"{', '.join([one.key, *(str(name) for name in one.names.values() if name is not None)])}: {note}"
             for one in self._asked
-            if one.estimate and (note := one.estimate(LEVEL).note)
+            if one.estimate and (note := one.estimate(read_level()).note)
         ]
         return report._replace(sections=[*report.sections, section], notes=unique([*report.notes, *notes]))
+
+    @property
+    def procedure(self) -> list[str]:
+        return self._result.procedure
 
     def plot(self, *kind: Any, **options: Any) -> Any:
         return self._result.plot(*kind, **options)

@@ -32,6 +32,7 @@ def compare(
     \b
     cutline compare preds.csv --label y --score old --score new
     cutline compare preds.csv --score a --score b --metric recall --at 2 --at 11
+    cutline compare f.csv --score a --score b --table table.xlsx --methods
     cutline compare preds.csv --label digit --score 'old_*' --score 'new_*'
     cutline compare a.csv b.csv c.csv --truth solution.csv --id id
     """
@@ -61,13 +62,25 @@ def compare(
         rivals = {name: evaluating.Rival(place, cut, way or direction_of(cut)) for (name, place), cut, way in each}
         chosen = resolve_any(metric or ("accuracy" if inputs.hard else "f1" if at else "auc"))
         evaluating.require_fitting(inputs, chosen, cuts or None)
-        if at and not isinstance(getattr(chosen, "of", chosen), CountMetric):
-            raise InputError(f"{chosen.name} describes all thresholds at once. Leave out --at, or change --metric.")
+        for_reading = Path(outputs.table or "").suffix.lower() in (".md", ".xlsx")
+        only_for_table = at and not isinstance(getattr(chosen, "of", chosen), CountMetric)
+        if only_for_table and not (
+            (for_reading or outputs.html) and evaluating.kind_of(inputs) == "binary" and not fold
+        ):
+            raise InputError(
+                f"{chosen.name} describes all thresholds at once. Leave out --at, or change --metric. "
+                "For the table of markers at these cuts, add --table table.md and leave out any --fold."
+            )
         evaluating.require_memory(inputs, "the rows of a comparison")
         writer = writing.Writer(outputs, inputs, at)
         comparison = evaluating.compare_inputs(inputs, rivals, chosen, method, logits)
         used = {name: evaluating.cut_for(chosen, rival.cut) for name, rival in rivals.items()}
-        text = writer.write(comparison, View(), evaluating.decision_facts(inputs, comparison.models, used))
+        view, facts = (
+            View(at=used if only_for_table else None),
+            evaluating.decision_facts(inputs, comparison.models, used),
+        )
+        markers = comparison.markers(view.at) if for_reading and (only_for_table or comparison.of_markers) else None
+        text = writer.write(comparison, view, facts, tabled=markers)
     writing.show(text)
 
 

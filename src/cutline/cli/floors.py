@@ -6,10 +6,9 @@ from typing import Any, NamedTuple
 from cutline import formatting
 from cutline.cli.requirements import Bound, Checks, Outcome, Trial, read_requirement
 from cutline.errors import InputError, listing, option
+from cutline.intervals.convention import read_level
 from cutline.results.point import refuse_several, was_chosen_on
 from cutline.results.rule import LabelRules, Rule, ZoneRule
-
-RISK = 0.05
 
 
 class SavedFloor(NamedTuple):
@@ -61,7 +60,7 @@ def recheck(floors: list[SavedFloor], trial: Trial) -> Checks:
     wholes = [(result, some) for _, result, some in parts] if by_label else [(trial.whole, floors)]
     if any(was_chosen_on(result, floor.rule) for result, some in wholes for floor in some):
         raise InputError("the cut was chosen on these very rows to meet its floors. Recheck it on a later sample.")
-    level = 1 - RISK / len(parts)
+    level = 1 - (1 - read_level()) / len(parts)
     outcomes = [
         floor.judge(result, level).within(name) for name, result, some in parts for floor in some if floor.bound
     ]

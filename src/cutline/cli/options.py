@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, fields, is_dataclass
 from typing import Annotated, Any, Literal
 
@@ -97,6 +98,12 @@ class Figures:
     json: Annotated[bool, switch("Print one JSON object.")] = False
     markdown: Annotated[bool, switch("Print Markdown, for a pull request or a page.")] = False
     table: Annotated[str | None, flag("FILE", "Write the figures as .csv, .md, .xlsx or .parquet.")] = None
+    level: Annotated[str | None, flag("SHARE", "Of every interval and test. Default: 0.95.")] = None
+    intervals: Annotated[
+        Literal["default", "classic"] | None,
+        choice(["default", "classic"], "Classic: DeLong's, Clopper-Pearson and the log method."),
+    ] = None
+    methods: Annotated[bool, switch("Add a paragraph of methods, with references, for a paper.")] = False
 
 
 @dataclass(frozen=True)
@@ -108,10 +115,11 @@ class Outputs(Figures):
     plot: Annotated[str | None, flag("KIND", "Draw only this plot in --figure, such as roc or pr.")] = None
 
 
-def as_command(function: Callable[..., None]) -> click.Command:
+def as_command(function: Callable[..., None], within: Callable[..., AbstractContextManager[None]]) -> click.Command:
     """Each annotated parameter becomes a flag, and so does each field of a parameter that is a dataclass.
 
-    A parameter with the name of such a field takes its place, and the field keeps its default.
+    A parameter with the name of such a field takes its place, and the field keeps its default. The function runs
+    `within` a context, which is made from those dataclasses.
     """
     kinds: dict[str, Any] = inspect.get_annotations(function)
     del kinds["return"]
@@ -123,7 +131,8 @@ def as_command(function: Callable[..., None]) -> click.Command:
 
     def call(**given: Any) -> None:
         grouped = {name: kinds[name](**{field: given.pop(field) for field in group}) for name, group in groups.items()}
-        function(**given, **grouped)
+        with within(*grouped.values()):
+            function(**given, **grouped)
 
     flat = [each for name, kind in kinds.items() for each in groups.get(name, {name: kind}).items()]
     flags = [kind.__metadata__[0](name) for name, kind in flat]

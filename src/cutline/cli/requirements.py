@@ -27,6 +27,7 @@ from cutline.cli.inputs import FileColumn, Inputs
 from cutline.cli.values import direction_of, one_each, read_number
 from cutline.errors import InputError, listing, option, plural
 from cutline.inputs.two_classes import same_class
+from cutline.intervals.convention import interval_title
 from cutline.render.model import Cell, Fact, Facts, Formatted, Grid, Paragraph, Report, Statistic, brief, unique
 from cutline.render.view import View
 from cutline.results.comparing import judged
@@ -152,7 +153,7 @@ class Bound(NamedTuple):
                 found = source.estimate(self.metric)
                 if any(end == end and not self.admits(end) for end in (found.low, found.high)):
                     within = formatting.bounds(found)
-                    notes.append(f"{outcome.requirement} may hold by chance: the 95% interval is {within}.")
+                    notes.append(f"{outcome.requirement} may hold by chance: the {interval_title()} is {within}.")
                 notes.append(found.note)
         return outcome._replace(notes=notes)
 

@@ -17,7 +17,6 @@ class Plan:
     width: Annotated[str | None, flag("SHARE", "Of their whole interval: 0.1 for 0.85 to 0.95.")] = None
     ratio: Annotated[str | None, flag("NUMBER", "Negatives for each positive. Default: 1.")] = None
     prevalence: Annotated[str | None, flag("SHARE", "The share of positives, in place of --ratio.")] = None
-    level: Annotated[str | None, flag("SHARE", "Of the interval or the test. Default: 0.95.")] = None
 
 
 def size(plan: Plan, figures: Figures) -> None:
@@ -28,9 +27,10 @@ def size(plan: Plan, figures: Figures) -> None:
     cutline size --recall 0.9 --width 0.1 --prevalence 5%
     """
     from cutline.cli import writing
-    from cutline.cli.values import read_number
+    from cutline.cli.values import read_number, refuse_beside
     from cutline.render.view import View
     from cutline.results.planning import sample_size
 
+    refuse_beside("a sample size", intervals=figures.intervals == "classic")
     given = {name: read_number(text, name) for name, text in vars(plan).items() if text is not None}
     writing.show(writing.Writer(figures).write(sample_size(**given), View()))

@@ -1,13 +1,15 @@
 """From what was typed after a flag to numbers and cuts."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from cutline.cli.options import Data
+from cutline.cli.options import Data, Figures
 from cutline.errors import InputError, listing, option
 from cutline.formatting import as_number
+from cutline.intervals.convention import refuse_classic, reporting
 from cutline.results.rule import AnyRule, Rule, ZoneRule, load_cut
 
 Value = TypeVar("Value")
@@ -23,6 +25,19 @@ def read_share(text: str | None, name: str) -> float | None:
     if text is not None and not 0 < read_number(text, name) < 1:
         raise InputError(f"{option(name, text)} must lie between 0 and 1. Write a share such as 0.95, or 95%.")
     return None if text is None else read_number(text, name)
+
+
+@contextmanager
+def read_convention(groups: Sequence[object]) -> Iterator[None]:
+    """`--level` and `--intervals`, from a command's groups of flags. They hold for all that it does."""
+    figures = next(group for group in groups if isinstance(group, Figures))
+    data = next((group for group in groups if isinstance(group, Data)), Data())
+    if (level := read_share(figures.level, "level")) is not None and level < 0.5:
+        meant = option("level", f"{1 - level:g}")
+        raise InputError(f"--level is how often an interval holds the truth. For tests at {level:g}, write {meant}.")
+    with reporting(level, figures.intervals):
+        refuse_classic(data.weight is not None, data.cluster is not None)
+        yield
 
 
 def read_pairs(texts: Sequence[str], name: str, example: str) -> dict[str, str]:

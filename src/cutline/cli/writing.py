@@ -16,13 +16,14 @@ from cutline.cli.options import Figures, Outputs
 from cutline.errors import InputError, option, suggestion
 from cutline.render.json import dumps
 from cutline.render.markdown import as_markdown
-from cutline.render.model import Block, Fact, Facts, Report
+from cutline.render.methods import estimates_in, paragraphs
+from cutline.render.model import Block, Fact, Facts, Paragraph, Report, Section
 from cutline.render.text import as_text
 from cutline.render.view import View
 from cutline.results.evaluation import Evaluation
 from cutline.results.evaluations import Evaluations
-from cutline.results.result import Result
-from cutline.results.table import ResultTable, check_suffix
+from cutline.results.result import Fields, Result
+from cutline.results.table import check_suffix
 from cutline.sources.output import TABLE_SUFFIXES, check_output, write_table, write_text
 
 if TYPE_CHECKING:
@@ -73,32 +74,51 @@ class Writer:
             if outputs.plot not in (None, *KINDS):
                 raise InputError(f"there is no plot {outputs.plot!r}. {suggestion(str(outputs.plot), KINDS)}")
 
-    def write(self, result: Result, view: View, facts: Sequence[Fact] = (), closing: Sequence[Block] = ()) -> str:
-        """Write the files, and return what to print. `facts` join the report's own, and `closing` ends it."""
-        text = self._for_programs(result, view) if self.outputs.json else self._for_people(result, view, facts, closing)
-        if self.outputs.table is not None:
-            ResultTable(result.statistics(None, view)).save(self.outputs.table)
-        if self.outputs.figure is not None:
-            self._write_figure(result, view.at, self.outputs.figure)
-        if self.outputs.html is not None:
-            from cutline.render.html.page import as_page
+    def write(
+        self,
+        result: Result,
+        view: View,
+        facts: Sequence[Fact] = (),
+        closing: Sequence[Block] = (),
+        tabled: Result | None = None,
+    ) -> str:
+        """Write the files, and return what to print. `facts` join the report's own, and `closing` ends it.
 
-            page = self._in_context(result.report(view._replace(page=True)), facts)
-            command = report_command(self.inputs) if self.inputs else ""
-            write_text(self.outputs.html, as_page(page._replace(command=command)))
-        return text
+        `tabled` takes the result's place in `--table`.
+        """
+        outputs, methods = self.outputs, []
+        printed = result.fields(view) if outputs.json else result.report(view)
+        page = None if outputs.html is None else result.report(view._replace(page=True))
+        if outputs.table is not None or outputs.methods:
+            table = (result if tabled is None else tabled).tabulate(None, view)
+            if outputs.methods:
+                methods = paragraphs(estimates_in([printed, table.grids, page]), result.procedure)
+            if outputs.table is not None:
+                table.save(outputs.table)
+        if outputs.figure is not None:
+            self._write_figure(result, view.at, outputs.figure)
+        if page and outputs.html is not None:
+            self._write_page(self._in_context(page, facts), methods, outputs.html)
+        if isinstance(printed, Report):
+            return self._for_people(self._in_context(printed, facts), closing, methods)
+        return self._for_programs(printed | ({"methods": methods[0], "references": methods[1:]} if methods else {}))
 
-    def _for_programs(self, result: Result, view: View) -> str:
-        fields, inputs = result.fields(view), self.inputs
-        if inputs is None:
+    def _write_page(self, page: Report, methods: list[str], path: str) -> None:
+        from cutline.render.html.page import as_page
+
+        sections = [*page.sections, *([Section("Methods", [*map(Paragraph, methods)])] if methods else [])]
+        command = report_command(self.inputs) if self.inputs else ""
+        write_text(path, as_page(page._replace(sections=sections, command=command)))
+
+    def _for_programs(self, fields: Fields) -> str:
+        if (inputs := self.inputs) is None:
             return dumps(fields)
         notes = [*fields.get("notes", ()), *inputs.notes]
         return dumps({"source": inputs.source, "columns": inputs.chosen, **fields, "notes": notes})
 
-    def _for_people(self, result: Result, view: View, facts: Sequence[Fact], closing: Sequence[Block]) -> str:
-        report = self._in_context(result.report(view), facts)
+    def _for_people(self, report: Report, closing: Sequence[Block], methods: list[str]) -> str:
         wrote = Facts([("Wrote", ", ".join(self.paths.values()))] if self.paths else [])
-        report = report._replace(closing=[*closing, wrote])
+        report = report._replace(closing=[*closing, *map(Paragraph, methods), wrote])
         if self.outputs.markdown:
             return as_markdown(report)
         return as_text(report, partial(click.style, bold=True)) if _takes_bold() else as_text(report)

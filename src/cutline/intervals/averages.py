@@ -10,7 +10,7 @@ from cutline.counting.pairs import sum_by_cell
 from cutline.counting.samples import ColumnSamples, Sample, Samples
 from cutline.inputs.design import Design
 from cutline.intervals.calibration import ranking_measure
-from cutline.intervals.interval import ONE_UNIT, Interval, has_two, shared_interval, undefined
+from cutline.intervals.interval import ONE_UNIT, Basis, Interval, has_two, shared_interval, undefined
 from cutline.intervals.measure import Measure
 from cutline.intervals.scores import MeanMeasure, Ranked, RankingMeasure, Spread, score_interval
 from cutline.objects import lazy
@@ -32,6 +32,11 @@ class _OfSamples(Measure):
     @property
     def design(self) -> Design:
         return self.samples.shared_design
+
+    @property
+    def basis(self) -> Basis:
+        design = self.samples.design
+        return Basis(self.metric.title, design.sample_weight is not None, design.cluster is not None)
 
     def outcomes(self) -> Array | None:
         return self.influence()

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,8 +11,9 @@ from cutline import formatting
 from cutline.arrays import Array
 from cutline.errors import InputError
 from cutline.inputs.design import Design
+from cutline.intervals.convention import is_classic
 from cutline.intervals.interval import Estimate, Interval, normal_quantile, square_and_add
-from cutline.intervals.measure import Measure, choose_method
+from cutline.intervals.measure import Measure, choose_method, estimate
 from cutline.intervals.resampling import BOOTSTRAP, Draws, percentile_estimate, resample
 from cutline.intervals.significance import mcnemar, normal_p, normal_reach, student_reach, welch, z_at_zero
 
@@ -46,7 +48,8 @@ class Rivals:
     def _closed_methods(self) -> list[str]:
         """The two that AUC has, in the order offered."""
         first = self.measures[0]
-        return [first.interval.method, WALD] if first.interval and WALD in first.other_forms() else []
+        offered = [first.interval.method, WALD] if first.interval and WALD in first.other_forms() else []
+        return offered[::-1] if is_classic() else offered
 
     def _interval(self, member: int) -> Interval:
         """The closed form, or else a percentile interval whose arms grow with z."""
@@ -60,9 +63,13 @@ class Rivals:
         )
 
     def estimate(self, member: int) -> Estimate:
-        interval = self._interval(member)
+        measure, interval = self.measures[member], self._interval(member)
+        if measure.interval and is_classic():
+            return estimate(measure, self.level)
         plain = self.method == WALD and not interval.note
-        return (self.measures[member].other_forms()[WALD](interval) if plain else interval).at(self.level)
+        return replace(
+            (measure.other_forms()[WALD](interval) if plain else interval).at(self.level), basis=measure.basis
+        )
 
     def why_untested(self, member: int) -> str | None:
         interval = self._interval(member)

@@ -8,7 +8,7 @@ import numpy as np
 from cutline.arrays import Array
 from cutline.inputs.design import Design
 from cutline.inputs.folds import Split
-from cutline.intervals.interval import Interval
+from cutline.intervals.interval import Basis, Interval
 from cutline.intervals.measure import Measure
 from cutline.stats.metric import Bounds
 
@@ -33,6 +33,10 @@ class CrossValidated(Measure):
     @property
     def design(self) -> Design:
         return self._independent.design
+
+    @property
+    def basis(self) -> Basis:
+        return self._independent.basis
 
     def closed_form(self) -> Interval | None:
         if self._repeats:

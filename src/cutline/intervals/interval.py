@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cache, lru_cache
 from numbers import Real
 from typing import NamedTuple, Self
@@ -16,6 +16,16 @@ ROUNDING = 1e-12  # a relative difference below this is rounding, and not a widt
 ONE_UNIT = "there is only one row or cluster"
 
 
+class Basis(NamedTuple):
+    """What a paragraph of methods says of an estimate, beside its method."""
+
+    title: str = ""  # of the metric
+    weighted: bool = False
+    clustered: bool = False
+    chosen_for: str = ""  # the goal for which these very rows chose its threshold, if they did
+    is_difference: bool = False  # then the method is that of a test
+
+
 @dataclass(frozen=True, repr=False)
 class Estimate:
     """A metric with its two-sided interval. What is undefined is NaN, and `note` says why."""
@@ -27,6 +37,7 @@ class Estimate:
     level: float
     method: str
     note: str | None = None
+    basis: Basis = field(default=Basis(), compare=False, kw_only=True)
 
     def __float__(self) -> float:
         return float(self.value)
@@ -45,7 +56,7 @@ class Estimate:
         return replace(self, note=" ".join(filter(None, [self.note, *notes])) or None)
 
     def to_dict(self) -> dict[str, float | str | None]:
-        return asdict(self)
+        return {one.name: getattr(self, one.name) for one in fields(self) if one.compare}
 
 
 class Interval(NamedTuple):

@@ -2,14 +2,19 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import TypedDict, Unpack
 
 from cutline.arrays import Array
 from cutline.errors import InputError, listing
-from cutline.intervals.interval import Estimate, Interval, check_level
+from cutline.intervals.convention import is_classic, read_level, refuse_classic
+from cutline.intervals.interval import Basis, Estimate, Interval
 from cutline.intervals.resampling import BOOTSTRAP, Draws, Resampled, percentile_estimate, resample
 from cutline.objects import lazy
 from cutline.stats.metric import Metric
+
+CLASSIC = ("delong", "exact", "log", "logit", "wald")  # the forms that `intervals="classic"` takes
+NO_CLASSIC = "The classic interval is undefined here, so this is the default one."
 
 
 class DrawOptions(TypedDict, total=False):
@@ -45,6 +50,10 @@ class Measure(Resampled):
         """The independent rows or clusters."""
         return self.design.units
 
+    @property
+    def basis(self) -> Basis:
+        return Basis(self.metric.title, self.design.sample_weight is not None, self.design.cluster is not None)
+
     def other_forms(self) -> Mapping[str, Callable[[Interval], Interval]]:
         """Closed forms that can be asked for by name. Each is made from the default one."""
         return {}
@@ -65,9 +74,27 @@ class Measure(Resampled):
         return None
 
 
-def estimate(measure: Measure, level: float, method: str | None = None, **options: Unpack[DrawOptions]) -> Estimate:
+def estimate(
+    measure: Measure, level: float | None = None, method: str | None = None, **options: Unpack[DrawOptions]
+) -> Estimate:
     """The value with its interval: by `method`, or else in closed form, or else by the bootstrap."""
-    check_level(level)
+    level, basis = read_level(level), measure.basis
+    if method is None and not options and is_classic():
+        refuse_classic(basis.weighted, basis.clustered)
+        return replace(_classic(measure, level), basis=basis)
+    return replace(_by_method(measure, level, method, options), basis=basis)
+
+
+def _classic(measure: Measure, level: float) -> Estimate:
+    """The textbook's interval. Where there is none, the default one, whose `method` says so."""
+    method = next((name for name in measure.other_forms() if name in CLASSIC), None)
+    found = _by_method(measure, level, method, {})
+    if method and math.isnan(found.low) and not measure.refusal:
+        return _by_method(measure, level, None, {}).noting(NO_CLASSIC)
+    return found
+
+
+def _by_method(measure: Measure, level: float, method: str | None, options: DrawOptions) -> Estimate:
     if unknown := [name for name in options if name not in DrawOptions.__annotations__]:
         raise InputError(f"estimate() has no {unknown[0]}=; it takes level=, method=, resamples= and seed=.")
     draws, default, others = Draws(**options), measure.interval, measure.other_forms()

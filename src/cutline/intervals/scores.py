@@ -13,7 +13,16 @@ from cutline.counting.samples import Sample
 from cutline.counting.tally import Slice, Tally
 from cutline.errors import InputError
 from cutline.inputs.design import Design
-from cutline.intervals.interval import ONE_UNIT, Interval, has_two, normal_quantile, shared_interval, undefined, wald
+from cutline.intervals.interval import (
+    ONE_UNIT,
+    Basis,
+    Interval,
+    has_two,
+    normal_quantile,
+    shared_interval,
+    undefined,
+    wald,
+)
 from cutline.intervals.measure import Measure
 from cutline.objects import lazy
 from cutline.stats.arithmetic import FixedPoint, mean_of_defined
@@ -144,6 +153,10 @@ class RankingMeasure(Measure):
     @property
     def units(self) -> float:
         return self.ranked.design.units if self.sample.clustered else sum(self.sizes)
+
+    @property
+    def basis(self) -> Basis:
+        return Basis(self.metric.title, self.sample.tally.weighted, self.sample.clustered)
 
     @lazy
     def why_no_variance(self) -> str | None:

@@ -13,6 +13,7 @@ import numpy as np
 from cutline.arrays import Array
 from cutline.inputs.design import Design
 from cutline.intervals.interval import (
+    Basis,
     Interval,
     modified_wilson_bounds,
     normal_tail,
@@ -66,6 +67,11 @@ class TableMeasure(Measure):
     def read(self, sums: Array) -> Array:
         return self._read(sums)
 
+    @property
+    def basis(self) -> Basis:
+        table = self.table
+        return Basis(self.metric.title, not np.array_equal(table.squares, table.counts.as_cells()), table.clustered)
+
     def influence(self) -> Array:
         return padded_influence(self.table, self._read)[self.table.rows[1]]
 
@@ -88,8 +94,12 @@ class TableMeasure(Measure):
         return next((undefined(self.value, interval.method, why) for why, holds in reasons.items() if holds), interval)
 
     def other_forms(self) -> Mapping[str, Callable[[Interval], Interval]]:
-        if self._prevalence is not None or not share_cells(self._of):
-            return {}
+        sides = share_cells(self._of)
+        if sides is None:
+            return {"log": _log_method} if self._of.bounds == (0, math.inf) and not self._of.is_total else {}
+        if self._prevalence is not None:
+            is_predictive = (sides[0] + sides[1]).sum() == 2
+            return {"logit": _logit_method} if is_predictive else {}
         plain = partial(table_interval, self.table, self._of, value=self.value, plain=True)
         return {
             "wilson": lambda _: plain(self.design_effect),
@@ -227,6 +237,22 @@ def _directions() -> Array:
     tilt, turn = np.meshgrid(np.linspace(0, np.pi, 33), np.arange(64) * np.pi / 32)
     points = np.array([np.cos(tilt), np.sin(tilt) * np.cos(turn), np.sin(tilt) * np.sin(turn)]).reshape(3, -1)
     return points + 1e-100  # never exactly 0, where a class without rows would give 0 / 0
+
+
+def _log_method(default: Interval) -> Interval:
+    """Of a ratio: its logarithm give or take z standard errors, which are those of the delta method."""
+    value, se = default.value, default.se
+    if not (0 < value < math.inf and se > 1e-9 * value):
+        return undefined(value, "log", "a cell is empty; the default method gives one")
+    return Interval(value, se, lambda z: (value * math.exp(-z * se / value), value * math.exp(z * se / value)), "log")
+
+
+def _logit_method(default: Interval) -> Interval:
+    """Of a predictive value at a known prevalence: the log method on its odds."""
+    value = default.value
+    odds = value / (1 - value) if value < 1 else math.inf
+    of_odds = _log_method(default._replace(value=odds, se=default.se * (1 + odds) ** 2))
+    return of_odds.mapped(value, lambda odds: odds / (1 + odds), "logit")._replace(se=default.se)
 
 
 def _clopper_pearson(wilson: Interval) -> Interval:

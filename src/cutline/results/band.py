@@ -11,7 +11,8 @@ from cutline.counting.samples import Sample
 from cutline.errors import InputError, listing
 from cutline.formatting import percent
 from cutline.intervals.bands import Limits, benefit_band, rate_band
-from cutline.intervals.interval import Estimate, check_level
+from cutline.intervals.convention import read_level
+from cutline.intervals.interval import Estimate
 from cutline.render import frames
 from cutline.render.model import Cell, Grid, Report, Statistic, brief
 from cutline.render.view import View
@@ -70,10 +71,10 @@ class Band(Result):
     _kind: str
     _se: Floats
 
-    def __init__(self, sample: Sample, kind: str, at: Any, level: float) -> None:
+    def __init__(self, sample: Sample, kind: str, at: Any, level: float | None) -> None:
         if kind not in KINDS:
             raise InputError(f"there is no band for {kind!r}; the curves that have one are {listing(list(KINDS))}.")
-        check_level(level)
+        level = read_level(level)
         limits = KINDS[kind].limits(sample, _read_places(at, KINDS[kind]), level)
         notes = [limits.note or "The band is pointwise: it holds the whole curve less often."]
         vars(self).update(attributes(limits, "at", "value", "low", "high", "method"), level=level, notes=notes)

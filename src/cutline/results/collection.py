@@ -11,7 +11,7 @@ from cutline.intervals.interval import Estimate
 from cutline.intervals.measure import DrawOptions, Measure, estimate
 from cutline.intervals.scores import MeanMeasure
 from cutline.objects import lazy
-from cutline.render.model import BRACKETS, Cell, Grid, Statistic, as_count
+from cutline.render.model import Cell, Grid, Statistic, as_count, brackets
 from cutline.render.view import View
 from cutline.results.counts import keyed, metric_of
 from cutline.results.named import Member, Named
@@ -147,7 +147,7 @@ class Collection(Named[Member]):
         self,
         metric: MetricLike,
         average: Average | None = None,
-        level: float = 0.95,
+        level: float | None = None,
         method: str | None = None,
         **draws: Unpack[DrawOptions],
     ) -> Estimate:
@@ -249,7 +249,7 @@ class Collection(Named[Member]):
             for average in (self.page_averages if view.page else self.shown_averages)
         ]
         titles = [metric.title if view.page else metric.short_title for metric in metrics]
-        footnote = f"{remark} {BRACKETS}".strip() if view.page else remark or BRACKETS
+        footnote = f"{remark} {brackets()}".strip() if view.page else remark or brackets()
         return Grid([self.heading, *sizes, *titles], rows, footnote, 1, totals, sortable=view.page)
 
     def _average_cell(self, metric: MemberMetric, average: Average, bounded: bool) -> Cell:

@@ -1,6 +1,6 @@
 """`compare`: models that scored the same rows, each entered as a measure of those rows."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
@@ -10,7 +10,7 @@ from cutline.arrays import Array, to_host
 from cutline.counting.build import build_tally
 from cutline.counting.samples import GappedSamples, Sample
 from cutline.counting.tally import Rows
-from cutline.errors import InputError, listing, option
+from cutline.errors import InputError, option
 from cutline.inputs.columns import Column, read_numbers
 from cutline.inputs.design import Design
 from cutline.inputs.folds import FoldColumns, Split
@@ -18,8 +18,8 @@ from cutline.inputs.gate import Direction, Missing, check_direction
 from cutline.inputs.labels import distinct, read_labels
 from cutline.inputs.two_classes import TwoClasses, name_classes, split_classes
 from cutline.intervals.calibration import left_out
+from cutline.intervals.convention import read_level
 from cutline.intervals.differences import MCNEMAR, Paired
-from cutline.intervals.interval import check_level
 from cutline.intervals.measure import Measure, estimate
 from cutline.intervals.resampling import Draws
 from cutline.render.model import unique
@@ -33,7 +33,7 @@ from cutline.results.comparing_tables import (
     pooled_over_folds,
     refuse_chosen_here,
 )
-from cutline.results.comparison import Comparison, check_count
+from cutline.results.comparison import Comparison, check_count, for_each
 from cutline.results.confusion import Confusion, count_confusion
 from cutline.results.counts import metric_of
 from cutline.results.evaluation import Evaluation
@@ -57,7 +57,7 @@ def compare(
     *,
     at: object = None,
     average: Average | None = None,
-    level: float = 0.95,
+    level: float | None = None,
     pos_label: object = None,
     labels: object = None,
     logits: bool = False,
@@ -86,7 +86,7 @@ def compare(
     >>> compare([0, 0, 1, 1], {"old": [1, 3, 2, 4], "new": [1, 2, 3, 4]}).pair("new", "old").value
     0.25
     """
-    check_level(level)
+    level = read_level(level)
     draws, given = Draws(resamples, seed), _named(models, data)
     metric = "accuracy" if method == MCNEMAR and metric == "auc" else metric
     found = metric_of(metric, CountMetric, RankingMetric, Metric)
@@ -210,14 +210,6 @@ def _named(models: Any, data: object) -> dict[Any, Any]:
         raise InputError("models must map each name to a column, as in {'old': old_scores, 'new': new_scores}.")
     check_count(len(models), "models")
     return dict(models)
-
-
-def for_each(given: Any, names: Collection[Any], what: str) -> list[Any]:
-    if not isinstance(given, Mapping):
-        return [given] * len(names)
-    if unset := [name for name in names if name not in given]:
-        raise InputError(f"{option(what)} has no entry for {listing(unset)}.")
-    return [given[name] for name in names]
 
 
 def model_notes(models: Mapping[Any, Any], metric: Metric) -> list[str]:

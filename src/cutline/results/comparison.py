@@ -1,7 +1,7 @@
 """Which of several models, or groups, is best, and whether its lead is more than chance."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 from itertools import combinations
@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Any
 from cutline import formatting
 from cutline.errors import ON_COMMAND_LINE, InputError, listing, option, plural
 from cutline.inputs.labels import plain
+from cutline.intervals.convention import CONVENTION, Family, reporting
 from cutline.intervals.differences import Difference, Rivals
-from cutline.intervals.interval import Estimate
+from cutline.intervals.interval import Basis, Estimate
 from cutline.intervals.significance import holm
 from cutline.objects import lazy
 from cutline.render.frames import as_lists
@@ -33,6 +34,8 @@ from cutline.render.series import MOST_INTERVALS, Forest, Lineup
 from cutline.render.view import View
 from cutline.results.counts import keyed
 from cutline.results.evaluation import Evaluation
+from cutline.results.markers import Marker, Markers, Tests
+from cutline.results.point import point_at
 from cutline.results.result import Fields, Metrics, Result, attributes, listed
 from cutline.results.table import ResultTable
 from cutline.stats.count_metric import CountMetric
@@ -45,7 +48,7 @@ if TYPE_CHECKING:
     from cutline.results.result import Drawn
 
 MOST_COMPARED = 100  # the pairs grow with the square
-MOST_ON_A_SCREEN, MOST_PAIRS = 8, 7
+MOST_ON_A_SCREEN = 8
 REVERSED = "it ranks the rows worse than chance, so its direction may be the other one."
 TERMS = [
     ("p", "How often a difference this large would appear by chance, if there were none."),
@@ -78,7 +81,16 @@ class Pair:
     @property
     def estimate(self) -> Estimate:
         """The difference without its test."""
-        return Estimate(self.value, self.low, self.high, self.se, self.level, self.method, self.note)
+        return Estimate(
+            self.value,
+            self.low,
+            self.high,
+            self.se,
+            self.level,
+            self.method,
+            self.note,
+            basis=Basis(is_difference=True),
+        )
 
     def to_dict(self) -> dict[str, Any]:
         return asdict(self) | dict(zip("ab", as_lists({"names": [plain(self.a), plain(self.b)]})["names"]))
@@ -102,6 +114,14 @@ def check_count(rivals: int, nouns: str) -> None:
         raise InputError(f"a comparison takes from 2 to {MOST_COMPARED} {nouns}, not {rivals:,}.")
 
 
+def for_each(given: Any, names: Collection[Any], what: str) -> list[Any]:
+    if not isinstance(given, Mapping):
+        return [given] * len(names)
+    if unset := [name for name in names if name not in given]:
+        raise InputError(f"{option(what)} has no entry for {listing(unset)}.")
+    return [given[name] for name in names]
+
+
 class Comparison(Result):
     """Each model's estimate, the `ranking` from best to worst, and the test of each pair, the better one first."""
 
@@ -117,6 +137,7 @@ class Comparison(Result):
     alone: dict[Any, tuple[Any, Estimate]]  # where models lack different rows: each one's result on all of its own
     maybe_reversed: list[Any]  # those that rank worse than chance, and whose direction was not given
     _at: dict[Any, object]  # each one's cut, if it has one
+    _intervals: Family
     _shared: Fields  # what all have in common
 
     def __init__(
@@ -157,6 +178,7 @@ class Comparison(Result):
         vars(self).update(estimates={name: rivals.estimate(place) for place, name in enumerate(names)})
         vars(self).update(method=rivals.method, level=rivals.level, notes=notes, noun=noun, _shared=shared or {})
         vars(self).update(_at=dict(zip(names, at)), alone=alone or {}, maybe_reversed=[*maybe_reversed])
+        vars(self).update(_intervals=CONVENTION.get().intervals)
 
     def pair(self, a: object, b: object) -> Pair:
         """`a` minus `b`."""
@@ -197,15 +219,53 @@ class Comparison(Result):
             sentences.append(f"It could not be tested against {listing(untested)}.")
         return " ".join(sentences)
 
+    def markers(self, at: object = None) -> Markers:
+        """The table for a paper: each one's direction, rows, AUC, cut and figures at that cut, and then the tests.
+
+        `at` is a cut for all, or one for each name. By default it is that of the comparison, or else Youden's.
+        """
+        if not self.of_markers:
+            raise InputError("the table of markers needs one column of scores for each, both classes, and no folds.")
+        cuts = self._at if at is None else dict(zip(self.models, for_each(at, self.models, "at")))
+        with reporting(self.level, self._intervals):
+            rows = [self._marker(name, cuts.get(name)) for name in self.models]
+        grid = self._pairs_grid(self.pairs)
+        grid = grid._replace(header=["Pair", f"Difference in {self.metric.title}", *grid.header[2:]])
+        tests = Tests(grid, [*self._pair_statistics()], self.procedure, self.notes)
+        return Markers(rows, tests, self.noun, self.level)
+
+    def _marker(self, name: object, at: object) -> Marker:
+        ev = self.alone[name][0] if self.alone else self.models[name]
+        auc = self.estimates[name] if self.metric.name == "auc" and not self.alone else ev.estimate("auc")
+        return Marker.at(name, auc, ev.best_threshold("youden") if at is None else point_at(ev, at))
+
     # What it reports
+
+    @property
+    def procedure(self) -> list[str]:
+        said = ["The tests were paired." if self.noun == "model" else f"The tests were between {self.noun}s, unpaired."]
+        if self.alone:
+            said.append("They used the rows that all models have; each model is also described on all of its own rows.")
+        if (tested := sum(pair.p_value == pair.p_value for pair in self.pairs)) > 1:
+            said.append(
+                f"P-values were adjusted for {tested:,} pairs by Holm's method (Holm 1979); intervals were not."
+            )
+        return said
+
+    @property
+    def of_markers(self) -> bool:
+        """Whether `markers` has a table to give."""
+        return self._scored and all(model.positives and model.negatives for model in self.models.values())
 
     @property
     def _scored(self) -> bool:
         return all(isinstance(model, Evaluation) for model in self.models.values())
 
-    def _shown_pairs(self, most: int, then: int) -> list[Pair]:
-        """Every pair, or if there are more than `most`, the best against the next ones."""
-        return self.pairs if len(self.pairs) <= most else self.pairs[: min(then, len(self.ranking) - 1)]
+    @property
+    def _shown_pairs(self) -> list[Pair]:
+        """For the table and the plot alike: every pair of up to five, or else the best against the next ones."""
+        few = len(self.pairs) <= MOST_INTERVALS // 2
+        return self.pairs if few else self.pairs[: min(MOST_INTERVALS, len(self.ranking) - 1)]
 
     def plot(self, kind: str | None = None, *, cut: object = None, **options: Any) -> "Drawn":
         """An overview, the curves together in one plot such as `"roc"`, or with `"intervals"` the differences."""
@@ -213,10 +273,11 @@ class Comparison(Result):
 
         def lineup() -> Lineup:
             everybody = plural(len(self.models), self.noun)
-            return Lineup(self.ranking, lambda place: self.models[self.ranking[place]].series(cut), everybody)
+            cuts = for_each(cut, self.ranking, "cut")
+            return Lineup(self.ranking, lambda place: self.models[self.ranking[place]].series(cuts[place]), everybody)
 
         def forest() -> Forest:
-            pairs = self._shown_pairs(MOST_INTERVALS // 2, MOST_INTERVALS)
+            pairs = self._shown_pairs
             axis = f"Difference in {self.metric.title}, with {formatting.percent(self.level)} interval"
             return Forest("Differences", [(pair.a, pair.b) for pair in pairs], pairs, axis, 0)
 
@@ -241,7 +302,11 @@ class Comparison(Result):
             yield Statistic(
                 {self.noun: name}, "own_rows", "Its own rows", partial(getattr, result, "rows"), write=formatting.count
             )
-        for pair in () if metrics else self.pairs:
+        yield from () if metrics else self._pair_statistics()
+
+    def _pair_statistics(self) -> Iterator[Statistic]:
+        key, title = self.metric.name, self.metric.title
+        for pair in self.pairs:
             names = {self.noun: pair.a, "against": pair.b}
             yield Statistic.known(names, f"{key}_difference", f"Difference in {title}", pair.estimate)
             yield Statistic.known(names, "p_value", "p", pair.p_value)._replace(write=formatting.p_value)
@@ -265,7 +330,10 @@ class Comparison(Result):
     def report(self, view: View) -> Report:
         facts: list[Fact] = list(dict.fromkeys(model.fact for model in self.models.values()))
         facts = facts if len(facts) == 1 else []  # groups have no rows in common
-        ranking, pairs = self._ranking_grid(view), self._pairs_grid()
+        shown = self._shown_pairs
+        if not view.page and len(self.ranking) > MOST_ON_A_SCREEN:
+            shown = shown[: MOST_ON_A_SCREEN - 1]
+        ranking, pairs = self._ranking_grid(view), self._pairs_grid(shown)
         if not view.page:
             return Report(
                 "Comparison report",
@@ -284,6 +352,8 @@ class Comparison(Result):
             Section("Differences", [pairs, Pictures({"differences": partial(self.plot, "intervals")})]),
             Section("Ranking", [*self._own_grids(), ranking, curves]),
         ]
+        if self.of_markers:
+            sections.append(Section("Each at its cut", [self.markers(view.at).grid]))
         metrics = [self.metric, *AREAS * self._scored]
         return Report("Comparison report", facts, self.notes, sections, headlines, self.verdict, metrics, TERMS)
 
@@ -298,7 +368,7 @@ class Comparison(Result):
         more = f"And {len(self.ranking) - len(shown):,} more." if len(self.ranking) > len(shown) else ""
         return Grid(["Ranking", self.metric.title, f"{formatting.percent(self.level)} interval"], rows, more)
 
-    def _pairs_grid(self) -> Grid:
+    def _pairs_grid(self, shown: Sequence[Pair]) -> Grid:
         tests = ["p_value", "p_adjusted"][: len(self.pairs)]
         rows: list[list[Cell]] = [
             [
@@ -306,7 +376,7 @@ class Comparison(Result):
                 *value_and_bounds(pair),
                 *(Formatted(getattr(pair, test), formatting.p_value) for test in tests),
             ]
-            for pair in self._shown_pairs(MOST_PAIRS, MOST_PAIRS)
+            for pair in shown
         ]
         header = [
             "Pair",
@@ -315,4 +385,5 @@ class Comparison(Result):
             *["p", "Adjusted p"][: len(tests)],
         ]
         adjusted = f" Holm's adjustment allows for testing {len(self.pairs):,} pairs." if len(tests) > 1 else ""
-        return Grid(header, rows, f"Method: {self.method}.{adjusted}")
+        some = f" Shown: the best against the next {len(shown)}." * (len(shown) < len(self.pairs))
+        return Grid(header, rows, f"Method: {self.method}.{adjusted}{some}")

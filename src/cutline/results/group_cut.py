@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, NoReturn
 
 from cutline.counting.samples import GroupSamples
 from cutline.errors import InputError, option
+from cutline.intervals.convention import read_level
 from cutline.intervals.optimism import Expected, no_expectation
 from cutline.objects import lazy
 from cutline.render.model import Block, Statistic
@@ -76,11 +77,18 @@ class GroupCut(Cut):
         return self._groups.at(self)
 
     def expected(
-        self, metric: MetricLike | None = None, level: float = 0.95, *, resamples: int | None = None, seed: int = 0
+        self,
+        metric: MetricLike | None = None,
+        level: float | None = None,
+        *,
+        resamples: int | None = None,
+        seed: int = 0,
     ) -> Expected:
         """As for any cut, on all rows together. Each resample must meet the floors in every group."""
         if self.floors and not isinstance(self._groups.samples, GroupSamples):
-            return no_expectation(level, "resampling each group needs the rows, and this source keeps only counts")
+            return no_expectation(
+                read_level(level), "resampling each group needs the rows, and this source keeps only counts"
+            )
         return super().expected(metric, level, resamples=resamples, seed=seed)
 
     # What it reports

@@ -7,7 +7,8 @@ from numbers import Real
 from cutline.errors import InputError, option, plural
 from cutline.formatting import count, percent
 from cutline.inputs.labels import plain_number
-from cutline.intervals.interval import check_level, normal_quantile
+from cutline.intervals.convention import read_level
+from cutline.intervals.interval import normal_quantile
 from cutline.intervals.sizes import positives_for_auc, trials_for_width
 from cutline.render.model import Paragraph, Report, Statistic, brief
 from cutline.render.view import View
@@ -35,6 +36,14 @@ class SampleSize(Result):
     def rows(self) -> int:
         return self.positives + self.negatives
 
+    @property
+    def procedure(self) -> list[str]:
+        return [f"The study needs {self._classes} {self.goal}."]
+
+    @property
+    def _classes(self) -> str:
+        return f"{plural(self.positives, 'positive')} and {plural(self.negatives, 'negative')}"
+
     def statistics(self, metrics: Sequence[MetricLike] | None, view: View) -> Iterator[Statistic]:
         if metrics:
             raise InputError("a sample size has only its positives, negatives and rows. Leave out the metrics.")
@@ -45,9 +54,8 @@ class SampleSize(Result):
         return attributes(self, "positives", "negatives", "rows", "goal")
 
     def report(self, view: View) -> Report:
-        classes = f"{plural(self.positives, 'positive')} and {plural(self.negatives, 'negative')}"
         return brief(
-            "Sample size", Paragraph(f"It takes {classes}, {self.rows:,} independent rows in all, {self.goal}.")
+            "Sample size", Paragraph(f"It takes {self._classes}, {self.rows:,} independent rows in all, {self.goal}.")
         )
 
 
@@ -60,7 +68,7 @@ def sample_size(
     width: float | None = None,
     ratio: float | None = None,
     prevalence: float | None = None,
-    level: float = 0.95,
+    level: float | None = None,
 ) -> SampleSize:
     """The rows that tell an `auc` from chance with some `power`, or that pin a `recall` or `specificity` to a `width`.
 
@@ -70,7 +78,7 @@ def sample_size(
     >>> sample_size(auc=0.8, power=0.9).positives
     17
     """
-    check_level(level)
+    level = read_level(level)
     odds = _negatives_a_positive(ratio, prevalence)
     rates = {name: rate for name, rate in (("recall", recall), ("specificity", specificity)) if rate is not None}
     if auc is not None and not rates and width is None:

@@ -30,20 +30,33 @@ class Result(PickledOnHost):
 
     def report(self, view: View) -> Report:
         """What a person reads: on a screen, in a notebook, in Markdown, and with `view.page` in a browser."""
-        return self._table(None, view).report
+        return self.tabulate(None, view).report
 
     def fields(self, view: View) -> Fields:
         """What a program reads as JSON."""
-        return {"table": list(self._table(None, view))}
+        return {"table": list(self.tabulate(None, view))}
 
-    def table(self, metrics: Metrics = None, level: float = 0.95) -> ResultTable:
+    def table(self, metrics: Metrics = None, level: float | None = None) -> ResultTable:
         """A row for each figure, with its interval, after columns that name its model, class, group or cut."""
-        return self._table(listed(metrics), View(), level)
+        return self.tabulate(listed(metrics), View(), level)
 
-    def _table(self, metrics: Sequence[MetricLike] | None, view: View, level: float = 0.95) -> ResultTable:
+    def tabulate(self, metrics: Sequence[MetricLike] | None, view: View, level: float | None = None) -> ResultTable:
         from cutline.results.table import ResultTable
 
         return ResultTable(self.statistics(metrics, view), level)
+
+    @property
+    def procedure(self) -> list[str]:
+        """Sentences for `methods`, on what its estimates cannot tell."""
+        return []
+
+    def methods(self) -> str:
+        """A paragraph for a paper, on what its report and its table hold; and after an empty line, the references."""
+        from cutline.render.methods import estimates_in, paragraphs
+
+        shown = [self.report(View()), self.tabulate(None, View()).grids]
+        paragraph, *references = paragraphs(estimates_in(shown), self.procedure)
+        return "\n".join([paragraph, "", *references]).rstrip()
 
     def scalars(self, metrics: Metrics = None) -> dict[str, float]:
         """The table's values under flat keys, such as `auc`, `macro_f1` and `cat/f1`. No interval is worked out.

@@ -2,13 +2,14 @@
 
 import math
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from cutline.errors import InputError
 from cutline.formatting import percent
-from cutline.intervals.interval import Estimate, check_level
+from cutline.intervals.convention import read_level
+from cutline.intervals.interval import Estimate
 from cutline.objects import lazy
 from cutline.progress import track
 from cutline.render import frames
@@ -28,8 +29,11 @@ COLUMNS = ("metric", "value", "low", "high", "method")
 class ResultTable:
     """A row for each figure: the columns that name its model, class, group or cut, and then `COLUMNS`."""
 
-    def __init__(self, statistics: Iterable[Statistic], level: float = 0.95) -> None:
-        check_level(level)
+    def __init__(
+        self, statistics: Iterable[Statistic], level: float | None = None, layout: Sequence[Grid] = ()
+    ) -> None:
+        """`layout` is for reading, in place of the usual one."""
+        level, self._layout = read_level(level), layout
         self._level, self._rows, self._cells = level, list[dict[str, Any]](), list[tuple[tuple[Any, ...], Cell]]()
         for names, key, title, value, estimate, variant, write in track(statistics, "Intervals"):
             if estimate is None:
@@ -67,7 +71,7 @@ class ResultTable:
         by_names: dict[tuple[str, ...], dict[Any, dict[str, Cell]]] = {}
         for (names, variant, title), figure in self._cells:
             by_names.setdefault(tuple(names), {}).setdefault((*names.values(), variant), {})[title] = figure
-        return [
+        return [*self._layout] or [
             self._grid(names, [(_row_names(*row), cells) for row, cells in rows.items()])
             for names, rows in by_names.items()
         ]

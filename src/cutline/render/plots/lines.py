@@ -9,6 +9,7 @@ from matplotlib.lines import Line2D
 
 from cutline.formatting import percent
 from cutline.intervals.bands import Limits
+from cutline.intervals.convention import read_level
 from cutline.intervals.interval import check_level
 from cutline.render.plots.canvas import GREY, ink, next_colour
 from cutline.render.series import Series
@@ -33,9 +34,9 @@ def mark_cut(ax: Axes, one: Series, x: float, y: float, line: Line2D) -> None:
 
 
 def band_level(band: bool | float) -> float | None:
-    """What `band=` asks for: True is 95%."""
+    """What `band=` asks for: True is the level in force."""
     if isinstance(band, bool | np.bool_ | None):
-        return 0.95 if band else None
+        return read_level() if band else None
     check_level(band, "band")
     return band
 

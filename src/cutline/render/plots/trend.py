@@ -6,6 +6,7 @@ import numpy as np
 from matplotlib import dates
 from matplotlib.axes import Axes
 
+from cutline.intervals.convention import interval_title
 from cutline.render.plots.canvas import axes_for, dress, next_colour
 from cutline.render.plots.lettering import legend, literal, name_ticks, short_names
 from cutline.render.series import Trend
@@ -17,7 +18,7 @@ def draw_trend(trend: Trend, ax: Axes | None) -> Axes:
     ax, labels = axes_for(ax, (6.4, 3.6)), trend.labels
     dated = isinstance(labels[0], date)  # dates keep their gaps
     x = dates.date2num(labels) if dated else np.arange(len(labels))
-    dress(ax, "", "", f"{', '.join(trend.lines) if len(trend.lines) == 1 else 'Value'}, with 95% intervals")
+    dress(ax, "", "", f"{', '.join(trend.lines) if len(trend.lines) == 1 else 'Value'}, with {interval_title()}s")
     literal([ax.set_title(trend.title, fontsize=ax.title.get_fontsize(), fontweight="bold")])
     apart = np.diff(x).min() / 8  # or the lines' intervals would hide one another
     for place, (name, estimates) in enumerate(trend.lines.items()):

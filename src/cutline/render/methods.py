@@ -1,0 +1,88 @@
+"""What was computed, in words. It is read from the estimates that are shown, so it cannot differ from them."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from cutline import __version__
+from cutline.formatting import percent
+from cutline.intervals.interval import Estimate
+from cutline.render.model import Report, unique
+from cutline.render.wording import INTERVALS, OUT_OF_BAG, OWN, REFERENCES, TESTS, UNPUBLISHED
+
+_EPONYM = re.compile("Brier|Gini|Jaccard")
+
+
+def estimates_in(shown: object) -> Iterator[Estimate]:
+    """Those with an interval, wherever they lie in a report, its fields or its grids."""
+    if isinstance(shown, tuple | list | Mapping):
+        for part in shown.values() if isinstance(shown, Mapping) else shown:
+            yield from estimates_in(part)
+    elif isinstance(found := getattr(shown, "estimate", shown), Estimate) and found.low == found.low:  # or of a pair
+        yield found
+
+
+def naming_methods(report: Report) -> Report:
+    """With the methods of its intervals at its foot, by the names that `method=` and the tables have for them."""
+    methods = unique([_method(one) for one in estimates_in(report) if not one.basis.is_difference])
+    return report._replace(details=[f"Intervals: {', '.join(methods)}.", *report.details]) if methods else report
+
+
+def paragraphs(estimates: Iterable[Estimate], procedure: Sequence[str] = ()) -> list[str]:
+    """The paragraph of methods, and then each of its references. `procedure` is what no estimate can say."""
+    found = list(estimates)
+    sentences = [
+        f"The analysis used cutline {__version__}.",
+        *_of_cuts(found),
+        *_of_design(found),
+        *_of_intervals([one for one in found if not one.basis.is_difference]),
+        *unique([f"Differences were tested {TESTS[one.method]}." for one in found if one.basis.is_difference]),
+        *procedure,
+    ]
+    text = " ".join(sentences)
+    return [
+        f"{text} {UNPUBLISHED}" if OWN in text else text,
+        *(full for key, full in REFERENCES.items() if key in text),
+    ]
+
+
+def _of_cuts(found: Sequence[Estimate]) -> Iterator[str]:
+    if goals := unique([one.basis.chosen_for for one in found]):
+        yield (
+            f"Thresholds were chosen on the same rows for {_and(goals)}, so the figures measured at them are "
+            "optimistic, and their intervals do not allow for the choice."
+        )
+
+
+def _of_design(found: Sequence[Estimate]) -> Iterator[str]:
+    if levels := unique([percent(one.level) for one in found]):
+        yield f"Confidence intervals are two-sided, at the {_and(levels)} level."
+    if any(one.basis.weighted for one in found):
+        yield f"Rows had sampling weights, which the intervals allow for by an adjustment that is {OWN}."
+    if any(one.basis.clustered for one in found):
+        yield f"Rows were clustered, and the intervals take the cluster as the unit, by an adjustment that is {OWN}."
+
+
+def _of_intervals(found: Sequence[Estimate]) -> Iterator[str]:
+    titles: dict[str, list[str]] = {}
+    for one in found:
+        titles.setdefault(_method(one), []).append(_in_a_sentence(one.basis.title))
+    corrected = titles.pop("out-of-bag", None)
+    for method, some in titles.items():
+        yield f"{f'For {_and(unique(some))}, they' if any(some) else 'They'} use {INTERVALS[method]}."
+    if corrected:
+        yield OUT_OF_BAG
+
+
+def _method(estimate: Estimate) -> str:
+    """Without what a table adds after it."""
+    return estimate.method.partition(",")[0]
+
+
+def _in_a_sentence(title: str) -> str:
+    first = title.partition(" ")[0]
+    return title[0].lower() + title[1:] if re.fullmatch("[A-Z][a-z-]+,?", first) and not _EPONYM.match(first) else title
+
+
+def _and(words: Sequence[str]) -> str:
+    comma = "; " if any("," in word for word in words) else ", "
+    return " and ".join(filter(None, [comma.join(words[:-1]), words[-1]]))

@@ -1,0 +1,116 @@
+"""A diagnostic paper's table, figure and methods."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+import pytest
+
+import cutline
+from cutline.render.model import Grid
+from cutline.render.view import View
+from cutline.render.wording import INTERVALS, REFERENCES, TESTS
+
+MARKERS = (
+    "compare study.csv --label ill --score crp --score albumin --direction higher --direction lower --missing drop"
+)
+
+
+@pytest.fixture
+def study(cli):
+    """Albumin is low in the ill, and is missing in 20 rows."""
+    random = np.random.default_rng(3)
+    ill = (random.random(200) < 0.35).astype(int)
+    columns = {
+        "crp": (8 + 3 * ill + random.normal(0, 2, 200)).round(1),
+        "albumin": (4 - 0.4 * ill + random.normal(0, 0.4, 200)).round(1),
+    }
+    columns["albumin"][:20] = np.nan
+    pl.DataFrame({"ill": ill, **columns}).fill_nan(None).write_csv("study.csv")
+    return ill, columns
+
+
+def row_of(name):
+    line = next(line for line in Path("table.md").read_text("utf-8").splitlines() if line.startswith(f"| {name} |"))
+    return line.strip("| ").split(" | ")
+
+
+def test_one_command_gives_the_table_the_figure_and_the_methods(cli, study):
+    ill, columns = study
+    flags = "--intervals classic --table table.md --figure roc.png --plot roc --methods --html page.html"
+    said = " ".join(cli.text(f"{MARKERS} {flags}").split())
+    ev = cutline.evaluate(ill[20:], columns["albumin"][20:], direction="lower")
+    cut = ev.best_threshold()
+    methods = {"recall": "exact", "specificity": "exact", "ppv": "exact", "npv": "exact", "lr+": "log", "lr-": "log"}
+    figures = [f"{cut.estimate(key, method=method):.3f}" for key, method in methods.items()]
+    auc = f"{ev.estimate(method='delong'):.3f}"
+    assert row_of("albumin") == ["albumin", "lower", "180", str(ev.positives), auc, f"≤ {cut.threshold}\\*", *figures]
+    assert row_of("crp")[1:3] == ["higher", "200"] and len(row_of("crp - albumin")) == 4
+    assert "Chosen on these rows for the highest Youden's J" in Path("table.md").read_text("utf-8")
+    page = Path("page.html").read_text("utf-8")
+    assert all(figure.split()[0] in page for figure in figures) and "Biometrika 1934" in page
+    assert Path("roc.png").stat().st_size
+    for words in ("DeLong's test", "Clopper and Pearson", "log method", "highest Youden's J", "all of its own rows"):
+        assert words in said
+    assert "cutline's own" not in said and "Holm" not in said
+
+
+def test_cuts_that_were_given_are_not_marked(cli, study):
+    command = f"{MARKERS} --metric auc --at 10 --at 3.5"
+    assert "add --table table.md" in cli.refusal(command)
+    found = cli.json(f"{command} --table table.md --methods --figure roc.svg")
+    assert (row_of("crp")[5], row_of("albumin")[5]) == ("≥ 10", "≤ 3.5")
+    assert found["metric"] == "auc" and "chosen" not in found["methods"]
+
+
+def test_the_workbook_has_the_table_and_its_numbers(cli, study):
+    ill, columns = study
+    cli.text(f"{MARKERS} --table table.xlsx --level 0.9")
+    directions = {"crp": "higher", "albumin": "lower"}
+    markers = cutline.compare(ill, columns, direction=directions, missing="drop", level=0.9).markers()
+    sheet, numbers = (pl.read_excel("table.xlsx", sheet_name=name) for name in ("Table", "Numbers"))
+    assert [*map(list, sheet.head(2).rows())] == markers.grid.texts and "90% intervals" in markers.grid.footnote
+    assert numbers["value"].to_list() == pytest.approx(markers.table().to_dict()["value"])
+    assert (
+        "exact" not in (method := numbers.filter(metric="recall")["method"][0]) and "rows that chose the cut" in method
+    )
+
+
+def test_other_comparisons_keep_the_plain_table(cli, preds):
+    cli.text("compare preds.csv --label y --score strong --score weak --fold country --table table.md")
+    assert len(row_of("strong")) == 2
+    with pytest.raises(cutline.InputError, match="one column of scores"):
+        cutline.compare([0, 1, 1], {"a": [0, 1, 0], "b": [0, 1, 1]}, "accuracy").markers()
+
+
+@pytest.mark.parametrize(("models", "pairs"), [(5, 10), (6, 5), (12, 11)])
+def test_the_table_and_the_plot_have_the_same_pairs(preds, models, pairs):
+    from matplotlib.figure import Figure
+
+    noise = np.random.default_rng(0).normal(size=(models, 400))
+    found = cutline.compare(preds["y"], {f"m{place}": preds["y"] + each for place, each in enumerate(noise)})
+    grid = next(
+        one for one in found.report(View(page=True)).blocks if isinstance(one, Grid) and one.header[0] == "Pair"
+    )
+    drawn = [label.get_text() for label in found.plot("intervals", ax=Figure().subplots()).get_yticklabels()]
+    assert len(grid.rows) == pairs
+    assert [re.findall(r"m\d+", row[0]) for row in grid.rows] == [re.findall(r"m\d+", label) for label in drawn]
+
+
+def test_methods_follow_what_was_computed(preds):
+    y, models = preds["y"], {name: preds[name] for name in ("strong", "weak", "amount")}
+    default = cutline.compare(y, models).methods()
+    assert "Holm S." in default and "unpublished" in default and "McNemar" not in default
+    assert "McNemar Q." in cutline.compare(y, models, "recall", at=0.5).methods()
+    assert "Obuchowski NA." in cutline.evaluate(y, preds["weak"], cluster=preds["card"]).methods()
+    assert "Nadeau C" in cutline.evaluate_folds(y, preds["weak"], preds["country"]).methods()
+    ev = cutline.evaluate(y, preds["weak"])
+    assert "highest F2 with precision >= 0.4" in ev.best_threshold("f2", {"precision": 0.4}).methods()
+    assert "chosen" not in ev.at(0.5).methods() and "DeLong" not in ev.at(0.5).methods()
+    assert "binomial" not in ev.band("roc").methods() and "Jeffreys" in ev.band("roc").methods()
+
+
+def test_every_citation_has_its_reference():
+    cited = re.findall(r"\((\w+ \d{4})\)", " ".join([*INTERVALS.values(), *TESTS.values()]))
+    assert {*cited, "Holm 1979"} == REFERENCES.keys()
