@@ -14,20 +14,21 @@ from matplotlib import pyplot
 import cutline
 from cutline.formatting import count
 from cutline.render.html.page import as_page
+from cutline.render.model import Paragraph, brief
 from cutline.render.view import View
 
 
 def stops_of(page):
-    return json.loads(re.search(r'id="stops">(.*?)</script>', page)[1])
+    return json.loads(re.search(r'id="stops">(.*?)</script>', page)[1])["stops"]
 
 
 def check_stops(ev, stops):
     for stop in stops:
         typed = re.match(r"At (\S+) or|Flagging nobody", stop["texts"][0])[1]
         point = ev.at(typed and (int(typed) if typed.lstrip("-").isdigit() else float(typed)))
-        assert stop["texts"][1:5] == [count(n) for n in (point.tp, point.fn, point.fp, point.tn)]
+        assert stop["texts"][1:5] == [count(n) for n in (point.tp, point.fp, point.fn, point.tn)]
         assert all(0 <= number <= 100 for mark in stop["marks"] for number in mark or ())
-    lefts = [stop["marks"][2][0] for stop in stops]
+    lefts = [stop["marks"][3][0] for stop in stops]
     assert lefts == sorted(lefts)
 
 
@@ -50,8 +51,23 @@ def test_a_large_noisy_sample_gives_a_small_exact_page(weight):
     ev = cutline.evaluate(y, scores, **{weight: random.integers(1, 10**7, len(y))})
     page = ev.to_html()
     assert len(page.encode()) < 1_500_000
-    assert 500 < len(stops_of(page)) < 1010
+    assert 500 < len(stops_of(page)) < 1110
     check_stops(ev, stops_of(page)[::20])
+
+
+def test_the_longest_table_gives_a_small_page():
+    random = np.random.default_rng(0)
+    y, by = random.random(40_000) < 0.5, np.arange(40_000) % 2_100
+    groups = cutline.evaluate_groups(y, random.random(40_000) + y / 2, [f"Hospital {one}, north wing" for one in by])
+    assert len(as_page(groups.report(View(page=True, at=0.7))).encode()) < 1_500_000
+
+
+def test_the_subject_names_the_page_the_finding_opens_it_and_the_details_end_it():
+    report = brief("Report", Paragraph("The body."), facts=[("Rows", "9")], notes=["A note."])
+    page = as_page(report._replace(subject="<m>", finding="A finding.", details=["A detail.", "A detail."]))
+    parts = ["<title>&lt;m&gt;: Report<", "Report: <bdi>&lt;m&gt;<", "A finding.", ">Rows<", "A note.", "The body."]
+    places = [page.index(part) for part in (*parts, "A detail.")]
+    assert places == sorted(places) and page.count("A detail.") == 1
 
 
 def test_the_page_opens_at_the_fixed_or_chosen_cut(ev):

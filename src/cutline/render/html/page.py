@@ -12,17 +12,22 @@ from cutline.render.html.slider import slider
 from cutline.render.html.templating import render
 from cutline.render.model import Block, Explorer, Headline, Pictures, Report, unique
 
+SCRIPTS = ("numbers.js", "tables.js", "stops.js", "goal_plot.js", "slider.js")
+
 
 def as_page(report: Report) -> str:
     """The page's own policy lets the browser run its one script and fetch nothing."""
     with for_browser():
-        sections = [(section.title, [*map(_prepared, section.blocks)]) for section in report.sections]
-    style, script = ((files(__package__) / "templates" / name).read_text("utf-8") for name in ("page.css", "page.js"))
+        sections = [
+            (section.title, [_prepared(block, report) for block in section.blocks]) for section in report.sections
+        ]
+    style, script = _read("page.css"), "\n".join(['"use strict";', *map(_read, SCRIPTS)])
     explained = {metric.title: metric.description for metric in report.metrics if metric.description}
     return render(
         "page.html",
         report=report,
         notes=unique(report.notes),
+        details=unique(report.details),
         headlines=[*map(_card, report.headlines)],
         sections=sections,
         glossary=[*explained.items(), *report.terms],
@@ -33,15 +38,19 @@ def as_page(report: Report) -> str:
     )
 
 
-def _prepared(block: Block) -> object:
+def _read(name: str) -> str:
+    return (files(__package__) / "templates" / name).read_text("utf-8")
+
+
+def _prepared(block: Block, report: Report) -> object:
     if isinstance(block, Pictures):
         return drawn(block)
-    return slider(block) if isinstance(block, Explorer) else block
+    return slider(block, report.command) if isinstance(block, Explorer) else block
 
 
 def _card(headline: Headline) -> tuple[str, str, str, str]:
     title, figure, remark = headline
     if isinstance(figure, str):
         return title, figure, "", remark
-    bounds = formatting.bounds(figure)
+    bounds = formatting.bounds(figure).replace(" ", "\xa0")
     return title, formatting.value(figure), bounds and f"{formatting.percent(figure.level)} interval {bounds}", remark

@@ -16,9 +16,10 @@ from cutline.render.model import Pictures
 from cutline.render.plots.canvas import PANEL, axes_for, drawing_for
 
 CAPTIONS = {
+    "goal": "What each threshold comes to on these rows. The ring is the cut that the page opened at.",
     "roc": "Positives found against false alarms, over all thresholds. Nearer the top left is better.",
     "pr": "How many of the flagged rows are positive, as more of the positives are found.",
-    "tradeoff": "What each threshold gives. The black line, like the dots above, follows the slider.",
+    "tradeoff": "What each threshold gives. The upright line, like the dots, follows the slider.",
     "scores": "Where each class's scores lie. The less the two overlap, the better.",
     "calibration": "On the diagonal, a probability means what it says. Below it is where each class lies.",
     "decision": "The model is worth using at the risks where it lies above both grey lines.",
