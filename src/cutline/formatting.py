@@ -4,7 +4,7 @@ import math
 from contextlib import suppress
 from typing import Protocol
 
-UNDEFINED = "undefined"
+UNDEFINED, NO_INTERVAL = "undefined", "[no interval]"
 MOST_DECIMALS = 6
 
 
@@ -83,12 +83,22 @@ def bounds(estimate: Bounded) -> str:
     """`[0.927, 0.981]`, or nothing where there is no interval."""
     if estimate.low != estimate.low and estimate.high != estimate.high:
         return ""
-    return f"[{number(estimate.low, _places(estimate))}, {number(estimate.high, _places(estimate))}]"
+    return f"[{_bound(estimate.low, _places(estimate))}, {_bound(estimate.high, _places(estimate))}]"
+
+
+def _bound(end: float, places: int | None) -> str:
+    """One that would pass for 0 takes the decimals that show its side of it."""
+    return number(end, None if places is not None and end and not round(end, places) else places)
 
 
 def with_bounds(estimate: Bounded) -> str:
     """`0.962 [0.927, 0.981]`."""
     return f"{value(estimate)} {bounds(estimate)}".rstrip()
+
+
+def bounds_or_lack(estimate: Bounded) -> str:
+    """For a table, where a bare number among intervals would look certain."""
+    return bounds(estimate) or NO_INTERVAL * (estimate.value == estimate.value)
 
 
 def in_format(estimate: Bounded, spec: str) -> str:

@@ -101,7 +101,7 @@ def test_the_report_shows_each_figure_in_its_place():
     def rounded(*estimates):
         return [round(each, 3) for one in estimates for each in (one.value, one.low, one.high)]
 
-    assert figures("AUC") == [*rounded(ev.estimate("auc")), 0.5]
+    assert figures("AUC") == [*rounded(ev.estimate("auc")), 0.5, round(ev.gini, 3)]
     assert figures("Specificity") == rounded(*(cut.estimate("specificity") for cut in cuts))
     assert figures(" expected") == rounded(cuts[1].expected("f1"), cuts[0].expected("youden"))
     assert [ev.at(threshold) for threshold in figures("Flag ")] == cuts

@@ -151,7 +151,7 @@ def test_steps_on_a_scale_are_all_printed_in_order(frame, name):
 
 def test_many_names_without_an_order_show_the_weakest(frame):
     groups = cutline.evaluate_groups(frame.y, frame.p, [f"shop {n % 16}" for n in range(ROWS)])
-    assert "The 5 of 16 groups with the lowest AUC" in str(groups)
+    assert "The 5 of 16 groups whose AUC is most surely poor" in str(groups)
     with pytest.raises(InputError, match="a trend needs"):
         groups.plot("trend")
 

@@ -65,9 +65,7 @@ def threshold(
     from cutline.cli.inputs import Model, open_inputs
     from cutline.cli.values import read_share, refuse_beside
     from cutline.errors import InputError, option
-    from cutline.render.model import Paragraph
     from cutline.render.view import View
-    from cutline.results.cut import Cut
 
     goal, assumed = Goal(wishes), read_share(prevalence, "prevalence")
     model = Model(file, data.score, [predicted] if predicted else ())
@@ -85,8 +83,7 @@ def threshold(
         refuse_unused(inputs)
         writer = writing.Writer(outputs, inputs, save=save, curve=curve, errors=errors)
         cut = goal.choose(result := evaluate_inputs(inputs, every=every), inputs)
-        closing = [Paragraph(cut.explain())] if isinstance(cut, Cut) else []
-        text = writer.write(cut, View(prevalence=assumed), closing=closing)
+        text = writer.write(cut, View(prevalence=assumed))
         writing.write_curve(result, curve)
         if errors is not None:
             from cutline.cli.mistakes import write_mistakes

@@ -88,6 +88,11 @@ class Optimism:
         found = self._resampled(self._objective)
         return None if isinstance(found, str) else found.tables
 
+    @property
+    def details(self) -> list[str]:
+        """The part of its estimates' notes that is only about the method."""
+        return [detail for found in self._resamples.values() for detail in found.details]
+
     def _resampled(self, metric: CountMetric) -> "_Resamples | str":
         """Or why there are too few of them."""
         cut = self._cut
@@ -224,10 +229,13 @@ class _Resamples:
             return float((scores.astype(np.float64) / len(scores)).sum())
         return self.whole.threshold[median - 1].item() if median else None
 
+    @property
+    def details(self) -> list[str]:
+        kept, distinct = len(self.whole), self.tally.extent.distinct
+        return [f"Resampled on a tally coarsened to {kept:,} of {distinct:,} thresholds."] * (kept < distinct)
+
     def _notes(self) -> list[str]:
-        notes, distinct = [], self.tally.extent.distinct
-        if len(self.whole) < distinct:
-            notes.append(f"Resampled on a tally coarsened to {len(self.whole):,} of {distinct:,} thresholds.")
+        notes = self.details
         if self.out.without_cut:
             notes.append(f"No cut met the floors in {self.out.without_cut:,} of {self.draws.resamples:,} resamples.")
         return notes

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from cutline import formatting
+from cutline.intervals.convention import interval_title
 from cutline.intervals.interval import Estimate
 from cutline.stats.count_metric import CountMetric
 from cutline.stats.metric import Metric
@@ -12,7 +13,6 @@ if TYPE_CHECKING:
     from cutline.render.series import Mark, Series
 
 Fact: TypeAlias = tuple[str, str]  # a label and a short statement
-BRACKETS = "Brackets hold 95% intervals."
 
 
 class Formatted(NamedTuple):
@@ -25,20 +25,24 @@ class Formatted(NamedTuple):
 Cell: TypeAlias = str | float | Estimate | Formatted
 
 
+def brackets() -> str:
+    return f"Brackets hold {interval_title()}s."
+
+
 def as_count(value: float) -> Formatted:
     return Formatted(value, formatting.count)
 
 
 def value_and_bounds(estimate: formatting.Bounded) -> list[Cell]:
     """An estimate in two columns."""
-    return [Formatted(estimate, formatting.value), Formatted(estimate, formatting.bounds)]
+    return [Formatted(estimate, formatting.value), Formatted(estimate, formatting.bounds_or_lack)]
 
 
 def text_of(cell: Cell) -> str:
     if isinstance(cell, Formatted):
         return cell.write(cell.value)
     if isinstance(cell, Estimate):
-        return formatting.with_bounds(cell)
+        return f"{formatting.value(cell)} {formatting.bounds_or_lack(cell)}".rstrip()
     return cell if isinstance(cell, str) else formatting.number(cell)
 
 

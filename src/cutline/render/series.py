@@ -83,6 +83,7 @@ class Heatmap(NamedTuple):
     title: str
     counts: Array
     labels: Sequence[Any]
+    columns: Sequence[Any] | None = None  # their names, if they are not those of the rows
 
 
 class Forest(NamedTuple):

@@ -11,12 +11,14 @@ from cutline.arrays import Array, Floats
 from cutline.counting.samples import Partition
 from cutline.errors import InputError
 from cutline.inputs.grouping import Grouping
+from cutline.intervals.convention import read_level
 from cutline.intervals.differences import Unpaired
-from cutline.intervals.interval import Estimate, check_level
+from cutline.intervals.interval import Estimate
 from cutline.objects import lazy
-from cutline.render.model import BRACKETS, Cell, Grid, Pictures, Report, Section, Statistic, as_count
+from cutline.render.model import Cell, Grid, Pictures, Report, Section, Statistic, as_count, brackets
 from cutline.render.series import Forest, Trend
 from cutline.render.view import View
+from cutline.results import findings
 from cutline.results.collection import Collection
 from cutline.results.comparison import Comparison, check_count
 from cutline.results.counts import refuse_total
@@ -85,9 +87,9 @@ class ClassGroups(Named[Whole]):
         figures = (self._figure(self.member(index), metric) for index in range(len(self)))
         return np.array([source.value(found) for source, found in figures])
 
-    def compare(self, metric: MetricLike | None = None, *, level: float = 0.95) -> Comparison:
+    def compare(self, metric: MetricLike | None = None, *, level: float | None = None) -> Comparison:
         """Test whether the groups differ. They are independent, unless a cluster has rows in several."""
-        check_level(level)
+        level = read_level(level)
         check_count(len(self), "groups")
         refuse_total(compared := self._figure(self._whole, metric)[1])
         measures = [source.measure(found) for source, found in (self._figure(one, metric) for _, one in self.items())]
@@ -150,11 +152,17 @@ class ClassGroups(Named[Whole]):
         grid = Grid(
             [self.heading, "Weight" if self.support.dtype.kind == "f" else "Rows", *(one.title for one in metrics)],
             [row(str(self.labels[index]), self.member(index), self.support[index]) for index in places],
-            f"{remark} {BRACKETS}".strip(),
+            f"{remark} {brackets()}".strip(),
             totals=[row(GROUPS.pooled_title, self._whole, self.support.sum())],
             sortable=view.page,
         )
         picture = Pictures({"trend" if self.in_order else "groups": self.plot})
         sections = [Section("Each group", [grid, picture]), *whole.sections] if view.page else [Section("", [grid])]
         facts = [*whole.facts, ("Groups", f"{len(self):,}")]
-        return whole._replace(title="Report by group", facts=facts, sections=sections)
+        report = whole._replace(title="Report by group", facts=facts, sections=sections)
+        if not view.page:
+            return report
+        (overall,) = self._estimates(self._whole, metrics[:1])
+        weakest, said = self.weakest_group(metrics[0], overall.value)
+        finding = findings.sentences(f"all rows together have {findings.figure(metrics[0].title, overall)}", said)
+        return report._replace(finding=finding, headlines=[*report.headlines[:3], *weakest])

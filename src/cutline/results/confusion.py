@@ -40,6 +40,7 @@ from cutline.render.model import (
 )
 from cutline.render.series import MOST_DRAWN, Heatmap
 from cutline.render.view import View
+from cutline.results import findings, weak_classes
 from cutline.results.collection import MEANS
 from cutline.results.counts import SHOWN, Counts, metric_of
 from cutline.results.counts_collection import CountsCollection
@@ -60,7 +61,6 @@ if TYPE_CHECKING:
 OF_MATRIX = (MatrixMetrics.accuracy, MatrixMetrics.balanced_accuracy, MatrixMetrics.kappa, MatrixMetrics.mcc)
 OF_A_CLASS = (TwoByTwo.recall, TwoByTwo.specificity, TwoByTwo.precision, TwoByTwo.f1)  # for programs
 MOST_PRINTED, MOST_IN_JSON = 12, 2_000  # classes of a whole matrix
-MOST_CONFUSED_DRAWN = 15
 MATRIX_COLUMNS = 60  # of the terminal's, for the counts
 MOST_DENSE_CLASSES = 20_000  # a matrix of 3.2 GB
 
@@ -141,7 +141,9 @@ def count_confusion(
     return Confusion(order, matrix, predicted.header)
 
 
-def _of_cells(true: Column, predicted: Column, sums: list[Array], labels: Any, design: Design, name: str) -> "Confusion":
+def _of_cells(
+    true: Column, predicted: Column, sums: list[Array], labels: Any, design: Design, name: str
+) -> "Confusion":
     """Cells that an engine counted go through as weighted rows, which checks and orders their classes."""
     counts, *squares = (count_confusion(true, predicted, labels, Design(0, 0, column)) for column in sums)
     design.remarks += counts.design.remarks
@@ -271,16 +273,9 @@ class Confusion(CountsCollection[Counts[float]], MatrixMetrics):
         return plot_several(kind, heatmap=self.heatmap, **options)
 
     def heatmap(self) -> Heatmap:
-        """Of many classes, those in the largest confusions, with all the others as one last class."""
-        if len(self) <= MOST_DRAWN:
-            return Heatmap("Confusion matrix", self.matrix, self.labels)
-        most = MOST_CONFUSED_DRAWN
-        worst = [label for cell in self.most_confused(most * most) for label in (cell.true, cell.predicted)]
-        labels, places = list(dict.fromkeys([*worst, *self.labels[:most]]))[:most], np.full(len(self), most)
-        places[[self._index[label] for label in labels]] = np.arange(most)
-        matrix = np.zeros((most + 1, most + 1), self.cells.counts.dtype)
-        np.add.at(matrix, (places[self.cells.true], places[self.cells.predicted]), self.cells.counts)
-        return Heatmap(f"The {most} most confused of {len(self):,} classes", matrix, [*labels, "(all others)"])
+        if len(self) > MOST_DRAWN:
+            return weak_classes.part_of_matrix(self)
+        return Heatmap("Confusion matrix", self.matrix, self.labels)
 
     @property
     def _shown_of_whole(self) -> Sequence[Metric]:
@@ -324,10 +319,28 @@ class Confusion(CountsCollection[Counts[float]], MatrixMetrics):
             Headline("MCC", self.estimate("mcc"), f"Kappa {number(self.kappa)}"),
         ]
 
+    def finding(self, view: View) -> str:
+        """Accuracy; and what the positive class's flags do, or else what the weakest class is taken for."""
+        accuracy, largest = self.estimate("accuracy"), self.support.max() / self.support.sum()
+        said = f"the predicted class is right in about {round(1000 * accuracy.value):,} of 1,000 cases "
+        said += f"({findings.figure('accuracy', accuracy)}), against {round(1000 * largest):,} for always naming the "
+        said += "largest class"
+        if (positive := self.positive(view.positive)) is not None and 0 < self[positive].prevalence < 1:
+            who = f"predicting {quoted(positive)}"
+            return findings.sentences(said, findings.in_cases(self[positive], view.prevalence, who=who))
+        return findings.sentences(said, weak_classes.sentence(self))
+
     def mistakes(self, view: View) -> Section:
-        """The matrix where it fits, and its worst cells."""
-        blocks: list[Block] = [Pictures({"confusion": self.plot})] if view.page else []
-        blocks.append(self._worst_cells(view) if view.page or len(self) > MOST_PRINTED else self._matrix_grid())
+        """The matrix where it fits, what the weakest classes are taken for, and the largest confusions."""
+        weakest = weak_classes.grid(self, 10 if view.page else 4)
+        blocks: list[Block]
+        if view.page:
+            blocks = [Pictures({"confusion": self.plot}), *[weakest] * (len(self) > 2 and bool(weakest.rows))]
+            blocks.append(self._worst_cells())
+        elif len(self) > MOST_PRINTED:
+            blocks = [weakest if weakest.rows else self._worst_cells()]
+        else:
+            blocks = [self._matrix_grid()]
         return Section("What is mistaken for what", blocks)
 
     def _matrix_grid(self) -> Grid:
@@ -339,10 +352,10 @@ class Confusion(CountsCollection[Counts[float]], MatrixMetrics):
         rows: list[list[Cell]] = [[name, *map(as_count, cells)] for name, cells in zip(names, self.matrix.tolist())]
         return Grid(["True \\ predicted", *columns], rows)
 
-    def _worst_cells(self, view: View) -> Block:
+    def _worst_cells(self) -> Block:
         rows: list[list[Cell]] = [
             [str(true), str(predicted), as_count(size), Formatted(size / self[true].positives, percent)]
-            for true, predicted, size in self.most_confused(10 if view.page else 4)
+            for true, predicted, size in self.most_confused()
         ]
         header = ["Most confused", "Predicted as", "Rows", "Share of the class"]
         return Grid(header, rows, names=2) if rows else Paragraph("No row is wrong.")
@@ -355,5 +368,9 @@ class Confusion(CountsCollection[Counts[float]], MatrixMetrics):
             metrics += SHOWN
         if view.page or view.positive is None:
             sections.append(Section("Each class against the rest", [self.grid(view, self.shown, 3, TwoByTwo.f1)]))
-        headlines = self.headlines() if view.page else []
-        return Report("Classification report", self.facts(view), self.notes, sections, headlines, "", metrics, MEANS)
+        report = Report("Classification report", self.facts(view), self.notes, sections, (), "", metrics, MEANS)
+        if not view.page:
+            return report
+        assumed = [] if view.positive is None else findings.at_prevalence(self[view.positive], view.prevalence)
+        headlines = [*assumed, *self.headlines()]
+        return report._replace(headlines=headlines, finding=self.finding(view), subject=self._name or "")

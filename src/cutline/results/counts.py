@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import chain
 from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any, Self, Unpack, overload
@@ -12,6 +13,7 @@ from cutline.arrays import Floats, Values, all_on_host
 from cutline.errors import InputError
 from cutline.formatting import percent
 from cutline.inputs.labels import plain_number
+from cutline.intervals.convention import interval_title
 from cutline.intervals.interval import Estimate
 from cutline.intervals.measure import DrawOptions, Measure, estimate
 from cutline.intervals.table_samples import TableSample
@@ -30,6 +32,7 @@ from cutline.render.model import (
     value_and_bounds,
 )
 from cutline.render.view import View
+from cutline.results import findings
 from cutline.results.result import Fields, Result, attributes
 from cutline.results.table import estimates_of, statistics_of
 from cutline.stats.count_metric import CountMetric
@@ -104,12 +107,18 @@ class Counts(TwoByTwo[V], Result):
         return self.read(fbeta(beta))
 
     def estimate(
-        self, metric: MetricLike, level: float = 0.95, method: str | None = None, **draws: Unpack[DrawOptions]
+        self, metric: MetricLike, level: float | None = None, method: str | None = None, **draws: Unpack[DrawOptions]
     ) -> Estimate:
         """`metric` with its interval. `method="bootstrap"` takes `resamples` and `seed`."""
         if np.ndim(self.tp):  # type: ignore[arg-type]
             raise InputError("an interval is for one table, but these are many. Take one, such as .at(0.5), first.")
-        return estimate(self.measure(metric_of(metric, CountMetric)), level, method, **draws)
+        found = estimate(self.measure(metric_of(metric, CountMetric)), level, method, **draws)
+        return replace(found, basis=found.basis._replace(chosen_for=self.chosen_for))
+
+    @property
+    def chosen_for(self) -> str:
+        """The goal for which these very rows chose the threshold, if they did."""
+        return ""
 
     @lazy
     def sampled(self) -> TableSample:
@@ -162,7 +171,11 @@ class Counts(TwoByTwo[V], Result):
         if shape := getattr(self.tp, "shape", ()):
             grid = self.entries_grid("", lambda index: ", ".join(map(str, index)))
             return brief("Counts", Paragraph(f"Counts of shape {tuple(shape)}"), grid)
-        return brief("Counts", self.cells_grid(), *self.metrics_grid(), *self.prevalence_grid(view))
+        report = brief("Counts", self.cells_grid(), *self.metrics_grid(), *self.prevalence_grid(view))
+        if not (view.page and self.positives and self.negatives):
+            return report
+        finding = findings.sentences(findings.in_cases(self, view.prevalence, "the test"))
+        return report._replace(finding=finding, headlines=findings.at_prevalence(self, view.prevalence))
 
     def cells_grid(self: "Counts[Any]", classes: Sequence[Any] = ("positive", "negative"), corner: str = "") -> Grid:
         rows = zip(classes, (self.tp, self.fp), (self.fn, self.tn))
@@ -172,7 +185,7 @@ class Counts(TwoByTwo[V], Result):
     def metrics_grid(self, metrics: Sequence[CountMetric] = SHOWN, corner: str = "") -> list[Block]:
         estimates = {metric: self.estimate(metric) for metric in metrics}
         rows = [[metric.both_titles, *value_and_bounds(found)] for metric, found in estimates.items()]
-        return [Grid([corner, "Value", "95% interval"], rows), reasons(estimates.items())]
+        return [Grid([corner, "Value", interval_title()], rows), reasons(estimates.items())]
 
     def entries_grid(self: "Counts[Any]", corner: str, name: Callable[[tuple[int, ...]], str]) -> Grid:
         def row(number: int) -> list[Cell]:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from numbers import Real
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
@@ -9,13 +10,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 from cutline.errors import InputError, option
 from cutline.formatting import number, percent
 from cutline.inputs.labels import plain_number
-from cutline.intervals.interval import check_level
+from cutline.intervals.convention import read_level
 from cutline.intervals.optimism import MOST_RESAMPLES, Expected, Optimism, usual_resamples
 from cutline.intervals.resampling import Draws
 from cutline.intervals.steady import steady_cut
 from cutline.objects import lazy
 from cutline.render.model import (
-    BRACKETS,
     Block,
     Cell,
     Fact,
@@ -25,11 +25,13 @@ from cutline.render.model import (
     Report,
     Section,
     Statistic,
+    brackets,
     brief,
 )
 from cutline.render.view import View
+from cutline.results import findings
 from cutline.results.counts import SHOWN, keyed, metric_of, reasons
-from cutline.results.explain import explain
+from cutline.results.explain import explain, spoken
 from cutline.results.point import Point
 from cutline.results.result import Fields
 from cutline.stats.count_metric import CountMetric
@@ -137,6 +139,13 @@ class Cut(Point):
     def goal(self) -> Goal:
         return Goal(self.objective, self.floors, self.confidence, self.steady)
 
+    @property
+    def chosen_for(self) -> str:
+        goal = f"the {'highest' if self.objective.best == 'high' else 'lowest'} {self.objective.title}"
+        floors = f" with {' and '.join(map(str, self.floors))}{self.where}" * bool(self.floors)
+        sure = f" at {percent(self.confidence)} confidence" if self.confidence else ""
+        return goal + floors + sure + " (the median cut of bootstrap resamples)" * self.steady
+
     def counterpart(self) -> tuple[Optimum, float]:
         """The steady cut beside a plain one, and how much the resamples' cuts vary; or the plain beside the steady."""
         if self.steady:
@@ -144,13 +153,18 @@ class Cut(Point):
         return steady_cut(self.evaluation.sample, self._best, self._here(self.objective), self._conditions)
 
     def expected(
-        self, metric: MetricLike | None = None, level: float = 0.95, *, resamples: int | None = None, seed: int = 0
+        self,
+        metric: MetricLike | None = None,
+        level: float | None = None,
+        *,
+        resamples: int | None = None,
+        seed: int = 0,
     ) -> Expected:
         """What this cut will give on new data of the same size: `metric`, by default the objective.
 
         The cut is chosen again on each resample and measured on the rows left out. All metrics share the resamples.
         """
-        check_level(level)
+        level = read_level(level)
         found = self.objective if metric is None else metric_of(metric, CountMetric)
         return self.optimism(resamples, seed).expected(self._here(found), level)
 
@@ -193,17 +207,22 @@ class Cut(Point):
             notes.append("No cut beats chance on these rows.")
         elif not self.fn and not self.tn:
             notes.append("This cut flags every row.")
-        if (
-            len(self.floors) == 1
-            and not self.where
-            and self.confidence is None
-            and (key := key_under_floor(self.objective, *self.floors[0]))
-        ):
-            notes.append(
-                f"To report the model's {self.objective.name} at that rate, estimate the metric {key}: "
-                "its interval allows for finding the cut."
-            )
-        return notes + floor_notes(self.floors, self.confidence, self.evaluation.sample.clustered, self.where)
+        return (
+            notes
+            + self._pointer
+            + floor_notes(self.floors, self.confidence, self.evaluation.sample.clustered, self.where)
+        )
+
+    @property
+    def _pointer(self) -> list[str]:
+        """To the metric that a cut under one floor is often taken for."""
+        plain = len(self.floors) == 1 and not self.where and self.confidence is None
+        if not (key := plain and key_under_floor(self.objective, *self.floors[0])):
+            return []
+        return [
+            f"To report the model's {self.objective.name} at that rate, estimate the metric {key}: "
+            "its interval allows for finding the cut."
+        ]
 
     def explain(self) -> str:
         """A few plain sentences: what the cut finds and misses, the price of a miss it implies, and the F1 cut."""
@@ -214,6 +233,31 @@ class Cut(Point):
     @property
     def origin(self) -> str:
         return self.objective.name
+
+    @property
+    def called(self) -> str:
+        floors = f" and {' and '.join(map(str, self.floors))}{self.where}" if self.floors else ""
+        kind = "steady cut for" if self.steady else "cut with"
+        return f"the {kind} the {self.objective.best}est {spoken(self.objective)}{floors}"
+
+    def on_new_data(self) -> TwoByTwo[float] | None:
+        recall, fallout, precision = (self.expected(key).value for key in ("recall", "fallout", "precision"))
+        if math.isnan(recall + fallout + precision):
+            return None
+        return TwoByTwo(recall * self.positives, fallout * self.negatives, self.positives, self.negatives)
+
+    @property
+    def details(self) -> list[str]:
+        """Of how what to expect was worked out, once it has been."""
+        return self.optimism(None, 0).details
+
+    def expected_for_reader(self, metric: CountMetric | None = None) -> Expected:
+        """With a note that leaves the `details` to the foot of a report."""
+        found = self.expected(metric)
+        note = found.note or ""
+        for detail in self.details:
+            note = note.replace(detail, "")
+        return replace(found, note=" ".join(note.split()) or None)
 
     def _after_goal(self, usual: Iterable[CountMetric]) -> list[CountMetric]:
         """What the cut was chosen for, and then the usual metrics."""
@@ -246,26 +290,27 @@ class Cut(Point):
         return found | self.prevalence_fields(view) | {"explanation": self.explain()}
 
     def report(self, view: View) -> Report:
-        estimates = {metric: (self.unmarked(metric), self.expected(metric)) for metric in self._usual}
+        estimates = {metric: (self.unmarked(metric), self.expected_for_reader(metric)) for metric in self._usual}
         rows: list[list[Cell]] = [[metric.both_titles, *both] for metric, both in estimates.items()]
-        footnote = f"* Measured on the rows that chose the cut. {BRACKETS}"
+        footnote = f"* Measured on the rows that chose the cut. {brackets()}"
         grids: list[Block] = [Grid(["", f"{APPARENT}*", EXPECTED], rows, footnote)]
         if view.prevalence is not None:
             rescaled = self.at_prevalence(view.prevalence)
             rows = [[metric.both_titles, rescaled.estimate(metric)] for metric in (TwoByTwo.precision, TwoByTwo.npv)]
-            grids.append(Grid([f"At {percent(view.prevalence)} prevalence", "From these rows*"], rows))
+            grids.insert(0, Grid([f"At {percent(view.prevalence)} prevalence", "From these rows*"], rows))
         grids += self._more_blocks(view)
         remarks = reasons((metric, found) for metric, both in estimates.items() for found in both)
-        facts, notes = self._facts(), self.evaluation.notes + self.notes
+        facts, details, explained = self._facts(), self._pointer + self.details, Paragraph(self.explain())
+        notes = [note for note in self.evaluation.notes + self.notes if note not in details]
         if not view.page:
-            return brief("Threshold report", *grids, self.confusion_grid(), remarks, facts=facts, notes=notes)
+            blocks = [*grids, self.confusion_grid(), remarks, explained]
+            return brief("Threshold report", *blocks, facts=facts, notes=notes)._replace(details=details)
         goal = [*map(self._here, self._after_goal([]))]
         page = self.evaluation.overview.page({"Chosen": self}, View(page=True, prevalence=view.prevalence), goal)
-        chosen = Section("The chosen cut", [Paragraph(self.explain()), *grids, remarks])
+        chosen = Section("The chosen cut", [explained, *grids, remarks])
         sections, metrics = [page.sections[0], chosen, *page.sections[1:]], [*page.metrics, *self._usual]
-        return Report(
-            "Threshold report", facts, [*page.notes, *notes], sections, self._headlines(), "", metrics, page.terms
-        )
+        report = Report("Threshold report", facts, [*page.notes, *notes], sections, self._headlines(view), page.finding)
+        return report._replace(metrics=metrics, terms=page.terms, subject=page.subject, details=details)
 
     def _more_blocks(self, view: View) -> Sequence[Block]:
         return ()
@@ -282,16 +327,20 @@ class Cut(Point):
             facts.append(("Range", f"other samples would put the {'plain ' * self.steady}cut between about {ends}"))
         return facts
 
-    def _headlines(self) -> list[Headline]:
+    def _headlines(self, view: View) -> list[Headline]:
         side = "above" if self.evaluation.direction == "higher" else "below"
         first = (
             ("Flag nobody", "") if self.threshold is None else (self.threshold_text, f"Flags scores at or {side} it")
         )
+        shown = self._after_goal([TwoByTwo.recall, TwoByTwo.specificity])
+        if assumed := findings.at_prevalence(self, view.prevalence, chosen_here=True):
+            shown = [metric for metric in shown if metric.within_classes][:2]  # the others are at the sample's
         return [
+            *assumed,
             Headline("Chosen threshold", *first),
             *(
                 Headline(f"{metric.title}, expected", self.expected(metric), f"{APPARENT} {number(self.read(metric))}")
-                for metric in self._after_goal([TwoByTwo.recall, TwoByTwo.specificity])[:3]
+                for metric in shown[:3]
             ),
         ]
 

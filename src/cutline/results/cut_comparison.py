@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from cutline.errors import InputError
 from cutline.inputs.labels import plain_number
 from cutline.render import frames
-from cutline.render.model import BRACKETS, Cell, Grid, Report, Statistic, as_count, brief
+from cutline.render.model import Cell, Grid, Report, Statistic, as_count, brackets, brief
 from cutline.render.view import View
 from cutline.results.cut import Cut
 from cutline.results.point import Point, refuse_several
@@ -86,8 +86,9 @@ class CutComparison(Result, Mapping[Any, Point]):
     def report(self, view: View) -> Report:
         if not self:
             return brief("Cuts", notes=["There are no rules to compare."])
-        fact = next(iter(self.values())).evaluation.fact
-        return brief("Cuts", self.grid((TwoByTwo.flagged, *SIDE_BY_SIDE)), facts=[fact])
+        first = next(iter(self.values()))
+        report = brief("Cuts", self.grid((TwoByTwo.flagged, *SIDE_BY_SIDE)), facts=[first.evaluation.fact])
+        return report._replace(finding=first.finding(view) if view.page else "", subject=first.evaluation.subject)
 
     def grid(self, metrics: Sequence[CountMetric] = SIDE_BY_SIDE, fixed: str = "Fixed") -> Grid:
         """A column for each cut. Below a metric that chose one stands what that cut should give on new data."""
@@ -101,7 +102,7 @@ class CutComparison(Result, Mapping[Any, Point]):
         names = [f"Best {cut.objective.title}" if cut else fixed for cut in cuts]
         header = [name + "*" * point.chosen_here for name, point in zip(names, points)]
         chose = "* Measured on the rows that chose the cut" + "; 'expected' is for new data" * any(cuts) + "."
-        return Grid(["Cut", *header], rows, chose if any(point.chosen_here for point in points) else BRACKETS)
+        return Grid(["Cut", *header], rows, chose if any(point.chosen_here for point in points) else brackets())
 
 
 def _cell(point: Point, metric: CountMetric) -> Cell:

@@ -185,7 +185,11 @@ class Evaluation(Result, RocMetrics, OperatingMetrics, PrecisionRecallMetrics, P
         return ranking_measure(self.sample, metric, self.read(metric), by_row)
 
     def estimate(
-        self, metric: MetricLike = "auc", level: float = 0.95, method: str | None = None, **draws: Unpack[DrawOptions]
+        self,
+        metric: MetricLike = "auc",
+        level: float | None = None,
+        method: str | None = None,
+        **draws: Unpack[DrawOptions],
     ) -> Estimate:
         """`metric` with its interval. `method="delong"` is pROC's; `"bootstrap"` takes `resamples` and `seed`."""
         from cutline.intervals.calibration import left_out
@@ -207,7 +211,7 @@ class Evaluation(Result, RocMetrics, OperatingMetrics, PrecisionRecallMetrics, P
 
         return curve_of(self.sample, thresholds, most)
 
-    def band(self, kind: str = "roc", at: Any = None, level: float = 0.95) -> Band:
+    def band(self, kind: str = "roc", at: Any = None, level: float | None = None) -> Band:
         """The pointwise band of the curve `"roc"`, `"pr"` or `"decision"`, at these fall-outs, recalls or risks."""
         from cutline.results.band import Band
 
@@ -322,6 +326,10 @@ class Evaluation(Result, RocMetrics, OperatingMetrics, PrecisionRecallMetrics, P
         unit = f"by weight, from {self.rows:,} rows" if self.tally.weighted else "rows"
         found = f"{quoted(self.pos_label)}, {share} {unit} ({percent(self.prevalence)})"
         return "Positive", f"{found}; {self.direction} scores mean positive"
+
+    @property
+    def subject(self) -> str:
+        return self.score_name or ""
 
     @property
     def shown_of_probabilities(self) -> tuple[RankingMetric, ...]:

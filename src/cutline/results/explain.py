@@ -13,6 +13,7 @@ from cutline.formatting import count, number, percent
 from cutline.intervals.steady import RESAMPLES
 from cutline.stats.arithmetic import ratio
 from cutline.stats.costs import Cost, CostByRow
+from cutline.stats.count_metric import CountMetric
 from cutline.stats.counts import TwoByTwo
 
 if TYPE_CHECKING:
@@ -28,6 +29,11 @@ def explain(cut: "Cut") -> str:
     if cut.evaluation.tally.weighted:
         sentences.append("The counts are sums of sampling weights.")
     return " ".join(filter(None, sentences))
+
+
+def spoken(metric: CountMetric) -> str:
+    """Its title inside a sentence."""
+    return metric.title if metric is TwoByTwo.youden or not metric.title[1:].islower() else metric.title.lower()
 
 
 def _what_it_flags(cut: "Cut") -> str:
@@ -46,12 +52,7 @@ def _why_it_was_chosen(cut: "Cut") -> str:
     among = f"Of the cuts that meet {floors}{cut.where}" if floors else "Of all cuts"
     if cut.confidence:
         among += " with the margin that the guarantee needs"
-    title = (
-        objective.title
-        if objective is TwoByTwo.youden or not objective.title[1:].islower()
-        else objective.title.lower()
-    )
-    write = count if objective.is_total else number
+    title, write = spoken(objective), count if objective.is_total else number
     if cut.steady:
         nearest = f", or the nearest that meets {floors}{cut.where}" if floors else ""
         return f"It is the median of the cuts with the {objective.best}est {title} in {RESAMPLES} resamples{nearest}."

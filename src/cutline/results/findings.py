@@ -76,7 +76,7 @@ def at_prevalence(counts: "Counts[Any]", prevalence: float | None, chosen_here: 
     if prevalence is None:
         return []
     assumed, sample = counts.at_prevalence(prevalence), f"at the sample's {percent(counts.prevalence)}"
-    source = "From the rows that chose the cut; " * chosen_here
+    source = "From these rows; " * chosen_here
     return [
         Headline(
             f"{name} at {percent(prevalence)} prevalence",

@@ -21,6 +21,7 @@ from cutline.intervals.measure import Measure
 from cutline.objects import lazy
 from cutline.render.model import Fact, Headline, Report
 from cutline.render.view import View
+from cutline.results import findings
 from cutline.results.counts import metric_of
 from cutline.results.evaluation import Evaluation
 from cutline.results.evaluations import Evaluations
@@ -177,7 +178,13 @@ class Folds(Evaluations):
     def report(self, view: View) -> Report:
         headlines = [Headline(f"{one.title}, mean of the folds", self.estimate(one)) for one in self.shown if view.page]
         facts, metrics = [self.fact, ("Folds", self.split.said)], [*self.shown, *self.at_a_cut * (view.at is not None)]
-        return Report("Cross-validation report", facts, self.notes, self.sections(view), headlines, "", metrics, [MEAN])
+        finding, sections = self._finding(view) if view.page else "", self.sections(view)
+        report = Report("Cross-validation report", facts, self.notes, sections, headlines, finding, metrics, [MEAN])
+        return report._replace(subject=self.score_name or "")
+
+    def _finding(self, view: View) -> str:
+        ranks = findings.of_ranking(self.estimate(AREAS[0]), self.score_name, f"on average over {self.counted}, ")
+        return findings.sentences(ranks, "" if view.at is None else findings.of_cut(self.pooled.at(view.at)))
 
 
 def _like_rows(rows: Rows, repeats: Array) -> Array:

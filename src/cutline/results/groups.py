@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import numpy as np
-
 from cutline.arrays import owned
 from cutline.counting.samples import GroupSamples, Samples
 from cutline.counting.tally import Rows
@@ -12,13 +10,14 @@ from cutline.inputs.gate import Direction, Missing, admit, check_direction, refu
 from cutline.inputs.grouping import GroupColumns, Grouping
 from cutline.inputs.labels import read_labels
 from cutline.inputs.two_classes import TwoClasses, split_classes
+from cutline.intervals.convention import read_level
 from cutline.intervals.differences import Unpaired
-from cutline.intervals.interval import check_level
-from cutline.render.model import Headline, Report, unique
+from cutline.render.model import Report, unique
 from cutline.render.view import View
+from cutline.results import findings
 from cutline.results.collection import MEANS
-from cutline.results.comparing import for_each, measure_at, model_notes
-from cutline.results.comparison import Comparison, check_count
+from cutline.results.comparing import measure_at, model_notes
+from cutline.results.comparison import Comparison, check_count, for_each
 from cutline.results.counts import metric_of, refuse_total
 from cutline.results.cut import Floors, Goal
 from cutline.results.evaluations import Evaluations
@@ -28,6 +27,7 @@ from cutline.results.result import Fields
 from cutline.stats.count_metric import CountMetric
 from cutline.stats.counts import TwoByTwo
 from cutline.stats.keys import MetricLike
+from cutline.stats.precision_recall import AREAS
 from cutline.stats.ranking import RankingMetric
 
 
@@ -111,10 +111,10 @@ class Groups(Evaluations):
         return choose_for_groups(self, Goal.read(metric, at_least, at_most, confidence, steady))
 
     def compare(
-        self, metric: MetricLike = "auc", *, method: str | None = None, at: object = None, level: float = 0.95
+        self, metric: MetricLike = "auc", *, method: str | None = None, at: object = None, level: float | None = None
     ) -> Comparison:
         """Test whether the groups differ. They are independent, unless a cluster has rows in several."""
-        check_level(level)
+        level = read_level(level)
         check_count(len(self), "groups")
         found, members = metric_of(metric, CountMetric, RankingMetric), dict(self.items())
         refuse_total(found)
@@ -142,10 +142,14 @@ class Groups(Evaluations):
     def report(self, view: View) -> Report:
         facts, notes = [self.pooled.fact, ("Groups", f"{len(self):,}")], self.notes + self.pooled.notes
         headlines, remarks = self.pooled.overview.areas(", all rows") if view.page else ([], [])
-        if view.page and not np.isnan(areas := self.values("auc")).all():
-            index = int(np.nanargmin(areas))
-            headlines.append(
-                Headline("Lowest AUC of a group", self.member(index).estimate(), f"Group {self.labels[index]}")
-            )
         metrics = [*self.shown, *(() if view.at is None else self.at_a_cut)]
-        return Report("Report by group", facts, notes + remarks, self.sections(view), headlines, "", metrics, MEANS[:2])
+        report = Report(
+            "Report by group", facts, notes + remarks, self.sections(view), headlines, "", metrics, MEANS[:2]
+        )
+        if not view.page:
+            return report
+        weakest, said = self.weakest_group(AREAS[0], self.pooled.auc)
+        ranks = findings.of_ranking(self.pooled.estimate(), self.score_name, "on all rows, ")
+        at_cut = "" if view.at is None else findings.of_cut(self.pooled.at(view.at))
+        finding = findings.sentences(f"{ranks}; {said}", at_cut) if at_cut else findings.sentences(ranks, said)
+        return report._replace(finding=finding, subject=self.score_name or "", headlines=[*headlines, *weakest])

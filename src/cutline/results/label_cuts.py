@@ -13,10 +13,12 @@ from cutline.intervals.interval import Estimate
 from cutline.intervals.optimism import METHOD
 from cutline.objects import lazy
 from cutline.progress import track
-from cutline.render.model import BRACKETS, Cell, Formatted, Grid, Report, Statistic, as_count, brief, unique
+from cutline.render.model import Cell, Formatted, Grid, Report, Statistic, as_count, brackets, brief, unique
 from cutline.render.view import View
+from cutline.results import findings
 from cutline.results.collection import Collection
 from cutline.results.cut import APPARENT, Cut, Goal, choose_cut
+from cutline.results.explain import spoken
 from cutline.results.named import MOST_ON_A_SCREEN
 from cutline.results.point import Point
 from cutline.results.points import Points, stacked
@@ -86,7 +88,7 @@ class LabelCuts(Points):
         self,
         metric: MetricLike | None = None,
         average: Average | None = None,
-        level: float = 0.95,
+        level: float | None = None,
         *,
         resamples: int | None = None,
         seed: int = 0,
@@ -137,7 +139,7 @@ class LabelCuts(Points):
         objective, floors, *_ = self.goal
         return [*by_key([objective, *(floor.metric for floor in floors), *self.evaluations.at_a_cut]).values()]
 
-    def _expected_of(self, cut: Cut, level: float = 0.95) -> Estimate:
+    def _expected_of(self, cut: Cut, level: float | None = None) -> Estimate:
         return cut.expected(level=level, resamples=self._resamples)
 
     def statistics(self, metrics: Sequence[MetricLike] | None, view: View) -> Iterator[Statistic]:
@@ -191,9 +193,14 @@ class LabelCuts(Points):
             for average, mean in means.items()
         ]
         titles = [f"{metric.title}*" for metric in (*others, objective)]
-        footnote = f"* {APPARENT}, which chose the cuts. The last column is for new data. {remark} {BRACKETS}"
+        footnote = f"* {APPARENT}, which chose the cuts. The last column is for new data. {remark} {brackets()}"
         header = [self.heading, "Positives", "Flag", *titles, f"Expected {objective.title}"]
         grid = Grid(header, rows, " ".join(footnote.split()), 1, totals, sortable=view.page)
         notes = [*self.design.notes, *self._goal_notes, *(mean.note for mean in means.values())]
         facts = [("Rows", f"{self.rows:,}, with {self.counted}"), self.goal.fact(" for each label")]
-        return brief("A cut for each label", grid, facts=facts, notes=unique(notes))
+        report = brief("A cut for each label", grid, facts=facts, notes=unique(notes))
+        if not view.page:
+            return report
+        mean = findings.figure(f"a mean {spoken(objective)} of", means["macro"])
+        said = f"with a cut for each of {self.counted}, new data should give {mean}"
+        return report._replace(finding=findings.sentences(said, self.what_they_do()))

@@ -251,4 +251,5 @@ class Multiclass(Evaluations, MatrixMetrics, ClassScoreMetrics):
             Headline("AUC, macro mean", self.estimate("macro_auc"), said[:1].upper() + said[1:]),
         ]
         sections, metrics = [self.confusion.mistakes(view), each], [*OF_MATRIX, *self.shown, *of_scores]
-        return Report("Classification report", facts, self.notes, sections, headlines, "", metrics, MEANS[:2])
+        finding = self.confusion.finding(view)
+        return Report("Classification report", facts, self.notes, sections, headlines, finding, metrics, MEANS[:2])

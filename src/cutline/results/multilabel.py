@@ -16,6 +16,7 @@ from cutline.intervals.averages import PooledRankings
 from cutline.intervals.measure import Measure
 from cutline.render.model import Headline, Report
 from cutline.render.view import View
+from cutline.results import findings
 from cutline.results.collection import MEANS
 from cutline.results.counts import metric_of
 from cutline.results.cut import Floors, Goal
@@ -27,6 +28,7 @@ from cutline.results.rule import LabelRules
 from cutline.results.splitter import Splitter, groupable
 from cutline.stats.keys import Averaged, MetricLike
 from cutline.stats.metric import Metric
+from cutline.stats.precision_recall import AREAS
 from cutline.stats.ranking import RankingMetric
 
 
@@ -119,7 +121,15 @@ class Multilabel(Evaluations):
             Headline(f"{metric.title}, macro mean", self.estimate(metric)) for metric in self.shown if view.page
         ]
         metrics = [*self.shown, *(() if view.at is None else self.at_a_cut)]
-        return Report("Multilabel report", facts, self.notes, self.sections(view), headlines, "", metrics, MEANS)
+        finding = self._finding(view) if view.page else ""
+        return Report("Multilabel report", facts, self.notes, self.sections(view), headlines, finding, metrics, MEANS)
+
+    def _finding(self, view: View) -> str:
+        ranks = findings.of_ranking(self.estimate(AREAS[0]), None, f"on average over {self.counted}, ")
+        weakest = self.lowest_member(AREAS[0])
+        if view.at is None:
+            return findings.sentences(ranks, weakest)
+        return findings.sentences("; ".join(filter(None, [ranks, weakest])), self.at(view.at).what_they_do())
 
 
 class _PooledWithGaps(PooledRankings):

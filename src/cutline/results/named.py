@@ -1,6 +1,8 @@
 """Results by name, for classes, labels or groups: how they are reached, and which of them a report lists."""
 
+import math
 import re
+from bisect import insort
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 
@@ -8,16 +10,19 @@ import numpy as np
 
 from cutline.arrays import Floats
 from cutline.errors import ON_COMMAND_LINE, listing, plural
+from cutline.formatting import count, quoted
 from cutline.inputs.design import Design
 from cutline.inputs.labels import plain
 from cutline.inputs.matching import ClassIndex
+from cutline.intervals.convention import interval_title
 from cutline.intervals.interval import Estimate
 from cutline.objects import lazy
 from cutline.progress import track
 from cutline.render import frames
-from cutline.render.model import Fact
+from cutline.render.model import Fact, Headline
 from cutline.render.series import MOST_INTERVALS, Forest, Trend, spread
 from cutline.render.view import View
+from cutline.results.findings import figure
 from cutline.results.result import Metrics, Result
 from cutline.results.table import COLUMNS
 from cutline.stats.keys import MetricLike
@@ -33,6 +38,7 @@ Member = TypeVar("Member", bound=Result)
 MOST_ON_A_SCREEN, WEAKEST = 12, 5  # with more members, a screen lists only the weakest
 MOST_IN_ORDER = 60  # on a screen: a year of weeks
 MOST_ON_A_PAGE = 2_000
+MOST_JUDGED = 500  # groups whose intervals are worked out to find the weakest
 
 
 class Members(NamedTuple):
@@ -170,17 +176,59 @@ class Named(Result, Generic[Member]):
         raise NotImplementedError
 
     def _best_first(self, metric: Metric) -> list[int]:
-        values = -metric.merit(self.values(metric))
-        return [index for index in np.argsort(values, kind="stable").tolist() if not np.isnan(values[index])]
+        values, last = -metric.merit(self.values(metric)), self._weakest(metric, 1)
+        order = np.argsort(values, kind="stable").tolist()
+        return [index for index in order if not np.isnan(values[index]) and index not in last] + last
+
+    def _weakest(self, metric: Metric, most: int) -> list[int]:
+        """The worst first, of those with a value. A tiny group is often last by luck, so a group is judged by the
+        better end of its interval, and one without an interval comes after all that have one.
+        """
+        merits = metric.merit(self.values(metric))
+        order = np.argsort(merits, kind="stable")[: np.count_nonzero(merits == merits)]
+        if self.members != GROUPS:
+            return order[:most].tolist()
+        reach = np.maximum(self.support[order] / self.support.sum() * self.rows, 1) ** -0.5  # of a rate's interval
+        judged: list[tuple[float, float, int]] = []
+        for index in order[np.sort(np.argsort(merits[order] + reach, kind="stable")[:MOST_JUDGED])].tolist():
+            if len(judged) >= most and judged[most - 1][0] <= merits[index]:
+                break
+            (found,) = self._member_estimates(index, [metric])
+            at_best = np.max(metric.merit(np.array([found.low, found.value, found.high])))
+            insort(judged, (math.inf if np.isnan(at_best) else at_best, merits[index], index))
+        return [index for *_, index in judged[:most]]
+
+    def lowest_member(self, metric: Metric) -> str:
+        """A sentence on the class or label with the worst value, if any has one."""
+        for index in self._weakest(metric, 1):
+            found = figure(metric.title, self._member_estimates(index, [metric])[0])
+            return f"the weakest {self.members.noun} is {quoted(self.labels[index])}, with {found}"
+        return ""
+
+    def weakest_group(self, metric: Metric, whole: float) -> tuple[list[Headline], str]:
+        """As a headline, and as a sentence that sets it beside the value of the `whole`."""
+        for index in self._weakest(metric, 1):
+            (found,), name = self._member_estimates(index, [metric]), quoted(self.labels[index])
+            if math.isnan(found.low):
+                break
+            clear = max(metric.merit(found.low), metric.merit(found.high)) < metric.merit(whole)
+            size = count(self.support[index].item())
+            size = f"a weight of {size}" if self.support.dtype.kind == "f" else f"{size} rows"
+            headline = Headline(f"{metric.title} of the weakest group", found, f"{name}, with {size}")
+            said = f"{name}, with {figure(metric.title, found)}"
+            if clear:
+                return [headline], f"the group that is most surely weak is {said}"
+            return [headline], f"no group is clearly weaker, and the nearest to that is {said}"
+        return [], "no group has enough rows to say which is weakest"
 
     def forest(self, metric: Metric, whole: float, whole_name: str) -> Forest:
         """Each member's estimate, beside a value of the `whole`."""
         title, order = f"{metric.title} by {self.members.noun}", list(range(len(self)))
         if len(order) > MOST_INTERVALS:
-            order = self._best_first(metric)[-MOST_INTERVALS:] or order[:MOST_INTERVALS]
+            order = self._weakest(metric, MOST_INTERVALS)[::-1] or order[:MOST_INTERVALS]
             title = f"The worst {len(order)} of {self.counted}"
         estimates = [self._member_estimates(index, [metric])[0] for index in order]
-        axis = f"{metric.title}, with 95% interval\n(dashed: {whole_name})"
+        axis = f"{metric.title}, with {interval_title()}\n(dashed: {whole_name})"
         return Forest(title, [(self.labels[index],) for index in order], estimates, axis, whole)
 
     def trend(self, metrics: Sequence[Metric], title: str) -> Trend:
@@ -194,6 +242,10 @@ class Named(Result, Generic[Member]):
         """The members that there is room for, and a remark if that is not all."""
         where = "--json" if ON_COMMAND_LINE.get() else ".to_pandas()"
         in_order = self.in_order or bool(self.grouping and self.grouping.period)
+        if view.page and self.members == GROUPS and not in_order and MOST_ON_A_SCREEN < len(self) <= MOST_ON_A_PAGE:
+            first = self._weakest(weakness, len(self))
+            remark = f"Those whose {weakness.title} is most surely poor come first."
+            return list(dict.fromkeys([*first, *range(len(self))])), remark
         if len(self) <= (MOST_ON_A_PAGE if view.page else MOST_IN_ORDER if in_order else MOST_ON_A_SCREEN):
             return list(range(len(self))), ""
         if view.page:
@@ -203,8 +255,10 @@ class Named(Result, Generic[Member]):
             return list(range(len(self)))[
                 -MOST_IN_ORDER:
             ], f"The last {MOST_IN_ORDER} of {self.counted}; {where} has all."
-        weakest = np.argsort(self.values(weakness), kind="stable")[:WEAKEST]
-        return weakest.tolist(), f"The {WEAKEST} of {self.counted} with the lowest {weakness.title}; {where} has all."
+        weakest = self._weakest(weakness, WEAKEST) or list(range(WEAKEST))
+        which = f"with the {'highest' if weakness.best == 'low' else 'lowest'} {weakness.title}"
+        which = f"whose {weakness.title} is most surely poor" if self.members == GROUPS else which
+        return weakest, f"The {len(weakest)} of {self.counted} {which}; {where} has all."
 
 
 def _is_taken(name: str) -> bool:

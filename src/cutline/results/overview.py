@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from cutline.formatting import number
 from cutline.intervals.calibration import left_out
+from cutline.intervals.convention import interval_title
 from cutline.objects import lazy
 from cutline.render.model import (
     Block,
@@ -22,6 +23,7 @@ from cutline.render.model import (
     value_and_bounds,
 )
 from cutline.render.view import View
+from cutline.results import findings
 from cutline.results.counts import SHOWN, keyed, reasons
 from cutline.results.cut import Cut
 from cutline.results.cut_comparison import CutComparison
@@ -40,6 +42,7 @@ if TYPE_CHECKING:
     from cutline.results.evaluation import Evaluation
 
 AT_A_STOP = ("recall", "specificity", "fallout", "precision", "npv", "f1", "youden", "accuracy")  # of the slider
+OF_SEPARATION = (RocMetrics.gini, RocMetrics.ks)
 SHORT_NAMES = ("observed / expected", "intercept", "slope", "scaled Brier")
 CUT_NAMES = {"youden": "Best Youden's J", "f1": "Best F1", "fixed": "Fixed"}
 EXPECTED = "What a chosen cut should give on new data. On the rows that chose it, it looks better than it is."
@@ -66,7 +69,7 @@ class Overview:
         return self.ev.notes + (self._usual_cuts["youden"].notes if self._usual_cuts else [])
 
     def statistics(self, metrics: Sequence[MetricLike] | None, view: View) -> Iterator[Statistic]:
-        usual = [*AREAS, RocMetrics.gini, RocMetrics.ks, *self._of_probabilities, *self._of_calibration]
+        usual = [*AREAS, *OF_SEPARATION, *self._of_probabilities, *self._of_calibration]
         yield from statistics_of(self.ev, keyed(metrics or usual, RankingMetric))
         if view.at is not None:
             point = self.ev.at(view.at)
@@ -88,8 +91,12 @@ class Overview:
         return headlines, unique([area.note for area in found.values() if area.value == area.value])
 
     def _report_notes(self, of_areas: list[str]) -> list[str]:
-        expected = [cut.expected().note for cut in self._usual_cuts.values()][:1]  # their notes are alike
+        expected = [cut.expected_for_reader().note for cut in self._usual_cuts.values()][:1]  # their notes are alike
         return unique([*self._cut_notes, *of_areas, *expected])
+
+    @property
+    def _details(self) -> list[str]:
+        return self._usual_cuts["youden"].details if self._usual_cuts else []
 
     def report(self, view: View) -> Report:
         cuts = self._cuts(view)
@@ -97,11 +104,21 @@ class Overview:
             return self.page({} if view.at is None else {"Fixed": cuts["fixed"]}, view)
         areas, notes = self.areas()
         rows = [[m.title, *value_and_bounds(area.figure), m.by_chance(self.ev.tally)] for m, area in zip(AREAS, areas)]  # type: ignore[arg-type]
-        blocks: list[Block] = [Grid(["", "Value", "95% interval", "By chance"], rows, self._probability_lines())]
+        for row, metric in zip(rows, OF_SEPARATION):  # a screen has no lines to spare
+            row.append(f"{metric.title} {number(self.ev.read(metric))}")
+        blocks: list[Block] = [
+            Grid(["", "Value", interval_title(), "By chance", "Also"], rows, self._probability_lines())
+        ]
         if cuts:
             counted = next(iter(cuts.values())) if view.at is None else cuts["fixed"]
             blocks += [_cuts_grid(cuts, view), counted.confusion_grid(), *counted.prevalence_grid(view)]
-        return brief("Evaluation report", *blocks, facts=[self.ev.fact], notes=self._report_notes(notes))
+        report = brief("Evaluation report", *blocks, facts=[self.ev.fact], notes=self._report_notes(notes))
+        return report._replace(details=self._details)
+
+    def _ranking_grid(self) -> Grid:
+        rows = [[m.title, *value_and_bounds(self.ev.estimate(m)), m.by_chance(self.ev.tally)] for m in AREAS]
+        rows += [[m.title, *value_and_bounds(self.ev.estimate(m)), 0.0] for m in OF_SEPARATION]
+        return Grid(["", "Value", interval_title(), "By chance"], rows)
 
     def _probability_lines(self) -> str:
         """A screen has no room for their intervals."""
@@ -118,7 +135,7 @@ class Overview:
     def _calibration_grid(self) -> list[Block]:
         found = [(metric, self.ev.estimate(metric)) for metric in OF_CALIBRATION]
         rows = [[m.title, *value_and_bounds(one), f"{m.bounds[1] if m.best else m.ideal:g}"] for m, one in found]
-        return [Grid(["", "Value", "95% interval", "Ideal"], rows), reasons(found)]
+        return [Grid(["", "Value", interval_title(), "Ideal"], rows), reasons(found)]
 
     def page(self, first: dict[str, Point], view: View, goal: Sequence[CountMetric] = ()) -> Report:
         """The slider opens at the `first` of its cuts, if one is given, and shows the metrics of its `goal`."""
@@ -128,10 +145,11 @@ class Overview:
         marks = {name: point.mark for name, point in buttons.items()}
         explorer = Explorer(self.ev.series(), marks, at_a_stop, goal, view.prevalence)
         sections = [Section("Try a threshold", [explorer])]
-        metrics = [*AREAS, *at_a_stop, *([] if view.at is None else SHOWN)]
+        metrics = [*AREAS, *OF_SEPARATION, *at_a_stop, *([] if view.at is None else SHOWN)]
         if cuts:
             assumed = [] if view.at is None else cuts["fixed"].prevalence_grid(view)
             sections.append(Section("The usual cuts, side by side", [_cuts_grid(cuts, view), *assumed]))
+        sections.append(Section("Over all thresholds", [self._ranking_grid()]))
         if self.ev.shown_of_probabilities:
             others = f"{IF_PROBABILITIES}. Log loss {number(self.ev.log_loss)}, calibration error {number(self.ev.ece)}"
             headlines.append(Headline("Brier score", self.ev.estimate("brier"), others))
@@ -140,10 +158,14 @@ class Overview:
             )
             sections.append(Section(IF_PROBABILITIES, [plots, *self._calibration_grid()]))
             metrics += [*OF_PROBABILITIES, *OF_CALIBRATION]
+        if (lead := next(iter(buttons.values()), None)) is not None:
+            finding = lead.finding(view)
+            headlines = [*findings.at_prevalence(lead, view.prevalence, lead.chosen_here), *headlines]
+        else:
+            finding = findings.sentences(findings.of_ranking(self.ev.estimate(), self.ev.score_name))
+        report = Report("Evaluation report", [self.ev.fact], self._report_notes(notes), sections, headlines, finding)
         terms = [("Expected", EXPECTED)]
-        return Report(
-            "Evaluation report", [self.ev.fact], self._report_notes(notes), sections, headlines, "", metrics, terms
-        )
+        return report._replace(metrics=metrics, terms=terms, subject=self.ev.subject, details=self._details)
 
 
 def _cuts_grid(cuts: CutComparison, view: View) -> Grid:

@@ -19,6 +19,7 @@ from cutline.objects import lazy
 from cutline.render.model import Fact, Grid, Report, Statistic, brief
 from cutline.render.series import Mark
 from cutline.render.view import View
+from cutline.results import findings
 from cutline.results.counts import SHOWN, Counts, keyed
 from cutline.results.fingerprint import Fingerprint
 from cutline.results.result import Fields
@@ -106,10 +107,14 @@ class Point(Counts[float]):
         return RowCostMeasure(self.sampled, here) if isinstance(here, PricedRows) else super().measure(here, by_row)
 
     def estimate(
-        self, metric: MetricLike, level: float = 0.95, method: str | None = None, **draws: Unpack[DrawOptions]
+        self, metric: MetricLike, level: float | None = None, method: str | None = None, **draws: Unpack[DrawOptions]
     ) -> Estimate:
         """`metric` with its interval, which takes the threshold as fixed. The note says if these rows chose it."""
         return super().estimate(metric, level, method, **draws).noting(*[CHOSEN_HERE] * self.chosen_here)
+
+    @property
+    def chosen_for(self) -> str:
+        return "the goal of a cut made before" * self.chosen_here
 
     def unmarked(self, metric: CountMetric) -> Estimate:
         """For a grid that says once which rows chose the cut."""
@@ -121,6 +126,19 @@ class Point(Counts[float]):
     def origin(self) -> str:
         """The key of the metric that chose it, or `fixed`."""
         return "fixed"
+
+    @property
+    def called(self) -> str:
+        """In a sentence."""
+        return "the given cut"
+
+    def on_new_data(self) -> TwoByTwo[float] | None:
+        """The counts to expect there, where they differ from these and can be told."""
+        return None
+
+    def finding(self, view: View) -> str:
+        ranks = findings.of_ranking(self.evaluation.estimate(), self.evaluation.score_name)
+        return findings.sentences(ranks, findings.of_cut(self, view.prevalence))
 
     @property
     def condition(self) -> str:
@@ -171,7 +189,8 @@ class Point(Counts[float]):
 
     def report(self, view: View) -> Report:
         cells = self.confusion_grid()._replace(footnote="")  # the notes of the metrics say it
-        return brief("Threshold", cells, *self.metrics_grid(), facts=[self.evaluation.fact, self.fact])
+        report = brief("Threshold", cells, *self.metrics_grid(), facts=[self.evaluation.fact, self.fact])
+        return report._replace(finding=self.finding(view) if view.page else "", subject=self.evaluation.subject)
 
 
 def point_at(ev: "Evaluation", threshold: object, chosen_here: bool = False) -> Point:

@@ -13,6 +13,7 @@ from cutline.objects import lazy
 from cutline.render.model import Block, Facts, Notes, Report, Statistic, brief
 from cutline.render.series import Forest, Trend
 from cutline.render.view import View
+from cutline.results import findings
 from cutline.results.counts import Counts, metric_of
 from cutline.results.counts_collection import CountsCollection
 from cutline.results.point import CHOSEN_HERE, Point
@@ -116,5 +117,16 @@ class Points(CountsCollection[Point]):
         notes = [note for note in self.notes if note not in self.evaluations.notes]
         return [Facts([("Cut", cut)]), Notes(notes), self.grid(view, self.evaluations.at_a_cut, 3, TwoByTwo.recall)]
 
+    def what_they_do(self) -> str:
+        """A sentence on all members' tables together."""
+        conditions, table = {point.condition for point in self._points}, self.pooled
+        if not (table.positives and table.negatives):
+            return ""
+        who = f"flagging {conditions.pop()}" if len(conditions) == 1 else f"a cut for each {self.members.noun}"
+        unit = "cases" if self.evaluations.samples.disjoint else f"decisions on a {self.members.noun}"
+        return findings.BY_THESE_ROWS * bool(self._own_notes()) + findings.in_cases(table, who=who, unit=unit)
+
     def report(self, view: View) -> Report:
-        return brief("At a cut", *self.blocks(view), facts=[("Rows", f"{self.rows:,}, with {self.counted}")])
+        report = brief("At a cut", *self.blocks(view), facts=[("Rows", f"{self.rows:,}, with {self.counted}")])
+        finding = findings.sentences(self.what_they_do()) if view.page else ""
+        return report._replace(finding=finding, subject=self.evaluations.score_name or "")

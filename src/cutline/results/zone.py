@@ -15,8 +15,9 @@ from cutline.inputs.design import Design, effective_size
 from cutline.intervals.interval import Estimate
 from cutline.intervals.table_samples import AtThreshold, TableSample
 from cutline.objects import lazy
-from cutline.render.model import BRACKETS, Cell, Formatted, Grid, Report, Statistic, as_count, brief
+from cutline.render.model import Cell, Formatted, Grid, Report, Statistic, as_count, brackets, brief
 from cutline.render.view import View
+from cutline.results import findings
 from cutline.results.counts import Counts, reasons
 from cutline.results.cut import APPARENT, EXPECTED, Cut, Goal, choose_cut
 from cutline.results.point import CHOSEN_HERE, Point
@@ -93,13 +94,13 @@ class Zone(Result):
         """Of the rows, those between the two cuts."""
         return self.review.flagged_share
 
-    def estimate(self, metric: str = "share", level: float = 0.95) -> Estimate:
+    def estimate(self, metric: str = "share", level: float | None = None) -> Estimate:
         """`share` with its interval. Every other figure is of one cut: ask `clear` or `flag`."""
         if metric != "share":
             raise InputError(f"each cut of a zone has its own {metric}. Ask its .clear or its .flag.")
         return self._share(level).noting(*[CHOSEN_HERE] * self.clear.chosen_here)
 
-    def _share(self, level: float = 0.95) -> Estimate:
+    def _share(self, level: float | None = None) -> Estimate:
         """Cuts that these rows chose lie on two of them, so the interval reaches one row further."""
         found = self.review.estimate(TwoByTwo.flagged_share, level)
         row = self.clear.chosen_here / effective_size(self.review.total, self.review.sampled.squares.sum().item())
@@ -153,22 +154,44 @@ class Zone(Result):
     def report(self, view: View) -> Report:
         ev, chosen = self.clear.evaluation, isinstance(self.clear, Cut)
         found: dict[tuple[str, CountMetric], list[Estimate]] = {
-            (name, metric): [cut.unmarked(metric), *([cut.expected(metric)] if isinstance(cut, Cut) else [])]
+            (name, metric): [cut.unmarked(metric), *([cut.expected_for_reader(metric)] if isinstance(cut, Cut) else [])]
             for name, cut in self._cuts.items()
             for metric in SHOWN[name]
         }
         rows: list[list[Cell]] = [[f"To {name}: {metric.both_titles}", *both] for (name, metric), both in found.items()]
         rows.append([SHARE, self._share(), *[""] * chosen])
         header = ["", f"{APPARENT}*", EXPECTED] if chosen else ["", APPARENT]
-        grid = Grid(header, rows, "* Measured on the rows that chose the cuts. " * chosen + BRACKETS)
+        grid = Grid(header, rows, "* Measured on the rows that chose the cuts. " * chosen + brackets())
         remarks = reasons((metric, one) for (_, metric), both in found.items() for one in both)
-        return brief("Grey zone", self._outcomes(), grid, remarks, facts=[ev.fact], notes=ev.notes + self.notes)
+        report = brief("Grey zone", self._outcomes(), grid, remarks, facts=[ev.fact], notes=ev.notes + self.notes)
+        details = self.clear.details if isinstance(self.clear, Cut) else []
+        return report._replace(finding=self._finding() if view.page else "", subject=ev.subject, details=details)
+
+    def _finding(self) -> str:
+        clear, flag, ev = self.clear, self.flag, self.clear.evaluation
+        ranks = findings.of_ranking(ev.estimate(), ev.score_name)
+        if not (ev.positives and ev.negatives):
+            return findings.sentences(ranks)
+        cases = findings.cases_for(ev.prevalence)
+        cleared, missed, flagged, alarms = (
+            round(cases * rows / clear.total) for rows in (clear.fn + clear.tn, clear.fn, flag.flagged, flag.fp)
+        )
+        return findings.sentences(
+            ranks,
+            f"{findings.BY_THESE_ROWS * clear.chosen_here}in {cases:,} cases like these, the zone clears about "
+            f"{cleared:,} (scores {self._cleared}; {missed:,} positive), flags {flagged:,} (scores {flag.condition}; "
+            f"{alarms:,} negative) and leaves {cases - cleared - flagged:,} for review",
+        )
+
+    @property
+    def _cleared(self) -> str:
+        sign = "<" if self.clear.evaluation.direction == "higher" else ">"
+        return "any" if self.clear.threshold is None else f"{sign} {self.clear.threshold_text}"
 
     def _outcomes(self) -> Grid:
         clear, flag = self.clear, self.flag
-        sign = "<" if clear.evaluation.direction == "higher" else ">"
         outcomes: list[tuple[str, str, Any, Any]] = [
-            ("Clear", "any" if clear.threshold is None else f"{sign} {clear.threshold_text}", clear.fn, clear.tn),
+            ("Clear", self._cleared, clear.fn, clear.tn),
             ("Review", "in between", self.review.tp, self.review.fp),
             ("Flag", flag.condition, flag.tp, flag.fp),
         ]

@@ -4,9 +4,12 @@ from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
+from matplotlib import colormaps
 from matplotlib.axes import Axes
+from matplotlib.colors import ListedColormap
 from matplotlib.image import AxesImage
 from matplotlib.text import Text
+from matplotlib.ticker import MaxNLocator, PercentFormatter
 from rich.cells import cell_len
 
 from cutline.arrays import Array
@@ -34,8 +37,9 @@ def draw_counts(heatmap: Heatmap, *, normalize: Normalize = None, ax: Axes | Non
     """Counts, or their shares of each `"true"` class, each `"predicted"` class or `"all"` rows.
 
     Counts are shaded by their share of the true class: shaded by size, a rare class would be all white.
+    Among three classes or more, mistakes have a colour and a scale of their own, unless a `cmap` is asked for.
     """
-    title, matrix, labels = heatmap
+    title, matrix, labels, columns = heatmap
     by = _ALIASES.get(normalize or "", normalize)
     if by not in (None, "all", *_SHARES):
         raise InputError(f"normalize is {normalize!r}; choose 'true', 'predicted' or 'all'.")
@@ -43,11 +47,24 @@ def draw_counts(heatmap: Heatmap, *, normalize: Normalize = None, ax: Axes | Non
     shares = ratio(matrix.astype(float), matrix.sum(axis, keepdims=True) + np.zeros(matrix.shape))
     look: Any = {"vmin": 0, "vmax": None if by == "all" else 1, "colorbar": by is not None or len(labels) > 2}
     percent = {"values_format": ".1%" if len(labels) <= 8 else ".0%"} if by else {}
+    apart = len(labels) > 2 and not options.keys() & {"cmap", "norm", "vmin", "vmax"}
+    look |= {"columns": columns, "mistakes_apart": apart and bool((_off_diagonal(shares) > 0).any())}
     drawn = draw_matrix(shares if by else matrix, labels, ax=ax, shades=shares, **look | percent | options)
     drawn.ax.title.set_text(title)
-    if drawn.image.colorbar:
-        drawn.image.colorbar.set_label(meaning, fontsize=SMALL)
+    if bar := drawn.ax.images[-1].colorbar:
+        bar.set_label(f"Mistakes: {meaning.lower()}" if look["mistakes_apart"] else meaning, fontsize=SMALL)
+        bar.locator, bar.formatter = MaxNLocator(5, steps=[1, 2, 5, 10]), PercentFormatter(1)
     return drawn.ax
+
+
+def _off_diagonal(shades: Array) -> Array:
+    return np.nan_to_num(shades) * (1 - np.eye(len(shades), shades.shape[1]))
+
+
+def _draw_mistakes(ax: Axes, shades: Array) -> AxesImage:
+    """The worst is darkest, and the least still has a tint. On the diagonal's scale most would be white."""
+    wrong, tints = _off_diagonal(shades), ListedColormap(colormaps["Oranges"](np.linspace(0.15, 0.8, 256)))
+    return ax.imshow(np.ma.masked_equal(wrong, 0), tints, vmin=0, vmax=wrong.max(), aspect="auto")
 
 
 def draw_matrix(
@@ -61,13 +78,21 @@ def draw_matrix(
     colorbar: bool = True,
     xticks_rotation: str | float | None = None,
     shades: Array | None = None,
+    columns: Sequence[Any] | None = None,
+    mistakes_apart: bool = False,
     **image_style: Any,
 ) -> DrawnMatrix:
-    """Any square matrix, with true classes down the side. Its cells are coloured by `shades`, or by their values."""
-    size = len(matrix)
-    names = list(map(two_lines, short_names(list(labels), 32))) if size <= 8 else short_names(list(labels), 22)
-    if len(names) != size:
-        raise InputError(f"the matrix has {size} classes, but {len(names)} labels were given to show.")
+    """A matrix with true classes down the side, and the same or else `columns` along the foot.
+
+    Its cells are coloured by `shades`, or by their values.
+    """
+    size = max(matrix.shape)
+    names, across = (
+        list(map(two_lines, short_names(list(some), 32))) if size <= 8 else short_names(list(some), 22)
+        for some in (labels, columns or labels)
+    )
+    if len(names) != len(matrix):
+        raise InputError(f"the matrix has {len(matrix)} classes, but {len(names)} labels were given to show.")
     cells = _cell_texts(matrix, values_format) if include_values and size <= MOST_NAMED else None
     digits, letters = (
         max(map(len, cells.flat)) if cells is not None else 0,
@@ -83,8 +108,9 @@ def draw_matrix(
     ax.tick_params(length=0)
     # With square cells, Matplotlib's layout would push long names off the figure.
     image = ax.imshow(matrix if shades is None else shades, **{"cmap": cmap, "aspect": "auto"} | image_style)
+    layers = [image, _draw_mistakes(ax, image.get_array())] if mistakes_apart else [image]
     if colorbar:
-        bar = ax.figure.colorbar(image, cax=ax.inset_axes((1.04, 0, 0.04, 1)))
+        bar = ax.figure.colorbar(layers[-1], cax=ax.inset_axes((1.04, 0, 0.04, 1)))
         bar.ax.tick_params(labelsize=SMALL, length=2)
         bar.ax.spines[:].set_visible(False)
 
@@ -95,10 +121,11 @@ def draw_matrix(
         xticks_rotation = 0 if letters * font * 0.54 < cell * size / len(places) else 40 if size <= 12 else 90
     slanted = xticks_rotation not in (0, 90, "horizontal", "vertical")
     turn = {"rotation": xticks_rotation} | ({"ha": "right", "rotation_mode": "anchor"} if slanted else {})
-    name_ticks(ax.xaxis, places, [names[place] for place in places], fontsize=font, **turn)
+    name_ticks(ax.xaxis, places, [across[place] for place in places], fontsize=font, **turn)
+    places = [place for place in places if place < len(names)]
     along = {"rotation": 90, "va": "center", "multialignment": "center"} if upright else {}
     name_ticks(ax.yaxis, places, [names[place] for place in places], fontsize=font, **along)
-    return DrawnMatrix(ax, image, None if cells is None else _write_cells(ax, image, cells, digits))
+    return DrawnMatrix(ax, image, None if cells is None else _write_cells(ax, layers, cells, digits))
 
 
 def _cell_points(ax: Axes, margin: float) -> float:
@@ -135,8 +162,9 @@ class CellText(Text):
         super().draw(renderer)
 
 
-def _write_cells(ax: Axes, image: AxesImage, cells: Array, digits: int) -> Array:
-    colours = image.to_rgba(image.get_array())  # type: ignore[arg-type]
+def _write_cells(ax: Axes, layers: list[AxesImage], cells: Array, digits: int) -> Array:
+    under, over = (image.to_rgba(image.get_array()) for image in (layers[0], layers[-1]))  # type: ignore[arg-type]
+    colours = np.where(over[..., 3:] > 0, over, under)
     dark = (colours[..., :3] @ (0.299, 0.587, 0.114) < 0.53) & (colours[..., 3] > 0.5)
     texts = np.empty(cells.shape, object)
     for (row, column), number in np.ndenumerate(cells):
