@@ -1,6 +1,7 @@
 """No figure, interval or verdict makes a model look better, or surer, than the rows show."""
 
 import math
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -187,3 +188,32 @@ def test_the_mean_average_precision_of_many_rare_labels_covers_the_truth():
         found = tagged(500, 50).estimate("macro_ap")
         covered += found.low <= truth <= found.high
     assert covered >= 10
+
+
+def test_a_mean_of_totals_has_no_bias_to_reach_on_by():
+    random = np.random.default_rng(0)
+    points = cutline.evaluate_multilabel(random.integers(0, 2, (1000, 3)), random.random((1000, 3))).at(0.5)
+    found, resampled = (points.estimate("macro_flagged", method=method) for method in (None, "bootstrap"))
+    assert (found.low, found.high) == pytest.approx((resampled.low, resampled.high), rel=0.02)
+
+
+def test_rows_that_are_certain_and_wrong_are_named_in_a_mean_and_never_help_a_scorer():
+    random = np.random.default_rng(0)
+    p = random.random(1000)
+    y, rows = random.random(1000) < p, np.arange(1000)
+    p = np.where(y & (rows < 200), 0.0, p)
+    assert "at exactly 0" in cutline.evaluate_folds(y, p, rows % 5).estimate("calibration_slope").note
+    model = SimpleNamespace(classes_=np.array([False, True]), predict_proba=lambda X: np.c_[1 - p, p])
+    assert cutline.scorer("calibration_slope")(model, rows[:, None], y) == -np.inf
+
+
+def test_a_label_with_one_negative_is_still_expected_to_be_found():
+    random = np.random.default_rng(0)
+    truth = np.c_[np.arange(500) > 0, random.random(500) < 0.3]
+    cuts = cutline.evaluate_multilabel(truth, random.normal(2 * truth)).best_threshold("f1")
+    assert cuts.expected("micro_f1").value == pytest.approx(cuts.value("micro_f1"), abs=0.02)
+
+
+def test_a_zone_flags_nobody_rather_than_only_negatives():
+    ev = cutline.evaluate([0, 1, 1, 0, 0, 1] + [0] * 14, [0.99, 0.9, 0.5, 0.95, 0.4, 0.3, 0.2, 0.1] + [0.45] * 12)
+    assert ev.grey_zone(0.95, 0.9).flag.threshold is None

@@ -21,7 +21,7 @@ def read_metrics(keys: Sequence[str], inputs: Inputs, cut: Any) -> list[Metric]:
     """Refuses, before the rows are read, what these columns cannot give."""
     metrics = list(by_key(map(resolve_any, keys)).values())
     for metric in metrics:
-        require_fitting(inputs, metric, cut)
+        require_fitting(inputs, metric, cut, averages=True)
     return metrics
 
 

@@ -242,8 +242,8 @@ def cut_for(metric: Metric, cut: Any) -> Any:
     return counted.default_threshold if cut is None and isinstance(counted, CountMetric) else cut
 
 
-def require_fitting(inputs: Inputs, metric: Metric, cut: Any) -> None:
-    """Refuse, before the rows are read, a metric that these columns cannot give."""
+def require_fitting(inputs: Inputs, metric: Metric, cut: Any, averages: bool = False) -> None:
+    """Refuse, before the rows are read, a metric that these columns cannot give. `averages` are over groups."""
     kind, counted = kind_of(inputs), is_of_decisions(metric)
     if kind == "hard" and not counted and not is_of_top_class(inputs, metric):
         wanted = "a score for each class" if "confidence" in inputs.extras else "scores"
@@ -253,7 +253,7 @@ def require_fitting(inputs: Inputs, metric: Metric, cut: Any) -> None:
         )
     if kind in ("binary", "multilabel") and counted and cut_for(metric, cut) is None:
         raise InputError(f"{metric.name} needs a threshold. Add {option('at', 0.5)}, or a saved cut.")
-    if kind == "binary" and isinstance(metric, Averaged):
+    if kind == "binary" and isinstance(metric, Averaged) and not (averages and _groups(inputs)):
         raise InputError(f"one column of scores has no {metric.average} average. Name {metric.of.name} itself.")
 
 

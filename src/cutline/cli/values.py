@@ -67,7 +67,7 @@ def read_cut(text: str | None, name: str = "at") -> float | AnyRule | None:
 def with_positive(data: Data, *cuts: object) -> Data:
     """A saved cut brings its positive class."""
     saved = (str(cut.pos_label) for cut in cuts if isinstance(cut, Rule | ZoneRule))
-    return replace(data, pos_label=data.pos_label or next(saved, None))
+    return data if "*" in (data.label or "") else replace(data, pos_label=data.pos_label or next(saved, None))
 
 
 def direction_of(cut: object) -> Any:

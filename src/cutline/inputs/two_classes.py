@@ -169,4 +169,5 @@ def implied_classes(present: Sequence[Hashable]) -> TwoClasses | None:
 
 def same_class(one: Hashable, other: Hashable) -> bool:
     """Whether two labels name one class, though one came from a file as text."""
-    return ClassIndex([other], loosely=True)[one] == 0
+    as_numbers = {{"true": "1", "false": "0"}.get(text, text) for text in map(spelling, (one, other))}
+    return len(as_numbers) == 1 or ClassIndex([other], loosely=True)[one] == 0

@@ -40,8 +40,9 @@ class CalibrationMeasure(RankingMeasure):
         else:
             squares = self.metric.sums_of_squares(self.sample.tally, self.value)
             variance = sum(map(mul, squares, map(bessel, self.sizes)))
+        caution = " ".join(left_out(self.metric, self.sample.tally)) or None
         usual = [float(np.average(moves, weights=weights)) for moves, weights in self._unseen]
-        return Spread(variance, min(self.sizes), slight_bias=-min(0, *usual), offset=max(0, *usual))
+        return Spread(variance, min(self.sizes), slight_bias=-min(0, *usual), offset=max(0, *usual), caution=caution)
 
     def closed_form(self) -> Interval:
         if (spread := self.spread) is None:
@@ -55,7 +56,7 @@ class CalibrationMeasure(RankingMeasure):
             reach = student_reach(min(z, FURTHEST), freedom) * max(z / FURTHEST, 1) * se + z * z * bend
             return self._moved(down - reach), self._moved(spread.offset + reach)
 
-        return Interval(self.value, se, bounds, self.method)
+        return Interval(self.value, se, bounds, self.method, caution=spread.caution)
 
     def _of_a_unit(self, side: int, at: Risks) -> Array:
         """What one more row or cluster of a class would add, at each of these risks."""

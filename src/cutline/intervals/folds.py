@@ -43,8 +43,8 @@ class CrossValidated(Measure):
             return _mean_of([repeat.interval for repeat in self._repeats], self.value)
         if (narrow := self._independent.interval) is None:
             return None
-        return Interval(
-            self.value, narrow.se * self._wider, lambda z: narrow.bounds(z * self._wider), METHOD, narrow.note
+        return narrow._replace(
+            se=narrow.se * self._wider, bounds=lambda z: narrow.bounds(z * self._wider), method=METHOD
         )
 
     def influence(self) -> Array | None:

@@ -204,6 +204,7 @@ class MeanOfTables(_OfTables):
         limits, design = self._of.bounds, self.design
         interval = self._shared(1 / float(((weights / weights.sum()) ** 2 / np.maximum(rows, 1)).sum()), limits)
         shift = float(design.weigh(self._losses).sum()) * design.design_effect(self.influence())
+        shift = 0.0 if self._of.is_total else shift  # a total falls with each row that is dropped, and has no bias
         lone = weights[rows_in(self.members.support) < 1.5].sum() / math.sqrt((weights**2).sum())
         if lone > MOST_LONE and not self._of.within_classes and abs(shift) > 1e-9:
             return undefined(self.value, METHOD, "so many members have one row or none that their mean is biased")

@@ -31,6 +31,7 @@ from cutline.stats.count_metric import CountMetric
 from cutline.stats.keys import Averaged, MemberMetric, MetricLike
 from cutline.stats.metric import Metric
 from cutline.stats.ranking import RankingMetric, ScoreMetric
+from cutline.stats.risks import certain_rows
 from cutline.stats.thresholds import flags, read_threshold
 
 
@@ -102,6 +103,9 @@ class Scorer:
         binary = len(classes) == 2
         method = self._method(estimator, (DECISIONS, PROBABILITIES) if binary else RESPONSES)
         each = evaluate_multiclass(y_true, class_scores(estimator, method, X), classes, sample_weight=weights)
+        leaves_out = getattr(self.metric, "leaves_out_certain", False) and self._is_of_one_class(classes)
+        if leaves_out and certain_rows(each[positive_among(classes, self.pos_label)].tally).wrong:
+            return math.inf  # rows that were left out for being certain and wrong must not help
         return self._read(each, classes)
 
     def _read(self, each: Collection[Any], classes: list[Hashable]) -> float:

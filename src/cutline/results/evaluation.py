@@ -197,7 +197,8 @@ class Evaluation(Result, RocMetrics, OperatingMetrics, PrecisionRecallMetrics, P
         from cutline.results.counts import metric_of
 
         asked = metric_of(metric, RankingMetric)
-        return estimate(self.measure(asked), level, method, **draws).noting(*left_out(asked, self.tally))
+        found = estimate(self.measure(asked), level, method, **draws)
+        return found.noting(*(note for note in left_out(asked, self.tally) if note != found.note))
 
     def calibration(self, bins: int = 10, strategy: Strategy = "uniform") -> Calibration:
         """The predicted beside the observed share of positives, in bins of equal width or, by `"quantile"`, rows."""

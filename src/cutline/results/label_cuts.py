@@ -106,14 +106,17 @@ class LabelCuts(Points):
         resamples = self._resamples if resamples is None else resamples
         found = [cut.optimism(resamples, seed).tables() for cut in track(self._points, "Resampling")]
         tables = [
-            both or [TwoByTwo(0, cut.fp, cut.positives, cut.negatives)] * 2 for both, cut in zip(found, self._points)
+            both or [TwoByTwo(cut.tp * (cut.positives > cut.negatives), cut.fp, cut.positives, cut.negatives)] * 2
+            for both, cut in zip(found, self._points)
         ]
         value, in_part = (self._average_of(asked.of, asked.average, each) for each in zip(*tables))
         doubt = abs(value - in_part) / 2  # chosen by simulation
         low, high = np.clip(
             value - fixed.value + np.array([fixed.low - doubt, fixed.high + doubt]), *asked.bounds
         ).tolist()
-        unknown = [label for label, both in zip(self.labels, found) if not both]
+        unknown = [
+            label for (label, cut), both in zip(self.items(), found) if not both and cut.positives <= cut.negatives
+        ]
         notes = [f"Too few rows to tell, and taken to find nothing: label {listing(unknown)}."] if unknown else []
         return replace(fixed, value=value, low=low, high=high, method=METHOD).noting(*notes)
 

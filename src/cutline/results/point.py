@@ -29,7 +29,7 @@ from cutline.stats.costs import PricedRows
 from cutline.stats.count_metric import CountMetric
 from cutline.stats.counts import TwoByTwo
 from cutline.stats.keys import MetricLike
-from cutline.stats.thresholds import counts_at, read_threshold
+from cutline.stats.thresholds import counts_at, for_any_dtype, read_threshold
 
 if TYPE_CHECKING:
     import polars as pl
@@ -47,12 +47,14 @@ class Point(Counts[float]):
     evaluation: "Evaluation"
     threshold: float | None
     chosen_here = False  # whether these very rows chose the threshold
+    where = ""  # its floors are to hold, if not on all the rows together
 
     @lazy
     def rule(self) -> Rule:
         """The threshold, the direction and the positive class, without the sample."""
         on = Fingerprint.of(self.evaluation) if self.chosen_here else None
-        return self._bare_rule.chosen(on, self._saved_floors)
+        portable = for_any_dtype(self.threshold, self.evaluation.tally.score_type, self.evaluation.direction)
+        return replace(self._bare_rule, threshold=portable).chosen(on, self._saved_floors, bool(self.where))
 
     @property
     def _bare_rule(self) -> Rule:

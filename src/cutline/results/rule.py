@@ -44,16 +44,17 @@ class Rule(_Saved):
     direction: Direction
     pos_label: Any
     floors: tuple[str, ...] = field(default=(), init=False, compare=False, repr=False)  # such as "recall >= 0.9"
+    in_each_group: bool = field(default=False, init=False, compare=False, repr=False)  # where the floors are to hold
     chosen_on: Fingerprint | None = field(default=None, init=False, compare=False, repr=False)
 
     def __post_init__(self) -> None:
         check_direction(self.direction)
         vars(self)["threshold"] = read_threshold(self.threshold)
 
-    def chosen(self, on: Fingerprint | None, floors: Iterable[str] = ()) -> "Rule":
+    def chosen(self, on: Fingerprint | None, floors: Iterable[str] = (), in_each_group: bool = False) -> "Rule":
         """The same rule, knowing which rows chose it and what it was to meet."""
         rule = replace(self)
-        vars(rule).update(chosen_on=on, floors=tuple(floors))
+        vars(rule).update(chosen_on=on, floors=tuple(floors), in_each_group=in_each_group)
         return rule
 
     def predict(self, scores: object) -> np.ndarray[Any, np.dtype[np.bool_]]:
@@ -73,7 +74,8 @@ class Rule(_Saved):
                 raise InputError(f"the threshold {threshold!r} has more digits than a cut file holds.")
             threshold = float(threshold) if math.isfinite(threshold) else str(float(threshold))
         label = self.pos_label if isinstance(self.pos_label, str | int | float) else str(self.pos_label)
-        known = {"floors": self.floors, "chosen_on": self.chosen_on and self.chosen_on._asdict()}
+        known: dict[str, Any] = {"floors": self.floors, "chosen_on": self.chosen_on and self.chosen_on._asdict()}
+        known["in_each_group"] = self.in_each_group
         fields = {"threshold": threshold, "direction": self.direction, "pos_label": label}
         return fields | {key: value for key, value in known.items() if value}
 
@@ -208,4 +210,4 @@ def _read_rule(fields: object) -> Rule:
     if on is not None and not (isinstance(on, dict) and on.keys() >= {*Fingerprint._fields}):
         raise InputError("its chosen_on is not a fingerprint")
     chosen_on = None if on is None else Fingerprint(on["rows"], on["digest"])
-    return Rule(threshold, fields["direction"], label).chosen(chosen_on, floors)
+    return Rule(threshold, fields["direction"], label).chosen(chosen_on, floors, fields.get("in_each_group") is True)

@@ -46,6 +46,8 @@ def choose_zone(ev: "Evaluation", sensitivity: float, specificity: float, confid
         Goal.read("recall", {"specificity": specificity}, None, confidence),
     ]
     clear, flag = (choose_cut(ev, goal, Sharing(cuts=2)) for goal in goals)
+    if not flag.tp:  # then it is better to flag nobody
+        flag = choose_cut(ev, goals[1]._replace(objective=TwoByTwo.youden), Sharing(cuts=2))
     if clear.flagged <= flag.flagged:
         raise InputError(
             f"there is no grey zone: one cut meets both floors. Score {clear.condition} has sensitivity "

@@ -37,6 +37,7 @@ class OperatingPoint(RocMetric):
     """A metric, `of`, at the cut where a function of the counts, `held`, comes to a target."""
 
     method = "binomial-mixture"
+    needs = "finds its own cut from one score a row; to choose that cut, maximize one rate under a bound on the other"
     takes_stacks = True
     of: CountMetric
 
@@ -155,7 +156,7 @@ class AtRate(_Keyed):
 
 def _rows_to_see(rate: float) -> int:
     """About 3 / rate. With fewer, more than one sample in twenty has no row of a kind that is this rare."""
-    return math.ceil(math.log(0.05) / math.log1p(-rate))
+    return math.ceil(math.log(0.05) / math.log1p(-max(rate, 1e-300)))
 
 
 class RecallAtPrecision(_Keyed):

@@ -122,6 +122,19 @@ def gap_around(tally: Tally, threshold: Threshold) -> Gap:
     return Gap(flagged[-1] if flagged else None, unflagged[0] if unflagged else None)
 
 
+def for_any_dtype(threshold: Threshold, score_type: str, direction: Direction) -> Threshold:
+    """float32's 0.3 is 0.30000001 once widened, and 0.3 in a text file. This flags it either way."""
+    if score_type not in ("float16", "float32") or not isinstance(threshold, float):
+        return threshold
+    with np.errstate(over="ignore"):
+        narrow = np.dtype(score_type).type(threshold)
+    return (
+        (min if direction == "higher" else max)(threshold, float(str(narrow)))
+        if float(narrow) == threshold
+        else threshold
+    )
+
+
 def shortest(threshold: Threshold, unflagged: Threshold, score_type: str, direction: Direction) -> str:
     """An observed score, in the fewest digits from six at which it flags itself and not the score `unflagged`."""
     from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Context, Decimal

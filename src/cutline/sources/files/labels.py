@@ -10,6 +10,7 @@ import polars as pl
 from cutline.errors import InputError
 from cutline.inputs.coder import ClassCoder
 from cutline.inputs.matching import MISSING_WORDS, ClassIndex
+from cutline.inputs.two_classes import same_class
 from cutline.sources.files.limits import MOST_LABELS
 from cutline.sources.files.names import PADDING, natural_order, trim
 
@@ -32,6 +33,8 @@ def find_class(typed: object, classes: Sequence[str]) -> str:
     """The class that the user means by `typed`, under the rules that the file was read by; else `typed`, tidied."""
     text = tidy(str(typed))
     found = ClassIndex(classes, loosely=len(classes) <= 2)[text]
+    if found < 0 and len(classes) <= 2:  # a cut that was saved for True, on a file of 0 and 1
+        return next((label for label in classes if same_class(label, text)), text)
     return classes[found] if found >= 0 else text
 
 
