@@ -204,7 +204,7 @@ def test_rows_that_are_certain_and_wrong_are_named_in_a_mean_and_never_help_a_sc
     p = np.where(y & (rows < 200), 0.0, p)
     assert "at exactly 0" in cutline.evaluate_folds(y, p, rows % 5).estimate("calibration_slope").note
     model = SimpleNamespace(classes_=np.array([False, True]), predict_proba=lambda X: np.c_[1 - p, p])
-    assert cutline.scorer("calibration_slope")(model, rows[:, None], y) == -np.inf
+    assert cutline.scorer("calibration_slope")(model, rows[:, None], y) == -1  # its worst
 
 
 def test_a_label_with_one_negative_is_still_expected_to_be_found():
