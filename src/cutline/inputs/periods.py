@@ -21,9 +21,10 @@ _UNITS = {
     "quarter": ("q", "M", 3, 0),
     "year": ("y", "Y", 1, 0),
 }
-_YEAR_FIRST = re.compile(r"(\d{4})(?:[-/.] ?(\d\d?)[-/.] ?(\d\d?)|(\d\d)(\d\d))(?!\d)")
+_YEAR_FIRST = re.compile(r"(\d{4})(?:[-/.년年] ?(\d\d?)[-/.월月] ?(\d\d?)|(\d\d)(\d\d))(?!\d)")
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)[-/.] ?(\d{4})(?!\d)")
-LONGEST_DATE = len("2026. 12. 31.")
+_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
+_NAMED_MONTH = re.compile(rf"(?:(\d\d?)[-. ]+)?({'|'.join(_MONTHS)})[a-z]*[-. ]+(?:(\d\d?),? +)?(\d{{4}})(?!\d)")
 
 
 class Period(NamedTuple):
@@ -84,7 +85,7 @@ def _dates_alone(given: Any) -> object:
     if isinstance(series, nw.Series) and isinstance(series.dtype, nw.Datetime):
         return series.dt.replace_time_zone(None).to_native()
     if isinstance(series, nw.Series) and series.dtype == nw.String:
-        return series.str.strip_chars().str.head(LONGEST_DATE).to_native()
+        return series.str.strip_chars().str.replace(":.*", "").to_native()
     return given
 
 
@@ -123,6 +124,8 @@ def _day(text: str, day_first: bool) -> date | None:
     elif found := _YEAR_LAST.match(text):
         day, mark, month, year = found.groups()
         day, month = (day, month) if day_first or mark == "." else (month, day)
+    elif (found := _NAMED_MONTH.match(text.lower())) and bool(found[1]) != bool(found[3]):
+        day, month, year = found[1] or found[3], str(_MONTHS.index(found[2]) + 1), found[4]
     else:
         return None
     try:
