@@ -9,6 +9,7 @@ from cutline.cli.demo import demo
 from cutline.cli.options import as_command
 from cutline.cli.report import report
 from cutline.cli.threshold import threshold
+from cutline.cli.values import read_convention
 
 REPEATED = {
     "demo": "",
@@ -23,7 +24,7 @@ BOTH = "compare a.csv --label y --score up --score down"
 
 @pytest.mark.parametrize("function", [demo, report, threshold, compare, check])
 def test_a_second_value_is_refused_by_every_flag_that_takes_one(cli, function):
-    command = as_command(function)
+    command = as_command(function, read_convention)
     for flag in command.params:
         if flag.opts[0].startswith("--") and not flag.is_flag and flag.name not in REPEATED[command.name].split():
             one, other = getattr(flag.type, "choices", "12")

@@ -80,6 +80,13 @@ def test_no_output_has_another_level(cli, files, levels, command):
     assert levels <= {0.8}
 
 
+@pytest.mark.parametrize("command", DRAWN + OTHERS[:-1])
+def test_each_report_names_its_methods(cli, files, command):
+    assert re.search(r"Method:\*\* Intervals: .*(wilson|validated|newcombe)", cli(f"{command} --markdown").out)
+    printed = cli(command).out
+    assert "Intervals: " in printed or printed.count("\n") <= 24
+
+
 def test_the_level_moves_the_bounds_as_it_does_in_python(cli, preds):
     own = cutline.evaluate(preds["y"], preds["strong"]).estimate("auc", level=0.8)
     assert cli.json(f"report {ONE} --level 0.8")["auc"] == own.to_dict()

@@ -28,6 +28,7 @@ from cutline.cli.values import direction_of, one_each, read_number
 from cutline.errors import InputError, listing, option, plural
 from cutline.inputs.two_classes import same_class
 from cutline.intervals.convention import interval_title
+from cutline.render.methods import with_methods
 from cutline.render.model import Cell, Fact, Facts, Formatted, Grid, Paragraph, Report, Statistic, brief, unique
 from cutline.render.view import View
 from cutline.results.comparing import judged
@@ -203,6 +204,7 @@ class NoWorse(NamedTuple):
             pair,
             decision_facts(inputs, comparison.models, cuts),
             {name: _flagged(comparison.models[name], cut) for name, cut in cuts.items() if _is_cut(inputs, cut)},
+            method=pair.method,
         )
 
 
@@ -229,6 +231,7 @@ class Outcome(NamedTuple):
     facts: Sequence[Fact] = ()
     flagged: dict[str, float] | None = None  # by each model of a pair
     member: Any = None  # the group or label that it is of
+    method: str | None = None  # of the interval that is shown
 
     @property
     def word(self) -> str:
@@ -350,6 +353,8 @@ def judge(requirements: Sequence[Requirement], trial: Trial) -> "Checks":
         trial = trial._replace(cut=None)
     elif kind == "binary" and was_chosen_on(trial.whole, trial.cut):
         notes.append(CHOSEN_HERE)
+    if getattr(trial.cut, "floors", ()):
+        notes.append(f"The cut's own floors were not checked. {option('at')} alone checks those.")
     for does, useless in trial.useless() if all(each.passed for each in outcomes) else ():
         if all(each.bar.is_met_by(useless) for each in outcomes):
             skill = "auc>=0.7" if trial.cut is None and kind in ("binary", "multilabel") else "mcc>=0.3"
@@ -409,4 +414,5 @@ class Checks(Result):
         cuts = {"to review": cut.clear, "to flag": cut.flag} if isinstance(cut, ZoneRule) else {"": cut}
         facts = [result.fact, *(facts or decision_facts(inputs, dict.fromkeys(cuts, result), cuts))]
         grid = Grid(["", "Requirement", "Value"], rows, names=3)
-        return brief("Checks", grid, reasons, Paragraph(verdict), facts=facts, notes=self.notes)
+        report = brief("Checks", grid, reasons, Paragraph(verdict), facts=facts, notes=self.notes)
+        return with_methods(report, [each.method for each in outcomes])

@@ -16,7 +16,7 @@ from cutline.cli.options import Figures, Outputs
 from cutline.errors import InputError, option, suggestion
 from cutline.render.json import dumps
 from cutline.render.markdown import as_markdown
-from cutline.render.methods import estimates_in, paragraphs
+from cutline.render.methods import estimates_in, naming_methods, paragraphs
 from cutline.render.model import Block, Fact, Facts, Paragraph, Report, Section
 from cutline.render.text import as_text
 from cutline.render.view import View
@@ -29,6 +29,7 @@ from cutline.sources.output import TABLE_SUFFIXES, check_output, write_table, wr
 if TYPE_CHECKING:
     import polars as pl
 
+SCREEN_LINES = 24  # a report that fits is not pushed past it by the names of its methods
 _NOT_TABLES = ("html", "save")
 _DATA_SUFFIXES = (".csv", ".tsv", ".gz", ".jsonl", ".parquet", ".xlsx", ".xls", ".ods")
 
@@ -88,7 +89,7 @@ class Writer:
         """
         outputs, methods = self.outputs, []
         printed = result.fields(view) if outputs.json else result.report(view)
-        page = None if outputs.html is None else result.report(view._replace(page=True))
+        page = None if outputs.html is None else result.full_report(view._replace(page=True))
         if outputs.table is not None or outputs.methods:
             table = (result if tabled is None else tabled).tabulate(None, view)
             if outputs.methods:
@@ -120,8 +121,10 @@ class Writer:
         wrote = Facts([("Wrote", ", ".join(self.paths.values()))] if self.paths else [])
         report = report._replace(closing=[*closing, *map(Paragraph, methods), wrote])
         if self.outputs.markdown:
-            return as_markdown(report)
-        return as_text(report, partial(click.style, bold=True)) if _takes_bold() else as_text(report)
+            return as_markdown(naming_methods(report))
+        emphasis = partial(click.style, bold=True) if _takes_bold() else str
+        bare, named = (as_text(each, emphasis) for each in (report, naming_methods(report)))
+        return bare if bare.count("\n") < SCREEN_LINES <= named.count("\n") else named
 
     def _in_context(self, report: Report, facts: Sequence[Fact]) -> Report:
         """After what was read and how, and with the notes on reading among its own."""

@@ -23,8 +23,12 @@ def estimates_in(shown: object) -> Iterator[Estimate]:
 
 def naming_methods(report: Report) -> Report:
     """With the methods of its intervals at its foot, by the names that `method=` and the tables have for them."""
-    methods = unique([_method(one) for one in estimates_in(report) if not one.basis.is_difference])
-    return report._replace(details=[f"Intervals: {', '.join(methods)}.", *report.details]) if methods else report
+    return with_methods(report, [_method(one) for one in estimates_in(report) if not one.basis.is_difference])
+
+
+def with_methods(report: Report, methods: Sequence[str | None]) -> Report:
+    named = ", ".join(unique(methods))
+    return report._replace(details=[f"Intervals: {named}.", *report.details]) if named else report
 
 
 def paragraphs(estimates: Iterable[Estimate], procedure: Sequence[str] = ()) -> list[str]:

@@ -32,6 +32,12 @@ class Result(PickledOnHost):
         """What a person reads: on a screen, in a notebook, in Markdown, and with `view.page` in a browser."""
         return self.tabulate(None, view).report
 
+    def full_report(self, view: View) -> Report:
+        """The report, with the methods of its intervals at its foot."""
+        from cutline.render.methods import naming_methods
+
+        return naming_methods(self.report(view))
+
     def fields(self, view: View) -> Fields:
         """What a program reads as JSON."""
         return {"table": list(self.tabulate(None, view))}
@@ -75,12 +81,12 @@ class Result(PickledOnHost):
     def __repr__(self) -> str:
         from cutline.render.text import as_text
 
-        return as_text(self.report(View()))
+        return as_text(self.full_report(View()))
 
     def _repr_html_(self) -> str:
         from cutline.render.html.templating import for_notebook
 
-        return for_notebook(self.report(View()))
+        return for_notebook(self.full_report(View()))
 
     def to_html(self, path: str | os.PathLike[str] | None = None) -> str:
         """The report as one HTML page that works offline. It is written to `path` if one is given."""
@@ -89,7 +95,7 @@ class Result(PickledOnHost):
 
         if path is not None:
             check_output(path)
-        page = as_page(self.report(View(page=True)))
+        page = as_page(self.full_report(View(page=True)))
         if path is not None:
             write_text(path, page)
         return page
