@@ -165,8 +165,16 @@ def test_a_missing_interval_is_said():
     assert "0.143 [no interval]" in next(row for row in grid.texts if row[0] == "tiny 0")
 
 
-def test_alike_groups_are_not_blamed():
-    assert "No group is clearly weaker" in NAMED["groups"]().report(PAGE).finding
+@pytest.mark.parametrize(("fall", "said"), [(0.8, "most surely weak is 0"), (0.4, "among 200 that may be chance")])
+def test_the_last_of_many_groups_needs_more_evidence(fall, said):
+    by, y, scores = np.repeat(np.arange(200), 200), np.tile(Y[:200], 200), np.tile(SCORES[:200], 200)
+    found = cutline.evaluate_groups(y, scores - fall * y * (by == 0), by)
+    assert found[0].estimate().high < found.pooled.auc and said in found.report(PAGE).finding
+
+
+def test_bins_open_with_their_widest_gap():
+    ev = cutline.evaluate([1, 0, 1, 0], [0.25, 0.25, 0.75, 0.75], counts=[25, 75, 5, 5])
+    assert "from 0.5 to 1, whose 10 rows are given 75% and are 50% positive" in ev.calibration(2).report(PAGE).finding
 
 
 def many_classes():
@@ -181,7 +189,7 @@ def test_the_weakest_of_many_classes_is_shown_with_what_it_is_taken_for():
     cm = many_classes()
     assert 299 not in [cell.true for cell in cm.most_confused()]
     page = cm.report(PAGE)
-    assert "weakest class is 299" in page.finding and "80% of it is taken for 150" in page.finding
+    assert "weakest class is 299" in page.finding and "80% of it is taken for the class 150" in page.finding
     assert page.sections[0].blocks[1].texts[0] == ["299", "taken for 150", "4 of 5", "0.333"]
     assert page.sections[0].blocks[1].texts[1] == ["150", "299 is taken for it", "4 of 5", "0.714"]
     assert re.search(r"^299 +taken for 150 +4 of 5", repr(cm), re.M)

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
+import numpy as np
+
 from cutline.errors import InputError
-from cutline.formatting import count, number
+from cutline.formatting import count, number, percent
 from cutline.render.model import Cell, Grid, Report, Statistic, as_count, brief
 from cutline.render.view import View
 from cutline.results.counts import ends
@@ -40,4 +42,14 @@ class Calibration(Result, Bins):
             rows, *shares = (getattr(self, key)[index].item() for key in TITLES)
             return [self._name(index), as_count(rows), *(share if rows else "" for share in shares)]
 
-        return brief("Calibration", Grid(["Probability", *TITLES.values()], ends(len(self.rows), row, whole=20)))
+        report = brief("Calibration", Grid(["Probability", *TITLES.values()], ends(len(self.rows), row, whole=20)))
+        return report._replace(finding=self._finding() if view.page else "")
+
+    def _finding(self) -> str:
+        gaps = abs(self.predicted - self.observed)
+        widest, mean = int(np.nanargmax(gaps)), np.nansum(gaps * self.rows) / self.rows.sum()
+        return (
+            f"On average, a bin's probability is {number(mean)} away from its share of positives. The gap is widest "
+            f"from {self._name(widest)}, whose {count(self.rows[widest].item())} rows are given "
+            f"{percent(self.predicted[widest])} and are {percent(self.observed[widest])} positive."
+        )

@@ -164,5 +164,7 @@ class ClassGroups(Named[Whole]):
             return report
         (overall,) = self._estimates(self._whole, metrics[:1])
         weakest, said = self.weakest_group(metrics[0], overall.value)
-        finding = findings.sentences(f"all rows together have {findings.figure(metrics[0].title, overall)}", said)
+        finding = findings.sentences(
+            f"all rows together have {findings.figure(findings.spoken(metrics[0]), overall)}", said
+        )
         return report._replace(finding=finding, headlines=[*report.headlines[:3], *weakest])

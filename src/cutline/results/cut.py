@@ -31,7 +31,7 @@ from cutline.render.model import (
 from cutline.render.view import View
 from cutline.results import findings
 from cutline.results.counts import SHOWN, keyed, metric_of, reasons
-from cutline.results.explain import explain, spoken
+from cutline.results.explain import explain
 from cutline.results.point import Point
 from cutline.results.result import Fields
 from cutline.stats.count_metric import CountMetric
@@ -238,7 +238,7 @@ class Cut(Point):
     def called(self) -> str:
         floors = f" and {' and '.join(map(str, self.floors))}{self.where}" if self.floors else ""
         kind = "steady cut for" if self.steady else "cut with"
-        return f"the {kind} the {self.objective.best}est {spoken(self.objective)}{floors}"
+        return f"the {kind} the {self.objective.best}est {findings.spoken(self.objective)}{floors}"
 
     def on_new_data(self) -> TwoByTwo[float] | None:
         recall, fallout, precision = (self.expected(key).value for key in ("recall", "fallout", "precision"))

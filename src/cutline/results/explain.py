@@ -11,9 +11,9 @@ from cutline.counting.tally import Slice
 from cutline.errors import option
 from cutline.formatting import count, number, percent
 from cutline.intervals.steady import RESAMPLES
+from cutline.results.findings import spoken
 from cutline.stats.arithmetic import ratio
 from cutline.stats.costs import Cost, CostByRow
-from cutline.stats.count_metric import CountMetric
 from cutline.stats.counts import TwoByTwo
 
 if TYPE_CHECKING:
@@ -29,11 +29,6 @@ def explain(cut: "Cut") -> str:
     if cut.evaluation.tally.weighted:
         sentences.append("The counts are sums of sampling weights.")
     return " ".join(filter(None, sentences))
-
-
-def spoken(metric: CountMetric) -> str:
-    """Its title inside a sentence."""
-    return metric.title if metric is TwoByTwo.youden or not metric.title[1:].islower() else metric.title.lower()
 
 
 def _what_it_flags(cut: "Cut") -> str:

@@ -7,18 +7,24 @@ from cutline.errors import plural
 from cutline.formatting import Bounded, number, percent, quoted, with_bounds
 from cutline.render.model import Headline
 from cutline.stats.counts import TwoByTwo
+from cutline.stats.metric import Metric
 
 if TYPE_CHECKING:
     from cutline.results.counts import Counts
     from cutline.results.point import Point
 
-FEWEST_POSITIVES = 10  # among the cases of a sentence, or whole numbers would say too little
+FEWEST_OF_A_CLASS = 10  # among the cases of a sentence, or whole numbers would say too little
 CHANCE = 0.5
 BY_THESE_ROWS = "going by the rows that chose it, "
 
 
 def sentences(*said: str) -> str:
     return " ".join(f"{one[0].upper()}{one[1:]}." for one in said if one)
+
+
+def spoken(metric: Metric) -> str:
+    """Its title inside a sentence."""
+    return metric.title if metric is TwoByTwo.youden or not metric.title[1:].islower() else metric.title.lower()
 
 
 def figure(title: str, estimate: Bounded) -> str:
@@ -51,7 +57,8 @@ def of_cut(point: "Point", prevalence: float | None = None) -> str:
 
 def cases_for(prevalence: float) -> int:
     """1,000, or the power of ten above it in which the rarer class shows."""
-    return 10 ** max(3, math.ceil(math.log10(FEWEST_POSITIVES / min(prevalence, 1 - prevalence)) - 1e-9))
+    rarer = min(prevalence, 1 - prevalence)
+    return next((10**power for power in range(3, 9) if round(10**power * rarer) >= FEWEST_OF_A_CLASS), 10**9)
 
 
 def in_cases(
@@ -63,11 +70,10 @@ def in_cases(
     positives = round(cases * table.prevalence)
     among = f"{'new ' * new}{unit} like these" if prevalence is None else f"cases at {percent(prevalence)} prevalence"
     finds, raises = ("should find", "raise") if new else ("finds", "raises")
-    alarms = (cases - positives) * table.fallout
-    said = f"in {cases:,} {among}, {who} {finds} about {round(positives * table.recall):,} of the {positives:,} "
-    said += f"positives and {raises} " + (
-        plural(round(alarms), "false alarm") if round(alarms) else f"{'almost ' * bool(alarms)}no false alarms"
-    )
+    found, alarms = positives * table.recall, (cases - positives) * table.fallout
+    some = f"about {round(found):,}" if round(found) else f"{'almost ' * bool(found)}none"
+    false = plural(round(alarms), "false alarm") if round(alarms) else f"{'almost ' * bool(alarms)}no false alarms"
+    said = f"in {cases:,} {among}, {who} {finds} {some} of the {positives:,} positives and {raises} {false}"
     return f"{said}, so {percent(table.precision)} of those flagged are positive (PPV)" if table.flagged else said
 
 

@@ -18,7 +18,6 @@ from cutline.render.view import View
 from cutline.results import findings
 from cutline.results.collection import Collection
 from cutline.results.cut import APPARENT, Cut, Goal, choose_cut
-from cutline.results.explain import spoken
 from cutline.results.named import MOST_ON_A_SCREEN
 from cutline.results.point import Point
 from cutline.results.points import Points, stacked
@@ -204,6 +203,6 @@ class LabelCuts(Points):
         report = brief("A cut for each label", grid, facts=facts, notes=unique(notes))
         if not view.page:
             return report
-        mean = findings.figure(f"a mean {spoken(objective)} of", means["macro"])
+        mean = findings.figure(f"a mean {findings.spoken(objective)} of", means["macro"])
         said = f"with a cut for each of {self.counted}, new data should give {mean}"
         return report._replace(finding=findings.sentences(said, self.what_they_do()))

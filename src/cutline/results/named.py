@@ -14,7 +14,7 @@ from cutline.formatting import count, quoted
 from cutline.inputs.design import Design
 from cutline.inputs.labels import plain
 from cutline.inputs.matching import ClassIndex
-from cutline.intervals.convention import interval_title
+from cutline.intervals.convention import interval_title, reporting
 from cutline.intervals.interval import Estimate
 from cutline.objects import lazy
 from cutline.progress import track
@@ -22,7 +22,7 @@ from cutline.render import frames
 from cutline.render.model import Fact, Headline
 from cutline.render.series import MOST_INTERVALS, Forest, Trend, spread
 from cutline.render.view import View
-from cutline.results.findings import figure
+from cutline.results.findings import figure, spoken
 from cutline.results.result import Metrics, Result
 from cutline.results.table import COLUMNS
 from cutline.stats.keys import MetricLike
@@ -211,14 +211,15 @@ class Named(Result, Generic[Member]):
             (found,), name = self._member_estimates(index, [metric]), quoted(self.labels[index])
             if math.isnan(found.low):
                 break
-            clear = max(metric.merit(found.low), metric.merit(found.high)) < metric.merit(whole)
+            with reporting(1 - (1 - found.level) / len(self)):  # Bonferroni's, since some group is always last
+                (wide,) = self._member_estimates(index, [metric])
             size = count(self.support[index].item())
             size = f"a weight of {size}" if self.support.dtype.kind == "f" else f"{size} rows"
             headline = Headline(f"{metric.title} of the weakest group", found, f"{name}, with {size}")
-            said = f"{name}, with {figure(metric.title, found)}"
-            if clear:
+            said = f"{name}, with {figure(spoken(metric), found)}"
+            if max(metric.merit(wide.low), metric.merit(wide.high)) < metric.merit(whole):
                 return [headline], f"the group that is most surely weak is {said}"
-            return [headline], f"no group is clearly weaker, and the nearest to that is {said}"
+            return [headline], f"the group likeliest to be weak is {said}, but among {len(self):,} that may be chance"
         return [], "no group has enough rows to say which is weakest"
 
     def forest(self, metric: Metric, whole: float, whole_name: str) -> Forest:

@@ -123,7 +123,7 @@ class Points(CountsCollection[Point]):
         if not (table.positives and table.negatives):
             return ""
         who = f"flagging {conditions.pop()}" if len(conditions) == 1 else f"a cut for each {self.members.noun}"
-        unit = "cases" if self.evaluations.samples.disjoint else f"decisions on a {self.members.noun}"
+        unit = "cases" if self.evaluations.samples.disjoint else "decisions"
         return findings.BY_THESE_ROWS * bool(self._own_notes()) + findings.in_cases(table, who=who, unit=unit)
 
     def report(self, view: View) -> Report:

@@ -39,7 +39,7 @@ def weak_classes(cm: "Confusion", most: int) -> list[WeakClass]:
 
 def sentence(cm: "Confusion") -> str:
     for place, true, predicted, rows in weak_classes(cm, 1):
-        first, second = ("it" if one == place else quoted(cm.labels[one]) for one in (true, predicted))
+        first, second = ("it" if one == place else f"the class {quoted(cm.labels[one])}" for one in (true, predicted))
         said = f"the weakest class is {quoted(cm.labels[place])} ({figure('F1', cm.member(place).estimate('f1'))})"
         return f"{said}: {percent(rows / cm.support[true])} of {first} is taken for {second}"
     return ""
