@@ -248,3 +248,11 @@ def test_the_demo_reports_on_predictions_that_its_advice_can_use(cli):
     saved = pl.read_csv("demo.csv")
     auc = metrics.roc_auc_score(saved["diagnosis"] == "malignant", saved["logistic"])
     assert cli.json("demo")["auc"]["value"] == pytest.approx(auc)
+
+
+def test_a_page_is_named_for_its_column_or_else_its_file(cli):
+    cli.type("wide.csv", "y,p_a,p_b,p_c a,0.8,0.1,0.1 b,0.2,0.7,0.1 c,0.3,0.3,0.4")
+    cli.type("one.csv", "y,risk 0,0.1 1,0.7 0,0.8 1,0.9")
+    for file, name in (("wide.csv", "wide.csv"), ("one.csv", "risk")):
+        cli.text(f"report {file} --html page.html")
+        assert f"<title>{name}: " in Path("page.html").read_text("utf-8")

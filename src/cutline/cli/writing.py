@@ -131,6 +131,8 @@ class Writer:
         if (inputs := self.inputs) is None:
             return report._replace(facts=[*report.facts, *facts])
         read = [*(("Read", table.description) for table in inputs.tables), ("Columns", inputs.columns_said)]
+        if not report.subject and len(inputs.predictions) == 1:  # a model of several columns goes by its file
+            report = report._replace(subject=Path(next(iter(inputs.predictions[0].values())).table.name).name)
         return report._replace(facts=[*read, *report.facts, *facts], notes=[*inputs.notes, *report.notes])
 
     def _write_figure(self, result: Any, at: object, path: str) -> None:

@@ -141,7 +141,7 @@ class Cut(Point):
 
     @property
     def chosen_for(self) -> str:
-        goal = f"the {'highest' if self.objective.best == 'high' else 'lowest'} {self.objective.title}"
+        goal = f"the {'highest' if self.objective.best == 'high' else 'lowest'} {findings.spoken(self.objective)}"
         floors = f" with {' and '.join(map(str, self.floors))}{self.where}" * bool(self.floors)
         sure = f" at {percent(self.confidence)} confidence" if self.confidence else ""
         return goal + floors + sure + " (the median cut of bootstrap resamples)" * self.steady
@@ -236,9 +236,7 @@ class Cut(Point):
 
     @property
     def called(self) -> str:
-        floors = f" and {' and '.join(map(str, self.floors))}{self.where}" if self.floors else ""
-        kind = "steady cut for" if self.steady else "cut with"
-        return f"the {kind} the {self.objective.best}est {findings.spoken(self.objective)}{floors}"
+        return f"the cut for {self.chosen_for}"
 
     def on_new_data(self) -> TwoByTwo[float] | None:
         recall, fallout, precision = (self.expected(key).value for key in ("recall", "fallout", "precision"))
