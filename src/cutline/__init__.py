@@ -37,6 +37,7 @@ _HOMES = {
     "compare": "results.comparing",
     "confusion": "results.confusion",
     "cost": "stats.costs",
+    "demo": "sources.demo",
     "evaluate": "results.evaluation",
     "evaluate_folds": "results.folds",
     "evaluate_groups": "results.groups",
@@ -51,6 +52,7 @@ _HOMES = {
     "reporting": "intervals.convention",
     "sample_size": "results.planning",
     "scorer": "metrics.scoring",
+    "use_terms": "stats.terms",
 }
 __all__ = [*_HOMES]
 
@@ -94,12 +96,14 @@ if TYPE_CHECKING:
     from cutline.results.rule import load_cut as load_cut
     from cutline.results.table import ResultTable as ResultTable
     from cutline.results.zone import Zone as Zone
+    from cutline.sources.demo import demo as demo
     from cutline.sources.files import Form as Form
     from cutline.sources.files import open_table as open_table
     from cutline.stats.costs import cost as cost
     from cutline.stats.costs import net_benefit as net_benefit
     from cutline.stats.counts import fbeta as fbeta
     from cutline.stats.roc import partial_auc as partial_auc
+    from cutline.stats.terms import use_terms as use_terms
 else:
 
     def __getattr__(name: str) -> object:

@@ -7,7 +7,7 @@ import warnings
 import matplotlib
 import numpy as np
 import pytest
-from matplotlib import pyplot
+from matplotlib import font_manager, pyplot
 from matplotlib.backends.backend_pdf import PdfPages
 
 import cutline
@@ -125,8 +125,8 @@ def test_thinning_moves_the_line_by_less_than_a_pixel(kind, x, y):
 
 
 def test_plots_on_the_same_axes_share_a_legend(ev):
-    ax = ev.plot("roc", label="_old")
-    ev.plot("roc", label="$new$", ax=ax, lw=3)
+    ax = ev.plot("roc", label="_old", interval=False)
+    ev.plot("roc", label="$new$", ax=ax, lw=3, interval=False)
     draw_curve("roc", [0, 1], [0, 1], label="third", ax=ax)
     assert legend(ax) == [f"_old: AUC {ev.auc:.3f}", f"$new$: AUC {ev.auc:.3f}", "third", "Chance"]
     assert len({line.get_color() for line in ax.get_legend().legend_handles}) == 4
@@ -187,7 +187,16 @@ def test_letters_that_no_font_has_give_one_warning_and_no_boxes():
         ax = cutline.confusion([unknown, "a"], [unknown, "a"]).plot()
         saved(ax.figure)
     assert [str(one.message)[:21] for one in caught] == ["No installed font has"]
-    assert ticks(ax) == ["a", "<U+F5555>"]
+    assert ticks(ax) == ["a", "[1]"]
+
+
+def test_without_a_korean_font_the_figure_says_which_to_install(monkeypatch):
+    fonts = font_manager.fontManager
+    monkeypatch.setattr(fonts, "ttflist", [font for font in fonts.ttflist if font.name.startswith("DejaVu")])
+    with pytest.warns(UserWarning, match=r"\[1\] is 불량 부품, \[2\] is 정상. Install NanumGothic"):
+        ax = cutline.confusion(["정상 A", "불량 부품"], ["정상 A", "불량 부품"]).plot()
+    saved(ax.figure)
+    assert ticks(ax) == ["[1]", "[2] A"] and "fonts-nanum" in ax.figure.get_supxlabel()
 
 
 def test_shortened_names_stay_distinct():
@@ -205,7 +214,7 @@ def test_many_groups_name_the_best_and_the_worst():
     random = np.random.default_rng(0)
     y, by = np.arange(6000) % 2, np.arange(6000) // 40
     groups = cutline.evaluate_groups(y, random.normal(size=6000) + y * ((by == 7) * 9 - (by == 99) * 9), by)
-    best, _, worst, crowd, _ = legend(groups.plot("roc"))
+    best, _, worst, crowd, _ = legend(groups.plot("roc", interval=False))
     assert (best, worst, crowd) == ("7 (best): AUC 1.000", "99 (worst): AUC 0.000", "100 of 150 groups")
     assert groups.plot("intervals").get_yticklabels()[-1].get_text() == "99"
 

@@ -33,14 +33,16 @@ def test_each_row_agrees_with_its_declaration(metric):
     assert tuple(map(worked_out, row["range"].split(" to "))) == resolve_any(metric.name).bounds  # for two classes
     assert row["best"] == (metric.best or "")
     assert re.search("[가-힣]", row["korean"])
+    assert {resolve_any(term).name for term in row["korean"].split(", ")} == {metric.name}
     if isinstance(metric, CountMetric):
         written = worked_out(row["formula"], TP=26, FP=14, FN=15, TN=58, P=41, N=72, n=113)
         assert written == pytest.approx(cutline.Counts(tp=26, fp=14, fn=15, tn=58).value(metric))
 
 
-def test_every_decimal_in_the_tutorials_prose_was_printed_by_its_code():
+@pytest.mark.parametrize("name", ["tutorial.md", "tutorial.ko.md"])
+def test_every_decimal_in_the_tutorials_prose_was_printed_by_its_code(name):
     """The printed blocks themselves are checked with the other examples."""
-    page = (DOCS / "tutorial.md").read_text("utf-8")
+    page = (DOCS / name).read_text("utf-8")
     printed = re.findall(r"\d+\.\d+", "".join(re.findall(r"```text\n(.*?)```", page, re.S)))
     quoted = re.findall(r"\d+\.\d+", re.sub(r"```.*?```|`.*?`", "", page, flags=re.S))
     assert quoted and set(quoted) <= set(printed)

@@ -1,11 +1,8 @@
 """`cutline demo`."""
 
-from pathlib import Path
 from typing import Annotated
 
 from cutline.cli.options import Data, Outputs, flag
-
-PREDICTIONS = Path(__file__).with_name("breast_cancer.csv")
 
 ABOUT = (
     "Out-of-fold predictions of three models for 569 breast tumours, from Breast Cancer Wisconsin (Diagnostic): "
@@ -29,6 +26,7 @@ def demo(
     from cutline.cli.inputs import Model, open_inputs
     from cutline.render.characters import wrap
     from cutline.render.view import View
+    from cutline.sources.demo import PREDICTIONS
     from cutline.sources.output import write_whole
 
     data = Data(label="diagnosis", pos_label="malignant")

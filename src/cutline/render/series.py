@@ -12,6 +12,8 @@ from cutline.counting.tally import Whole
 from cutline.formatting import Bounded
 from cutline.objects import lazy
 from cutline.stats.counts import TwoByTwo, counts_of
+from cutline.stats.metric import Metric
+from cutline.stats.risks import expit, risks_by_class
 from cutline.stats.thresholds import Threshold, counts_at
 
 DETAIL = 16_000  # thresholds. With half as many, precision strays by two pixels where positives are rare
@@ -54,6 +56,7 @@ class Series:
         self.sample, self.tally, self.classes, self.cut = sample, sample.tally, classes, cut
         self.score_name = score_name  # of the scores' column, as the user wrote it
         self.style: dict[str, Any] = {}
+        self.known: dict[Metric, Bounded] = {}  # estimates from a table beside the plot, which the legend must match
 
     @lazy
     def coarse(self) -> Whole:
@@ -65,6 +68,12 @@ class Series:
     def curve(self) -> tuple[Array, TwoByTwo[Array]]:
         """Those thresholds, and the counts at each."""
         return self.coarse.whole.threshold, counts_of(self.coarse.whole)
+
+    @property
+    def reach(self) -> float:
+        """The probability below which lie nearly all the negatives, and nearly all the positives, however rare."""
+        positives, negatives = risks_by_class(self.tally)
+        return float(np.nanmax(expit(np.array([positives.below(0.95), negatives.below(0.995)]))))
 
     def at(self, thresholds: Sequence[Threshold]) -> TwoByTwo[Array]:
         tp, fp = counts_at(self.tally, thresholds)
@@ -94,6 +103,7 @@ class Forest(NamedTuple):
     estimates: Sequence[Bounded]
     axis: str
     line: float
+    beside: Sequence[tuple[str, Sequence[str]]] = ()  # columns under their headings, such as each one's rows
 
 
 class Trend(NamedTuple):

@@ -21,6 +21,7 @@ from cutline.results.result import Result, attributes
 from cutline.stats.counts import TwoByTwo
 from cutline.stats.keys import MetricLike
 from cutline.stats.probabilities import require_probabilities
+from cutline.stats.terms import worded
 from cutline.stats.thresholds import counts_at
 
 if TYPE_CHECKING:
@@ -126,7 +127,7 @@ class Band(Result):
 
 
 def _title(name: str) -> str:
-    return name.replace("fallout", "fall-out").replace("_", " ").capitalize()
+    return worded(name.replace("fallout", "fall-out").replace("_", " ").capitalize())
 
 
 def _read_places(given: Any, kind: Kind) -> Floats:

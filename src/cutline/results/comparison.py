@@ -30,7 +30,7 @@ from cutline.render.model import (
     unique,
     value_and_bounds,
 )
-from cutline.render.series import MOST_INTERVALS, Forest, Lineup
+from cutline.render.series import MOST_INTERVALS, Forest, Lineup, Series
 from cutline.render.view import View
 from cutline.results.counts import keyed
 from cutline.results.evaluation import Evaluation
@@ -274,14 +274,22 @@ class Comparison(Result):
         def lineup() -> Lineup:
             everybody = plural(len(self.models), self.noun)
             cuts = for_each(cut, self.ranking, "cut")
-            return Lineup(self.ranking, lambda place: self.models[self.ranking[place]].series(cuts[place]), everybody)
+
+            def series(place: int) -> Series:
+                one = self.models[name := self.ranking[place]].series(cuts[place])
+                one.known[self.metric] = self.estimates[name]
+                return one
+
+            return Lineup(self.ranking, series, everybody)
 
         def forest() -> Forest:
             pairs = self._shown_pairs
             axis = f"Difference in {self.metric.title}, with {formatting.percent(self.level)} interval"
-            return Forest("Differences", [(pair.a, pair.b) for pair in pairs], pairs, axis, 0)
+            p = "Adjusted p" if len(self.pairs) > 1 else "p", [formatting.p_value(pair.p_adjusted) for pair in pairs]
+            return Forest("Differences", [(pair.a, pair.b) for pair in pairs], pairs, axis, 0, [p])
 
-        return plot_several(kind, lineup if self._scored else None, forest, **options)
+        with reporting(self.level):
+            return plot_several(kind, lineup if self._scored else None, forest, **options)
 
     def table(self, metrics: Metrics = None, level: float | None = None) -> ResultTable:
         """Each model's estimate and each pair's test, at the comparison's level; or other `metrics` of each model."""

@@ -146,11 +146,8 @@ class Folds(Evaluations):
         """The mean curve, such as `"roc"`, with each fold faint behind it. Other plots are of the pooled rows."""
         from cutline.render.plots.mean_curves import plot_folds
 
-        def summary(metric: RankingMetric | None) -> str:
-            return f"Mean of {self.counted}" + ("" if metric is None else f": {self.estimate(metric):.3f}")
-
         folds = [self.member(index).series(cut) for index in range(len(self))]
-        return plot_folds(kind, folds, summary, self._forest, partial(self.pooled.series, cut), **options)
+        return plot_folds(kind, folds, self.estimate, self._forest, partial(self.pooled.series, cut), **options)
 
     @property
     def fact(self) -> Fact:

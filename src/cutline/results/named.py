@@ -230,7 +230,8 @@ class Named(Result, Generic[Member]):
             title = f"The worst {len(order)} of {self.counted}"
         estimates = [self._member_estimates(index, [metric])[0] for index in order]
         axis = f"{metric.title}, with {interval_title()}\n(dashed: {whole_name})"
-        return Forest(title, [(self.labels[index],) for index in order], estimates, axis, whole)
+        sizes = [(name, [*map(count, each)]) for name, each in self.size_columns(View(page=True), order).items()]
+        return Forest(title, [(self.labels[index],) for index in order], estimates, axis, whole, sizes)
 
     def trend(self, metrics: Sequence[Metric], title: str) -> Trend:
         places = spread(len(self), MOST_ON_A_PAGE)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from cutline.arrays import Values
 from cutline.stats.arithmetic import ratio
 from cutline.stats.metric import Best, Bounds, Declared, Metric
+from cutline.stats.terms import CLINICAL, is_clinical, worded
 
 if TYPE_CHECKING:
     from cutline.counting.samples import Sample
@@ -50,7 +51,10 @@ class CountMetric(Metric):
         difference_of: tuple[str, str] | None = None,
         default_threshold: float | None = None,
     ) -> None:
-        self.formula, self.title, self.name, self.__doc__ = formula, title, name, description or formula.__doc__
+        self.formula, self.name, self.__doc__ = formula, name, description or formula.__doc__
+        self.standard_title = title
+        if clinical_title:
+            CLINICAL[title.lower()] = clinical_title
         self.best, self.bounds, self.aliases, self.clinical_title = best, bounds, aliases, clinical_title
         self.chance = chance  # its value for random calls, where that is the same at every cut
         self.is_total = is_total  # whether it grows with the rows
@@ -65,9 +69,14 @@ class CountMetric(Metric):
         return self.bounds[1] if self.best == "low" else 0.0
 
     @property
+    def title(self) -> str:  # type: ignore[override]
+        return worded(self.standard_title) if self.clinical_title else self.standard_title
+
+    @property
     def both_titles(self) -> str:
-        """With the name that clinicians know."""
-        return f"{self.title} ({self.clinical_title})" if self.clinical_title else self.title
+        """With the word that clinicians have for it, unless that is its title already."""
+        has_another = self.clinical_title.isalpha() and not is_clinical()
+        return f"{self.title} ({self.clinical_title})" if has_another else self.title
 
     def __call__(self, counts: "TwoByTwo[Any]") -> Values:
         value = self.formula(counts.in_floats)

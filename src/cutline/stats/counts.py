@@ -65,14 +65,14 @@ class TwoByTwo(Generic[V]):
 
     tnr = specificity
 
-    @metric("Fall-out", best="low", within_classes=True)
+    @metric("Fall-out", clinical_title="1 - specificity", best="low", within_classes=True)
     def fallout(self: "TwoByTwo[Any]") -> Share:
         """Share of the actual negatives that were flagged."""
         return Share(self.fp, self.negatives)
 
     fpr = fall_out = fallout
 
-    @metric("Miss rate", best="low", within_classes=True)
+    @metric("Miss rate", clinical_title="1 - sensitivity", best="low", within_classes=True)
     def miss_rate(self: "TwoByTwo[Any]") -> Share:
         """Share of the actual positives that were missed."""
         return Share(self.fn, self.positives)
@@ -128,7 +128,7 @@ class TwoByTwo(Generic[V]):
         """Harmonic mean of precision and recall."""
         return _f_score(1, self)
 
-    f1_score = f1
+    f1_score = dice = f1
 
     @metric("Jaccard")
     def jaccard(self: "TwoByTwo[Any]") -> Share:
@@ -149,7 +149,7 @@ class TwoByTwo(Generic[V]):
 
     @metric("Youden's J", bounds=_SIGNED, chance=0, within_classes=True, difference_of=("recall", "fallout"))
     def youden(self: "TwoByTwo[Any]") -> Values:
-        """Recall minus fall-out: the height above the diagonal of the ROC plot."""
+        """Recall plus specificity, less one: the height above the diagonal of the ROC plot."""
         return ratio(self.tp * self.negatives - self.fp * self.positives, self.positives * self.negatives)
 
     j = youden_j = informedness = youden

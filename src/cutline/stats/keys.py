@@ -45,10 +45,14 @@ class Averaged(Metric):
         if average not in AVERAGES:
             raise InputError(f"average is {average!r}; choose 'macro', 'weighted', 'micro' or 'samples'.")
         self.of, self.average = of, average
-        self.name, self.title, self.__doc__ = f"{average}_{of.name}", f"{of.title}, {average} mean", of.description
+        self.name, self.__doc__ = f"{average}_{of.name}", of.__doc__
         self.name = f"support_{self.name}" if self.name == "weighted_kappa" else self.name  # which means another thing
         self.best, self.bounds, self.has_key = of.best, of.bounds, of.has_key
         self.ideal = of.ideal
+
+    @property
+    def title(self) -> str:  # type: ignore[override]
+        return f"{self.of.title}, {self.average} mean"
 
     def merit(self, values: Any) -> Any:
         return self.of.merit(values)
@@ -76,7 +80,11 @@ def resolve_any(given: str | Metric) -> Metric:
 
 
 def _parse(key: str) -> list[Metric]:
-    text = key.strip().lower()
+    text, known = key.strip().lower(), [*NAMED]
+    if not text.isascii():
+        from cutline.stats.korean import KEYS, in_english
+
+        text, known = in_english(text), [*KEYS, *NAMED]
     if found := NAMED.get(text) or NAMED.get(re.sub(r"[\s-]+", "_", text)):
         return found
     if re.fullmatch(r"weighted[_ -](cohen[_ -])?kappa", text):
@@ -92,7 +100,7 @@ def _parse(key: str) -> list[Metric]:
             if (parameter := as_number(text[start.end() :])) is None:
                 raise InputError(f"{key.strip()} takes a number, as in {example}.")
             return [make(parameter)]
-    raise InputError(f"there is no metric {key!r}. {suggestion(key, NAMED)}")
+    raise InputError(f"there is no metric {key!r}. {suggestion(key, known)}")
 
 
 def _at_a_rate(key: str) -> Metric:

@@ -3,6 +3,8 @@
 import math
 from typing import Any, ClassVar, Generic, Literal, Protocol, TypeVar, overload
 
+from cutline.stats.terms import worded
+
 Kind = TypeVar("Kind", bound="Metric")
 Value_co = TypeVar("Value_co", covariant=True)
 Best = Literal["high", "low"] | None
@@ -28,7 +30,8 @@ class Metric:
     @property
     def description(self) -> str:
         """A line that explains it to a reader."""
-        return (self.__doc__ or "").strip().partition("\n")[0]
+        line = (self.__doc__ or "").strip().partition("\n")[0]
+        return worded(line) if self.has_key else line
 
     @property
     def sign(self) -> int:

@@ -18,6 +18,7 @@ from cutline.stats.crossings import CLOSE, NEGATIVES, POSITIVES, ROWS, Axis, end
 from cutline.stats.metric import Bounds, Declared, shortest_number
 from cutline.stats.mixture import inverted, mixture, shares_around, slopes, trials
 from cutline.stats.ranking import Influence, OwnInterval, RocMetric, bessel_by_class, class_sizes
+from cutline.stats.terms import worded
 
 SECANT = 1.5  # the slope of the curve is taken over so many standard errors to either side
 USUAL_Z = 1.96  # a note on too few rows is for the level of 95%
@@ -96,9 +97,16 @@ class _Keyed(OperatingPoint):
     def __init__(self, of: CountMetric, given: CountMetric, at: float) -> None:
         self.of, self.given, self.at, self.best, self.bounds = of, given, at, of.best, of.bounds
         self.name = "@".join(one.name.replace("fallout", "fpr") for one in (of, given)) + f"={shortest_number(at)}"
-        self.where = f"{given.title.lower()} {shortest_number(at)}"
-        self.title = f"{of.title} at {self.where}"
-        self.__doc__ = f"{of.title} at the cut with {self.where}, which is found from these rows."
+        self._where = f"{given.standard_title.lower()} {shortest_number(at)}"
+        self.__doc__ = f"{of.standard_title} at the cut with {self._where}, which is found from these rows."
+
+    @property
+    def where(self) -> str:
+        return worded(self._where)
+
+    @property
+    def title(self) -> str:  # type: ignore[override]
+        return f"{self.of.title} at {self.where}"
 
 
 class AtRate(_Keyed):

@@ -46,7 +46,9 @@ def draw_calibration(
         require_probabilities(one.tally, "calibration")
     dress(ax, "Calibration", "Predicted probability", "Observed share of positives")
     earlier = [patch for patch in ax.patches if patch.get_gid() == _STRIPS]
-    right = max(min(1.05 * max(map(_reach, named or series)), 1.0) or 1.0, ax.get_xlim()[1] / 1.02 * bool(earlier))
+    right = max(
+        min(1.05 * max(one.reach for one in named or series), 1.0) or 1.0, ax.get_xlim()[1] / 1.02 * bool(earlier)
+    )
     top, colours = max(right, ax.get_ylim()[1] / 1.02 * bool(earlier)), []
     for one in series:
         if binned:
@@ -66,12 +68,6 @@ def draw_calibration(
     for one, colour in zip(named, colours):
         _draw_distribution(ax, one, colour, right, filled=len(named) == 1 and not earlier)
     legend(ax, "best")
-
-
-def _reach(one: Series) -> float:
-    """The probability below which lie nearly all the negatives, and nearly all the positives, however rare they are."""
-    positives, negatives = risks_by_class(one.tally)
-    return float(np.nanmax(expit(np.array([positives.below(0.95), negatives.below(0.995)]))))
 
 
 def _summary(one: Series) -> str:

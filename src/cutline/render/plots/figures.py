@@ -17,7 +17,7 @@ from cutline.errors import InputError, listing, suggestion
 from cutline.render.plots.calibration import draw_calibration
 from cutline.render.plots.canvas import TARGET, TEXT, axes_for, panels
 from cutline.render.plots.decision import draw_decision
-from cutline.render.plots.intervals import draw_forest
+from cutline.render.plots.intervals import draw_forest, room_beside
 from cutline.render.plots.lettering import legends_below, literal, short, short_names
 from cutline.render.plots.matrix import draw_counts
 from cutline.render.plots.rates import RATE_PLOTS
@@ -104,18 +104,20 @@ def plot_several(
     series = _lines(lineup(), style)
     if kind is not None:
         return draw(kind, series, ax, **options[kind])
-    figure, axes = panels(4, 2, scale=1.25) if heatmap else panels(3, 3)
+    third = trend() if trend else forest()
+    wider = room_beside(third) if isinstance(third, Forest) else 0
+    figure, axes = panels(4, 2, 1.25, wider) if heatmap else panels(3, 3, 1.1, wider)
     for name, panel in zip(options, axes):
         SHARED[name](panel, series, **options[name])
     if len(series) > MOST_IN_A_CORNER:
         legends_below(axes[:2])
-    if trend:
-        draw_trend(trend(), axes[2])
+    if isinstance(third, Forest):
+        draw_forest(third, axes[-1], has_room=True)
     else:
-        draw_forest(forest(), axes[2])
+        draw_trend(third, axes[-1])
     if heatmap:
         matrix = heatmap()
-        draw_counts(matrix, ax=axes[3], colorbar=False, include_values=len(matrix.labels) <= 12)
+        draw_counts(matrix, ax=axes[2], colorbar=False, include_values=len(matrix.labels) <= 12)
     return figure
 
 

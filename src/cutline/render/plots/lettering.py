@@ -1,11 +1,13 @@
 """Users' text in a plot: drawn literally, in a font that has its letters, at a length that fits."""
 
+import re
+import textwrap
 import unicodedata
 import warnings
 from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import Any
-from weakref import WeakSet
+from weakref import WeakKeyDictionary
 
 import matplotlib as mpl
 from matplotlib import font_manager
@@ -15,10 +17,11 @@ from matplotlib.text import Text
 from matplotlib.transforms import ScaledTranslation
 from rich.cells import cell_len
 
-from cutline.render.plots.canvas import SMALL, TARGET, labelled
+from cutline.render.plots.canvas import SMALL, TARGET, VERMILION, labelled
 
 LONGEST = 26  # columns; a Korean or Chinese letter takes two
-_WARNED: WeakSet[Any] = WeakSet()  # figures
+_STAND_INS: WeakKeyDictionary[Any, dict[str, str]] = WeakKeyDictionary()  # of each figure, by the words they replace
+_KOREAN_FONTS = "NanumGothic or Noto Sans KR (on Debian or Ubuntu: apt install fonts-nanum)"
 _PLAIN_FACES = ("Noto Sans", "Malgun Gothic", "Apple SD Gothic", "NanumGothic", "Sans", "Gothic")
 
 
@@ -57,24 +60,33 @@ def literal(texts: Iterable[Text]) -> list[str]:
     """Make these texts draw as they are written, whenever the figure is drawn. Returns what they now say."""
     texts = list(texts)
     families, missing = _fonts_for("".join(text.get_text() for text in texts))
-    spelled = {}
     if missing and TARGET.get() != "browser":  # a browser brings fonts of its own
-        spelled = {ord(letter): f"<U+{ord(letter):04X}>" for letter in missing}
-        _warn_once(texts[0].figure, missing)
+        _number_unreadable(texts, missing)
     for text in texts:
-        text.set(text=text.get_text().translate(spelled), fontfamily=families, parse_math=False, usetex=False)
+        text.set(fontfamily=families, parse_math=False, usetex=False)
     return [text.get_text() for text in texts]
 
 
-def _warn_once(figure: Any, missing: set[str]) -> None:
-    if figure not in _WARNED:
-        _WARNED.add(figure)
-        scripts = sorted({unicodedata.name(letter, "unusual").split()[0].title() for letter in missing})
-        warnings.warn(
-            f"No installed font has the {', '.join(scripts)} letters in these labels, so the plot shows their code "
-            f"points. Install one, such as Noto Sans CJK, and delete the font list in {mpl.get_cachedir()}.",
-            stacklevel=1,
-        )
+def _number_unreadable(texts: Sequence[Text], missing: set[str]) -> None:
+    """Words that no font has become [1], [2] and so on. The figure says what to install, and a warning lists them."""
+    figure: Any = texts[0].figure
+    stand_ins, letter = _STAND_INS.setdefault(figure, {}), f"[{re.escape(''.join(missing))}]"
+    known, words = len(stand_ins), re.compile(rf"{letter}([\s…]*{letter})*")
+
+    def number(found: re.Match[str]) -> str:
+        return stand_ins.setdefault(found[0].replace("\n", " "), f"[{len(stand_ins) + 1}]")
+
+    for text in texts:
+        text.set_text(words.sub(number, text.get_text()))
+    scripts = sorted({unicodedata.name(one, "unusual").split()[0].title().replace("Cjk", "CJK") for one in missing})
+    problem = f"No installed font has the {', '.join(scripts)} letters, so numbers in brackets stand for those words."
+    fix = f"Install {_KOREAN_FONTS if 'Hangul' in scripts else 'one that has, such as a font of the Noto family'}"
+    if not figure.get_supxlabel():
+        note = textwrap.fill(f"{problem} {fix}.", int(15 * figure.bbox.width / figure.dpi))
+        figure.supxlabel(note, fontsize=SMALL, color=VERMILION)
+    if new := [f"{stand_in} is {word}" for word, stand_in in stand_ins.items()][known:]:
+        then = f"delete the font list in {mpl.get_cachedir()}, and restart Python"
+        warnings.warn(f"{problem} {', '.join(new)}. {fix}, {then}.", stacklevel=1)
 
 
 def name_ticks(axis: Any, places: Sequence[int], names: Sequence[str], **style: Any) -> None:
@@ -84,7 +96,7 @@ def name_ticks(axis: Any, places: Sequence[int], names: Sequence[str], **style: 
 
 def legend(ax: Axes, place: str, **layout: Any) -> None:
     if handles := labelled(ax):
-        look = {"fontsize": SMALL, "framealpha": 0.85, "edgecolor": "none", "handlelength": 1.6, "labelspacing": 0.3}
+        look = {"fontsize": SMALL, "framealpha": 0.85, "edgecolor": "none", "handlelength": 2.4, "labelspacing": 0.3}
         drawn = ax.legend(handles, [" "] * len(handles), loc=place, **look | layout)  # type: ignore[call-overload]
         drawn.set_in_layout("bbox_to_anchor" in layout)
         for text, handle in zip(drawn.get_texts(), handles):
@@ -98,7 +110,8 @@ def legends_below(axes: Sequence[Axes]) -> None:
     for ax in axes:
         under_label = ax.transAxes + ScaledTranslation(0, -0.42, figure.dpi_scale_trans)
         legend(ax, "upper left", bbox_to_anchor=(0, 0), bbox_transform=under_label, borderpad=0)
-    figure.set_figheight(figure.get_figheight() + 0.16 * len(labelled(axes[0])))
+    lines = sum(1 + one.get_label().count("\n") for one in labelled(axes[0]))
+    figure.set_figheight(figure.get_figheight() + 0.16 * lines)
 
 
 def _fonts_for(text: str) -> tuple[list[str], set[str]]:

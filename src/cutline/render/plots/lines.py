@@ -6,15 +6,17 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.cbook import normalize_kwargs
 from matplotlib.lines import Line2D
+from rich.cells import cell_len
 
-from cutline.formatting import percent
+from cutline.formatting import Bounded, bounds, percent, value
 from cutline.intervals.bands import Limits
 from cutline.intervals.convention import read_level
 from cutline.intervals.interval import check_level
-from cutline.render.plots.canvas import GREY, ink, next_colour
+from cutline.render.plots.canvas import GREY, ink, next_look
 from cutline.render.series import Series
 
 CROWD = "#b9c0c7"
+WIDEST_ENTRY = 43  # columns
 
 
 def draw_series(ax: Axes, one: Series, x: Any, y: Any, summary: str = "", **style: Any) -> Line2D:
@@ -22,7 +24,18 @@ def draw_series(ax: Axes, one: Series, x: Any, y: Any, summary: str = "", **styl
     if one.crowd:
         faint: Any = {"color": CROWD, "linewidth": 0.6, "alpha": 0.6, "zorder": 1.2, "marker": ""}
         return ax.plot(x, y, label=one.name, **style | faint)[0]
-    return draw_line(ax, x, y, ": ".join(filter(None, [one.name, summary])) or None, **style | one.style)
+    return draw_line(ax, x, y, entry(one.name, summary), **style | one.style)
+
+
+def entry(name: str | None, summary: str) -> str | None:
+    """A line of the legend, or two where one would be wider than the plot."""
+    return (":\n" if cell_len(f"{name}{summary}") > WIDEST_ENTRY else ": ").join(filter(None, [name, summary])) or None
+
+
+def with_interval(estimate: Bounded) -> str:
+    """With the level, since a figure has no footnote to give it."""
+    low, _, high = bounds(estimate).strip("[]").partition(", ")
+    return value(estimate) + f" ({percent(estimate.level)} CI {low}–{high})" * bool(low)
 
 
 def mark_cut(ax: Axes, one: Series, x: float, y: float, line: Line2D) -> None:
@@ -54,5 +67,5 @@ def draw_band(ax: Axes, one: Series, limits: Limits, line: Line2D, level: float)
 
 
 def draw_line(ax: Axes, x: Any, y: Any, label: str | None, **style: Any) -> Line2D:
-    look: Any = {"color": next_colour(ax), "linewidth": 1.6} | normalize_kwargs(style, Line2D)
+    look: Any = next_look(ax) | {"linewidth": 1.6} | normalize_kwargs(style, Line2D)
     return ax.plot(x, y, label=label, **look)[0]

@@ -1,5 +1,6 @@
 """Plots of one rate against another: ROC, precision-recall, gain, lift and DET."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -12,19 +13,24 @@ from matplotlib.ticker import NullLocator
 from cutline.arrays import Array
 from cutline.formatting import number
 from cutline.intervals.bands import rate_band
+from cutline.intervals.calibration import ranking_measure
+from cutline.intervals.convention import read_level
+from cutline.intervals.measure import estimate
 from cutline.render.plots.canvas import axes_for, dress, reference, say
 from cutline.render.plots.lettering import legend
-from cutline.render.plots.lines import band_level, draw_band, draw_line, draw_series, mark_cut
+from cutline.render.plots.lines import band_level, draw_band, draw_line, draw_series, mark_cut, with_interval
 from cutline.render.series import Series
 from cutline.stats.count_metric import CountMetric
 from cutline.stats.counts import TwoByTwo
 from cutline.stats.keys import resolve
 from cutline.stats.ranking import RankingMetric
+from cutline.stats.terms import is_clinical
 
 UNIT = (-0.02, 1.02)  # so that a line along an edge is not hidden by the frame
 BAND_POINTS = 36  # of each of two kinds
 DET_TICKS = (0.001, 0.01, 0.05, 0.2, 0.5, 0.8, 0.95, 0.99)
 DET_RANGE = (0.0005, 0.995)
+GLOSS = r" \(\w+ positive rate\)"  # which the clinical terms do without
 
 
 @dataclass(frozen=True)
@@ -45,15 +51,16 @@ class RatePlot:
         return getattr(counts, self.x), getattr(counts, self.y)
 
     def frame(self, ax: Axes) -> None:
-        dress(ax, self.title, self.x_label, self.y_label)
+        labels = (re.sub(GLOSS, "", label) if is_clinical() else label for label in (self.x_label, self.y_label))
+        dress(ax, self.title, *labels)
         ax.set(xlim=UNIT, ylim=UNIT)
 
     def __call__(self, ax: Axes, series: Sequence[Series]) -> None:
         self._finish(ax, self._draw_all(ax, series))
 
-    def _draw_all(self, ax: Axes, series: Sequence[Series]) -> list[tuple[Series, Line2D]]:
+    def _draw_all(self, ax: Axes, series: Sequence[Series], interval: bool = True) -> list[tuple[Series, Line2D]]:
         self.frame(ax)
-        return [(one, line) for one in series if (line := self._draw(ax, one))]
+        return [(one, line) for one in series if (line := self._draw(ax, one, interval))]
 
     def _finish(self, ax: Axes, drawn: list[tuple[Series, Line2D]]) -> None:
         levels = [self.chance(one.tally.prevalence) for one, _ in drawn]
@@ -68,7 +75,7 @@ class RatePlot:
             reference(ax, (), (), "Chance")
         legend(ax, self.corner)
 
-    def _draw(self, ax: Axes, one: Series) -> Line2D | None:
+    def _draw(self, ax: Axes, one: Series, interval: bool) -> Line2D | None:
         x, y = self.place(one.curve[1])
         if not np.isfinite(x + y).any():
             if one.name and not one.crowd:
@@ -76,20 +83,27 @@ class RatePlot:
             return None
         nobody = self.place(TwoByTwo(0, 0, one.tally.positives, one.tally.negatives))
         x, y = np.append(nobody[0], x), np.append(nobody[1] if np.isfinite(nobody[1]) else y[0], y)
-        summary = (
-            f"{self.summary[0]} {number(resolve(self.summary[1], RankingMetric).value(one.tally))}"
-            if self.summary and not one.crowd
-            else ""
-        )
-        line = draw_series(ax, one, x, y, summary, drawstyle=self.drawstyle)
+        line = draw_series(ax, one, x, y, self._summary(one, interval), drawstyle=self.drawstyle)
         if one.cut is not None:
             mark_cut(ax, one, *self.place(one.cut.counts), line)
         return line
 
+    def _summary(self, one: Series, interval: bool) -> str:
+        if not self.summary or one.crowd:
+            return ""
+        word, metric = self.summary[0], resolve(self.summary[1], RankingMetric)
+        value = metric.value(one.tally)
+        if not interval:
+            return f"{word} {number(value)}"
+        found = one.known.get(metric) or estimate(ranking_measure(one.sample, metric, value), read_level())
+        return f"{word} {with_interval(found)}"
+
 
 class BandPlot(RatePlot):
-    def __call__(self, ax: Axes, series: Sequence[Series], *, band: bool | float = False) -> None:
-        level, drawn = band_level(band), self._draw_all(ax, series)
+    def __call__(
+        self, ax: Axes, series: Sequence[Series], *, band: bool | float = False, interval: bool = True
+    ) -> None:
+        level, drawn = band_level(band), self._draw_all(ax, series, interval)
         of, given = (resolve(name, CountMetric) for name in (self.y, self.x))
         for one, line in drawn:
             if level and not one.crowd:

@@ -18,7 +18,7 @@ from cutline.stats.counts import TwoByTwo
 FILLED = 0.85  # of the height; the rest is for the legend, since these plots leave no corner free
 FEW_SCORES = 20
 # The dashes keep the lines apart in grey print.
-TRADED = {"recall": (BLUE, "-"), "fallout": (VERMILION, "--"), "precision": (GREEN, "-."), "f1": (PURPLE, "-")}
+TRADED = {"recall": (BLUE, "-"), "fallout": (VERMILION, "--"), "precision": (GREEN, "-."), "f1": (PURPLE, ":")}
 
 
 def draw_tradeoff(ax: Axes, one: Series) -> None:
@@ -27,7 +27,7 @@ def draw_tradeoff(ax: Axes, one: Series) -> None:
     places = axis.place(thresholds.tolist())
     dots = {"marker": "o" if len(places) <= FEW_SCORES else "", "markersize": 3.5}  # which end of a step counts
     for name, (colour, dashes) in TRADED.items():
-        look: Any = {"color": colour, "linestyle": dashes, "linewidth": 1.1 if name == "f1" else 1.5} | dots | one.style
+        look: Any = {"color": colour, "linestyle": dashes, "linewidth": 1.5} | dots | one.style
         ax.plot(places, getattr(counts, name), drawstyle="steps-post", label=getattr(TwoByTwo, name).title, **look)
     ax.set_yticks(np.linspace(0, 1, 6))
     _finish(ax, axis, one, "Threshold", (axis.low, axis.high), (0, 1))
@@ -75,7 +75,8 @@ def _finish(ax: Axes, axis: ScoreAxis, one: Series, noun: str, x: tuple[float, f
         ax.axvline(axis.place([one.cut.shown])[0], ymax=FILLED, color=ink(), linewidth=1, zorder=3, label=one.cut.name)
     names = [handle.get_label() for handle in labelled(ax)]
     columns = len(names) if cell_len("      ".join(names)) <= 44 else -(-len(names) // 2)
-    legend(ax, "upper center", ncols=columns, borderaxespad=0, columnspacing=0.8, handletextpad=0.4, framealpha=1)
+    tight = {"handlelength": 1.8, "borderaxespad": 0, "columnspacing": 0.8, "handletextpad": 0.4}
+    legend(ax, "upper center", ncols=columns, framealpha=1, **tight)
 
 
 def _unsigned_percent(share: float, _: object) -> str:

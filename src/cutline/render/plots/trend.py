@@ -7,11 +7,12 @@ from matplotlib import dates
 from matplotlib.axes import Axes
 
 from cutline.intervals.convention import interval_title
-from cutline.render.plots.canvas import axes_for, dress, next_colour
+from cutline.render.plots.canvas import axes_for, dress, next_look
 from cutline.render.plots.lettering import legend, literal, name_ticks, short_names
 from cutline.render.series import Trend
 
 MOST_MARKED, MOST_TICKS = 60, 6
+MARKERS = "os^D"
 
 
 def draw_trend(trend: Trend, ax: Axes | None) -> Axes:
@@ -24,9 +25,9 @@ def draw_trend(trend: Trend, ax: Axes | None) -> Axes:
     for place, (name, estimates) in enumerate(trend.lines.items()):
         at = x + apart * (place - (len(trend.lines) - 1) / 2)
         values, lows, highs = zip(*((one.value, one.low, one.high) for one in estimates))
-        colour, marker = next_colour(ax), "o" if len(labels) <= MOST_MARKED else ""
-        ax.plot(at, values, color=colour, marker=marker, markersize=3.5, linewidth=1.4, label=name)
-        ax.vlines(at, lows, highs, color=colour, alpha=0.45, linewidth=1.2)
+        look, marker = next_look(ax), MARKERS[place % len(MARKERS)] if len(labels) <= MOST_MARKED else ""
+        ax.plot(at, values, marker=marker, markersize=3.5, linewidth=1.4, label=name, **look)
+        ax.vlines(at, lows, highs, color=look["color"], alpha=0.45, linewidth=1.2)
     if dated:
         ax.xaxis.set_major_locator(locator := dates.AutoDateLocator(minticks=3, maxticks=MOST_TICKS))
         ax.xaxis.set_major_formatter(dates.ConciseDateFormatter(locator))
