@@ -34,7 +34,7 @@ def photograph_report() -> None:
         "report demo.csv --pos-label malignant --score logistic --html report.html",
     ):
         subprocess.run([*cutline, *arguments.split()], check=True, stdout=subprocess.DEVNULL)
-    with runpy.run_path(str(ROOT / "tests" / "chromium.py"))["chromium"]() as browser:
+    with runpy.run_path(str(ROOT / "tests" / "browsers.py"))["launched"]("chromium") as browser:
         page = browser.new_page(viewport={"width": 1100, "height": 800})
         page.goto(Path("report.html").resolve().as_uri())
         box = page.locator(".explorer").bounding_box()

@@ -1,8 +1,12 @@
 import matplotlib
 import numpy as np
 import pytest
+from browsers import PROGRAMS, executable, launched
 
 import cutline
+from cutline.render.html.page import as_page
+from cutline.render.view import View
+from cutline.sources.output import write_text
 
 matplotlib.use("Agg")
 RANDOM = np.random.default_rng(0)
@@ -64,6 +68,37 @@ def results_named():
         }
 
     return make
+
+
+@pytest.fixture(scope="module", params=PROGRAMS)
+def browser(request):
+    pytest.importorskip("playwright")
+    if executable(request.param) is None:
+        pytest.skip(f"there is no {request.param} on the PATH")
+    with launched(request.param) as running:
+        yield running
+
+
+@pytest.fixture
+def visit(browser, tmp_path):
+    """Opens a result's report, or a file, and afterwards checks that it complained of nothing and asked for nothing."""
+    pages, troubles, path = [], [], tmp_path / "report.html"
+
+    def open_report(result=None, width=1280, source="preds.csv", at=None, prevalence=None, **options):
+        if result is not None:
+            report = result.report(View(page=True, at=at, prevalence=prevalence))
+            write_text(path, as_page(report._replace(facts=[("Read", source), *report.facts])))
+        pages.append(page := browser.new_page(viewport={"width": width, "height": 800}, **options))
+        page.on("console", lambda message: troubles.append(message.text))
+        page.on("pageerror", lambda error: troubles.append(error))
+        page.on("request", lambda one: one.url.startswith((path.as_uri(), "data:")) or troubles.append(one.url))
+        page.goto(path.as_uri())
+        return page
+
+    yield open_report
+    for page in pages:
+        page.close()
+    assert troubles == []
 
 
 @pytest.fixture(autouse=True)

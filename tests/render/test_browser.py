@@ -1,121 +1,81 @@
-"""The report in a real browser."""
+"""The page and its tables in real browsers, and on paper."""
 
 import io
+import re
+import shutil
+import subprocess
 
 import numpy as np
 import pytest
-from chromium import EXECUTABLE, chromium
+from browsers import ONLY_CHROMIUM
 from PIL import Image
 
 import cutline
-from cutline import formatting
-from cutline.render.html.page import as_page
-from cutline.render.view import View
-from cutline.sources.output import write_text
 
 MARKUP = ["</script><script>window.ran=1</script>", "<img src=x onerror='window.ran=1'>", '"{{7*7}}" $x_$ & \x1b[31m']
 KINDS = ["evaluation", "cut", "confusion", "multiclass", "multilabel", "groups", "comparison"]
 
 
-@pytest.fixture(scope="module")
-def browser():
-    pytest.importorskip("playwright")
-    if EXECUTABLE is None:
-        pytest.skip("there is no Chromium on the PATH")
-    with chromium() as launched:
-        yield launched
+def groups(count):
+    random = np.random.default_rng(0)
+    y, by = np.arange(20 * count) % 2, np.arange(20 * count) // 20
+    return cutline.evaluate_groups(y, random.random(len(y)) + y / 3, [f"Ward {one} 병동" for one in by])
 
 
-@pytest.fixture
-def visit(browser, tmp_path):
-    """Opens a result's report, and afterwards checks that it complained of nothing and asked for nothing."""
-    pages, troubles, path = [], [], tmp_path / "report.html"
-
-    def open_report(result, width=1200, scripts=True, at=None, source="preds.csv"):
-        report = result.report(View(page=True, at=at))
-        write_text(path, as_page(report._replace(facts=[("Read", source), *report.facts])))
-        pages.append(page := browser.new_page(viewport={"width": width, "height": 900}, java_script_enabled=scripts))
-        page.on("console", lambda message: troubles.append(message.text))
-        page.on("pageerror", troubles.append)
-        page.on("request", lambda one: one.url.startswith((path.as_uri(), "data:")) or troubles.append(one.url))
-        page.goto(path.as_uri())
-        return page
-
-    yield open_report
-    for page in pages:
-        page.close()
-    assert troubles == []
+def names_on(page):
+    return page.locator(".sortable tbody th:visible").all_inner_texts()
 
 
-def check_shows(page, point):
-    assert [int(page.inner_text(f"#{cell}")) for cell in ("tp", "fp", "fn", "tn")] == [
-        point.tp,
-        point.fp,
-        point.fn,
-        point.tn,
-    ]
-    assert f"finds {point.tp} of {point.positives}, with {point.fp} false alarm" in page.inner_text("#sentence")
-    for row in page.locator("#metrics tr").all_inner_texts():
-        title, *shown = row.split("\t")
-        estimate = point.estimate(title.split(" (")[0].replace("'s", ""))
-        assert shown == [formatting.value(estimate), formatting.bounds(estimate)]
+def printed(page):
+    """The text of each sheet of A4."""
+    if shutil.which("pdftotext") is None:
+        pytest.skip("there is no pdftotext on the PATH")
+    text = subprocess.run(["pdftotext", "-layout", "-", "-"], input=page.pdf(format="A4"), capture_output=True).stdout
+    return text.decode().split("\f")
 
 
-@pytest.mark.parametrize("direction", ["higher", "lower"])
-def test_the_keyboard_moves_every_number(visit, direction):
-    y, scores = [0, 0, 1, 0, 1, 0, 1, 1], [1.5, 2, 2, 3.25, 4, 5, 6, 7]
-    ev = cutline.evaluate(y, scores, direction=direction)
-    page = visit(ev)
-    check_shows(page, ev.best_threshold())
-    page.keyboard.press("Tab")
-    page.keyboard.press("Home")
-    distinct = sorted(set(scores))
-    for threshold in [*distinct, None] if direction == "higher" else [None, *distinct]:
-        check_shows(page, ev.at(threshold))
-        page.keyboard.press("ArrowRight")
-
-
-def test_buttons_jump_to_the_named_cuts_and_the_marks_follow(visit, ev):
-    page = visit(ev, at=0.9)
-    check_shows(page, ev.at(0.9))
-    before = [mark.bounding_box() for mark in page.locator(".mark").all()]
-    page.get_by_role("button", name="Best F1").click()
-    check_shows(page, ev.best_threshold("f1"))
-    assert "Best F1" in "".join(page.locator("[aria-pressed=true]").all_inner_texts())
-    after = [mark.bounding_box() for mark in page.locator(".mark").all()]
-    assert len(after) == 4 and all(old["x"] != new["x"] for old, new in zip(before, after))
-
-
-@pytest.mark.parametrize("width", [390, 1200])
-def test_the_dots_lie_on_their_curves(visit, ev, width):
-    page = visit(ev, width)
-    for name in ("roc", "pr"):
-        (dot := page.locator(f".{name} .mark")).evaluate("dot => dot.style.cssText += 'background: none; border: 0'")
-        pixels = np.array(Image.open(io.BytesIO(dot.screenshot())).convert("RGB"), int)[4:-4, 4:-4]
-        assert (pixels[..., 2] - pixels[..., 0]).max() > 100  # the curve's blue
-
-
-def test_without_scripts_the_page_shows_its_first_cut(visit, ev):
-    check_shows(visit(ev, scripts=False), ev.best_threshold())
-
-
-def test_a_table_sorts_by_number_with_undefined_last(visit):
-    y, scores = [0, 1] * 1100, np.tile([0.2, 0.8], 1100)
-    by = np.array(["c10"] * 2000 + ["c9"] * 198 + ["c2", "c1"])
-    scores[2000:] = 1 - scores[2000:]
-    page = visit(cutline.evaluate_groups(y, scores, by))
+def test_a_table_sorts_by_unrounded_value_with_undefined_last(visit):
+    sizes = {"c10": 101, "c9": 100, "c30": 102}  # one pair in each is out of order, so each AUC shows as 0.9999
+    y = [label for size in sizes.values() for label in (*[0] * (size - 1), 1, 0, *[1] * (size - 1))] + [0, 1]
+    by = [name for name, size in sizes.items() for _ in range(2 * size)] + ["c2", "c1"]
+    page = visit(cutline.evaluate_groups(y, np.arange(len(y)), by))
 
     def sorted_by(name):
         page.get_by_role("button", name=name).click()
-        return page.locator(".sortable tbody th").all_inner_texts()
+        return names_on(page)
 
-    assert sorted_by("Group") == ["c1", "c2", "c9", "c10"]
-    assert sorted_by("Rows")[2:] == ["c9", "c10"]
-    assert sorted_by("AUC")[:2] == ["c9", "c10"]
-    assert sorted_by("AUC")[:2] == ["c10", "c9"]
+    assert sorted_by("Group") == ["c1", "c2", "c9", "c10", "c30"]
+    assert sorted_by("AUC")[:3] == ["c9", "c10", "c30"]
+    assert sorted_by("AUC")[:3] == ["c30", "c10", "c9"]
+    assert sorted_by("Rows")[2:] == ["c9", "c10", "c30"]
 
 
-@pytest.mark.parametrize("kind", KINDS)
+def test_forty_rows_all_show_and_their_names_stay_on_a_phone(visit):
+    page = visit(groups(40), width=375, at=0.6)
+    table, box = page.locator(".sortable").last, page.locator(".scroll:has(.sortable)").last
+    last, totals = (table.locator(part).bounding_box() for part in ("tbody tr:last-child", "tfoot"))
+    assert table.locator("tbody th:visible").count() == 40 and last["y"] + last["height"] <= totals["y"] + 0.1
+    assert box.evaluate("box => box.scrollHeight === box.clientHeight && box.scrollWidth > box.clientWidth")
+    box.evaluate("box => box.scrollLeft = 1000")
+    assert table.locator("tbody th").first.bounding_box()["x"] == pytest.approx(box.bounding_box()["x"], abs=1)
+
+
+def test_hundreds_of_rows_fold_and_can_be_filtered(visit):
+    page = visit(groups(120))
+    assert len(names_on(page)) == 25
+    page.get_by_role("searchbox").fill("WARD 11")
+    assert sorted(names_on(page)) == sorted(f"Ward {one} 병동" for one in (11, *range(110, 120)))
+    assert page.inner_text(".filter output").startswith("11 of 120 rows")
+    page.get_by_role("searchbox").fill("병동")
+    page.get_by_role("button", name="Group").click()
+    assert names_on(page) == [f"Ward {one} 병동" for one in range(25)]
+    page.get_by_role("button", name="Show the other 95 rows").click()
+    assert len(names_on(page)) == 120
+
+
+@pytest.mark.parametrize(
+    ("browser", "kind"), [*(("chromium", kind) for kind in KINDS), ("firefox", "cut")], indirect=["browser"]
+)
 def test_markup_in_names_stays_text_and_fits_a_phone(visit, results_named, kind):
     page = visit(results_named(MARKUP)[kind], width=360, source=MARKUP[1] + "\udc80")
     assert page.evaluate("window.ran") is None
@@ -123,10 +83,39 @@ def test_markup_in_names_stays_text_and_fits_a_phone(visit, results_named, kind)
     text = page.inner_text("body")
     assert MARKUP[0] in text and MARKUP[1] in text and "\x1b" not in text
     assert page.evaluate("document.images.length && [...document.images].every(image => image.naturalWidth)")
-    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    assert page.evaluate("document.documentElement.scrollWidth <= document.documentElement.clientWidth")
+    assert page.evaluate("innerWidth") == 360
 
 
+@ONLY_CHROMIUM
+def test_dark_mode_darkens_the_page_and_its_plots_alike(visit, ev):
+    page = visit(ev, color_scheme="dark")
+    whole = np.array(Image.open(io.BytesIO(page.screenshot())).convert("L"))
+    plot = np.array(Image.open(io.BytesIO(page.locator(".roc img").screenshot())).convert("L"))
+    assert np.median(whole) < 40 and abs(np.median(plot) - np.median(whole)) <= 1 and plot.max() > 180
+
+
+@ONLY_CHROMIUM
 def test_print_keeps_the_numbers_and_drops_the_controls(visit, ev):
-    page = visit(ev)
-    page.emulate_media(media="print")
-    assert page.is_visible("#sentence") and page.is_visible("#tp") and not page.is_visible("#threshold")
+    text = "".join(printed(visit(ev, color_scheme="dark")))
+    assert f"finds {ev.best_threshold().tp} of" in text and "rightly left" in text and "Find the cut" not in text
+
+
+@ONLY_CHROMIUM
+def test_a_long_table_prints_every_row_under_headings_on_each_sheet(visit):
+    page = visit(groups(120))
+    last = page.locator(".sortable thead th").last.inner_text().split()[0]
+    sheets = [sheet for sheet in printed(page) if re.search(r"^ *Ward \d+ 병동 +20 ", sheet, re.M)]
+    assert len(sheets) > 1 and all(last in sheet and "Rows" in sheet for sheet in sheets)
+    assert all(f"Ward {one} " in "".join(sheets) for one in range(120))
+
+
+@ONLY_CHROMIUM
+def test_on_paper_no_column_runs_off_and_no_plot_covers_a_table(visit, results_named):
+    results = results_named([letter * 40 for letter in "WM판"])
+    for kind in ("comparison", "multiclass", "groups"):
+        (page := visit(results[kind], width=688, at=0.5 if kind == "groups" else None)).emulate_media(media="print")
+        tables, plots = ([one.bounding_box() for one in page.locator(tag).all()] for tag in ("table", "figure"))
+        for table in tables:
+            assert table["x"] + table["width"] <= 688.5
+            assert all(plot["y"] >= table["y"] + table["height"] or plot["y"] < table["y"] for plot in plots)

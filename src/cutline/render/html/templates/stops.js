@@ -54,9 +54,11 @@ function stopAt(data, text) {
   const threshold = typedNumber(text);
   if (Number.isNaN(threshold)) return null;
   if (data.scoreType === null) {
-    const distance = (stop) => Math.abs(typedNumber(stop.threshold ?? "") - threshold);
-    const place = bestStop(data, (stop) => -distance(stop));
-    return { place, exact: distance(data.stops[place]) === 0 && Math.abs(threshold) < 2 ** 53 };
+    const own = (stop) => typedNumber(stop.threshold ?? "");
+    const known = data.stops.map(own).filter((value) => !Number.isNaN(value));
+    const inside = Math.min(Math.max(threshold, known[0]), known.at(-1));
+    const place = bestStop(data, (stop) => (own(stop) === inside ? 0 : -Math.abs(own(stop) - inside)));
+    return { place, exact: own(data.stops[place]) === threshold && Math.abs(threshold) < 2 ** 53 };
   }
   const sign = data.higher ? 1 : -1;
   const bound = sign * (data.scoreType === "float32" ? Math.fround(threshold) : threshold);
