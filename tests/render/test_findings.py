@@ -160,6 +160,11 @@ def test_the_weakest_five_are_those_with_the_lowest_upper_bounds():
     assert re.findall(r"^(?:shop|tiny) \d+", repr(groups), re.M) == sorted(highs, key=highs.get)[:5]
 
 
+def test_a_missing_interval_is_drawn_from_edge_to_edge():
+    ax = cutline.evaluate_groups(*(column[:32] for column in shops())).plot("intervals")
+    assert [line.get_ydata()[0] for line in ax.lines if line.get_linestyle() == ":"] == [0]
+
+
 def test_a_missing_interval_is_said():
     grid = cutline.evaluate_groups(*shops()).report(PAGE).sections[0].blocks[0]
     assert "0.143 [no interval]" in next(row for row in grid.texts if row[0] == "tiny 0")

@@ -31,9 +31,12 @@ def draw_forest(forest: Forest, ax: Axes | None, has_room: bool = False) -> Axes
     ax.axvline(line, color=GREY, linestyle="--", linewidth=0.9)
     for row, estimate in enumerate(estimates):
         ax.plot([estimate.low, estimate.high], [row, row], color=BLUE, linewidth=1.6, solid_capstyle="butt")
-        ax.plot(estimate.value, row, "o", color=BLUE, markersize=4.5)
+        (dot,) = ax.plot(estimate.value, row, "o", color=BLUE, markersize=4.5)
         if estimate.value != estimate.value:
             ax.text(0.02, row, "undefined", transform=ax.get_yaxis_transform(), va="center", fontsize=SMALL, color=GREY)
+        elif not bounds(estimate):  # a bare dot would look like the surest of all
+            dot.set(color=GREY, markerfacecolor="none")
+            ax.axhline(row, color=GREY, linestyle=":", linewidth=0.9)
     name_ticks(ax.yaxis, range(len(names)), names)
     ax.set_ylim(len(names) - 0.4, -0.6)
     ax.locator_params(axis="x", nbins=5)
