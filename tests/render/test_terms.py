@@ -10,7 +10,7 @@ import cutline
 from cutline.render.plots.figures import KINDS
 from cutline.stats.keys import resolve_any
 
-STANDARD = re.compile(r"(?i)(?<!average )\b(recall|precision|fall-out|miss rate)\b")
+STANDARD = re.compile(r"(?i)(?<!average )(?<!@)\b(recall|precision|fall-out|miss rate)\b(?!@)")  # not in a key
 
 
 @pytest.fixture

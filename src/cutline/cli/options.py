@@ -103,6 +103,10 @@ class Figures:
         Literal["default", "classic"] | None,
         choice(["default", "classic"], "Classic: DeLong's, Clopper-Pearson and the log method."),
     ] = None
+    terms: Annotated[
+        Literal["standard", "clinical"] | None,
+        choice(["standard", "clinical"], "Clinical: Sensitivity, PPV and 1 - Specificity."),
+    ] = None
     methods: Annotated[bool, switch("Add a paragraph of methods, with references, for a paper.")] = False
 
 
@@ -111,8 +115,10 @@ class Outputs(Figures):
     """The same, for a result that can also be drawn."""
 
     html: Annotated[str | None, flag("FILE", "Write a report that opens in a browser, offline.")] = None
-    figure: Annotated[str | None, flag("FILE", "Write the plots as .png, .svg or .pdf.")] = None
+    figure: Annotated[str | None, flag("FILE", "Write the plots as .png, .tiff, .svg or .pdf.")] = None
     plot: Annotated[str | None, flag("KIND", "Draw only this plot in --figure, such as roc or pr.")] = None
+    dpi: Annotated[int | None, flag("NUMBER", "Dots an inch in --figure. Default: 300.", type=int)] = None
+    risks: Annotated[str | None, flag("LOW,HIGH", "The range of --plot decision, such as 5%,30%.")] = None
 
 
 def as_command(function: Callable[..., None], within: Callable[..., AbstractContextManager[None]]) -> click.Command:

@@ -11,6 +11,7 @@ from cutline.errors import InputError, listing, option
 from cutline.formatting import as_number
 from cutline.intervals.convention import refuse_classic, reporting
 from cutline.results.rule import AnyRule, Rule, ZoneRule, load_cut
+from cutline.stats.terms import use_terms
 
 Value = TypeVar("Value")
 
@@ -29,13 +30,13 @@ def read_share(text: str | None, name: str) -> float | None:
 
 @contextmanager
 def read_convention(groups: Sequence[object]) -> Iterator[None]:
-    """`--level` and `--intervals`, from a command's groups of flags. They hold for all that it does."""
+    """`--level`, `--intervals` and `--terms`, from a command's groups of flags. They hold for all that it does."""
     figures = next(group for group in groups if isinstance(group, Figures))
     data = next((group for group in groups if isinstance(group, Data)), Data())
     if (level := read_share(figures.level, "level")) is not None and level < 0.5:
         meant = option("level", f"{1 - level:g}")
         raise InputError(f"--level is how often an interval holds the truth. For tests at {level:g}, write {meant}.")
-    with reporting(level, figures.intervals):
+    with reporting(level, figures.intervals), use_terms(figures.terms or "standard"):
         refuse_classic(data.weight is not None, data.cluster is not None)
         yield
 

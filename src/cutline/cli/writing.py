@@ -14,6 +14,7 @@ from cutline.cli.again import report_command
 from cutline.cli.inputs import Inputs
 from cutline.cli.options import Figures, Outputs
 from cutline.errors import InputError, option, suggestion
+from cutline.formatting import as_number
 from cutline.render.json import dumps
 from cutline.render.markdown import as_markdown
 from cutline.render.methods import estimates_in, naming_methods, paragraphs
@@ -67,11 +68,15 @@ class Writer:
             raise InputError(
                 f"{option('plot')} chooses what {option('figure')} draws. Add {option('figure', 'plot.png')}."
             )
+        if outputs.dpi is not None and outputs.figure is None:
+            raise InputError(f"{option('dpi')} is the resolution of a figure. Add {option('figure', 'plot.tiff')}.")
+        if outputs.risks is not None and outputs.plot != "decision":
+            raise InputError(f"{option('risks')} is the range of a decision curve. Add {option('plot', 'decision')}.")
         if outputs.figure is not None:
             from cutline.render.plots.figures import KINDS
             from cutline.render.plots.saving import check_figure
 
-            check_figure(outputs.figure)
+            check_figure(outputs.figure, outputs.dpi)
             if outputs.plot not in (None, *KINDS):
                 raise InputError(f"there is no plot {outputs.plot!r}. {suggestion(str(outputs.plot), KINDS)}")
 
@@ -138,7 +143,10 @@ class Writer:
     def _write_figure(self, result: Any, at: object, path: str) -> None:
         from cutline.render.plots.saving import save_figure
 
-        save_figure(partial(result.plot, self.outputs.plot, **({} if at is None else {"cut": at})), path)
+        outputs, options = self.outputs, {} if at is None else {"cut": at}
+        if outputs.risks is not None:
+            options["risks"] = [*map(as_number, outputs.risks.split(","))]
+        save_figure(partial(result.plot, outputs.plot, **options), path, outputs.dpi)
 
 
 def _refuse_stray_value(name: str, path: str) -> None:

@@ -71,8 +71,8 @@ class Goal(NamedTuple):
         return cls(objective, floors, confidence, bool(steady))
 
     def __str__(self) -> str:
-        goal = f"{'highest' if self.objective.best == 'high' else 'lowest'} {self.objective.name}"
-        return goal + (f" with {' and '.join(map(str, self.floors))}" if self.floors else "")
+        goal = f"{'highest' if self.objective.best == 'high' else 'lowest'} {self.objective.called}"
+        return goal + (f" with {' and '.join(floor.said for floor in self.floors)}" if self.floors else "")
 
     def fact(self, where: str = "") -> Fact:
         sure = f", at {percent(self.confidence)} confidence" if self.confidence else ""
@@ -142,7 +142,7 @@ class Cut(Point):
     @property
     def chosen_for(self) -> str:
         goal = f"the {'highest' if self.objective.best == 'high' else 'lowest'} {findings.spoken(self.objective)}"
-        floors = f" with {' and '.join(map(str, self.floors))}{self.where}" * bool(self.floors)
+        floors = f" with {' and '.join(floor.said for floor in self.floors)}{self.where}" * bool(self.floors)
         sure = f" at {percent(self.confidence)} confidence" if self.confidence else ""
         return goal + floors + sure + " (the median cut of bootstrap resamples)" * self.steady
 
@@ -220,7 +220,7 @@ class Cut(Point):
         if not (key := plain and key_under_floor(self.objective, *self.floors[0])):
             return []
         return [
-            f"To report the model's {self.objective.name} at that rate, estimate the metric {key}: "
+            f"To report the model's {self.objective.called} at that rate, estimate the metric {key}: "
             "its interval allows for finding the cut."
         ]
 

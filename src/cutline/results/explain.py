@@ -43,7 +43,7 @@ def _what_it_flags(cut: "Cut") -> str:
 
 
 def _why_it_was_chosen(cut: "Cut") -> str:
-    objective, floors = cut.objective, " and ".join(map(str, cut.floors))
+    objective, floors = cut.objective, " and ".join(floor.said for floor in cut.floors)
     among = f"Of the cuts that meet {floors}{cut.where}" if floors else "Of all cuts"
     if cut.confidence:
         among += " with the margin that the guarantee needs"

@@ -15,6 +15,7 @@ from cutline.render.view import View
 from cutline.results.counts import read_share
 from cutline.results.result import Fields, Result, attributes
 from cutline.stats.keys import MetricLike
+from cutline.stats.terms import worded
 
 USUAL_POWER = 0.8
 MOST_ROWS = 1e15
@@ -38,7 +39,7 @@ class SampleSize(Result):
 
     @property
     def procedure(self) -> list[str]:
-        return [f"The study needs {self._classes} {self.goal}."]
+        return [f"The study needs {self._classes} {worded(self.goal)}."]
 
     @property
     def _classes(self) -> str:
@@ -54,9 +55,8 @@ class SampleSize(Result):
         return attributes(self, "positives", "negatives", "rows", "goal")
 
     def report(self, view: View) -> Report:
-        return brief(
-            "Sample size", Paragraph(f"It takes {self._classes}, {self.rows:,} independent rows in all, {self.goal}.")
-        )
+        takes = f"It takes {self._classes}, {self.rows:,} independent rows in all, {worded(self.goal)}."
+        return brief("Sample size", Paragraph(takes))
 
 
 def sample_size(

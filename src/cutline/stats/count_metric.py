@@ -73,6 +73,11 @@ class CountMetric(Metric):
         return worded(self.standard_title) if self.clinical_title else self.standard_title
 
     @property
+    def called(self) -> str:
+        """In a goal or a floor that a person reads: its key, or its clinical term."""
+        return self.clinical_title if self.clinical_title and is_clinical() else self.name
+
+    @property
     def both_titles(self) -> str:
         """With the word that clinicians have for it, unless that is its title already."""
         has_another = self.clinical_title.isalpha() and not is_clinical()

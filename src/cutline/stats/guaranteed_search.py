@@ -112,7 +112,7 @@ def floor_notes(floors: Sequence[Floor], confidence: float | None, clustered: bo
 
 
 def _listed(floors: Sequence[Floor]) -> str:
-    return " and ".join(map(str, floors))
+    return " and ".join(floor.said for floor in floors)
 
 
 def _percent(confidence: float) -> str:

@@ -45,7 +45,15 @@ class Floor(NamedTuple):
         return self.metric(counts) >= bound if self.sign > 0 else self.metric(counts) <= bound
 
     def __str__(self) -> str:
-        return f"{self.metric.name} {'>=' if self.sign > 0 else '<='} {self.bound:.12g}"
+        return self._under(self.metric.name)
+
+    @property
+    def said(self) -> str:
+        """For a person, in the chosen terms."""
+        return self._under(self.metric.called)
+
+    def _under(self, name: str) -> str:
+        return f"{name} {'>=' if self.sign > 0 else '<='} {self.bound:.12g}"
 
 
 def _rounding(metric: CountMetric, counts: TwoByTwo[Any], value: float, exact: bool) -> Values:
