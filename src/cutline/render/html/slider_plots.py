@@ -40,10 +40,14 @@ def plots(series: Series, stops: Sequence[Mark]) -> tuple[list[Picture], list[li
             bottom, top = (in_picture(ax, along, np.full(len(stops), y)) for y in ends)
             places = np.column_stack([top, np.round(bottom[:, 1] - top[:, 1], 2)])
         marks.append([place.tolist() if np.isfinite(place).all() else None for place in places])
-    width, height = (72 * axes["goal"].figure.bbox.size / axes["goal"].figure.dpi).tolist()
-    left, bottom, right, top = axes["goal"].get_position().extents.tolist()
-    sides = {"left": left * width, "right": right * width, "top": (1 - top) * height, "bottom": (1 - bottom) * height}
-    return pictures, marks, {"width": width, "height": height, **sides}
+    return pictures, marks, _in_points(axes["goal"])
+
+
+def _in_points(ax: Axes) -> dict[str, float]:
+    """The size of a drawn picture, and where the sides of its plot lie from the left and from the top."""
+    (width, height), (left, bottom, right, top) = ax.figure.bbox.size, ax.bbox.extents
+    pixels = {"left": left, "right": right, "top": height - top, "bottom": height - bottom}
+    return {name: 72 * size / ax.figure.dpi for name, size in (pixels | {"width": width, "height": height}).items()}
 
 
 def _draw_frame(ax: Axes, tradeoff: Axes, series: Series) -> None:
