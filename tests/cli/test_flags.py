@@ -13,7 +13,7 @@ from cutline.cli.values import read_convention
 
 REPEATED = {
     "demo": "",
-    "report": "by score",
+    "report": "by score metric",
     "threshold": "by score cost at_least at_most",
     "compare": "score predicted at direction",
     "check": "by score require no_worse margin",

@@ -41,7 +41,7 @@ SAYS_95 = re.compile(r"(?<![\d.])95% (interval|pointwise|band|level|CI|confidenc
 
 @pytest.fixture
 def files(cli, preds, digits):
-    days = np.datetime64("2026-01-01") + np.arange(400) // 4
+    days = np.datetime64("2026-01-01") + np.arange(400) // 5
     guess = (preds["strong"] > 0.4).astype(int)
     cli.write("days.csv", y=preds["y"], p=preds["strong"], guess=guess, day=days, site=preds["country"])
     cli.text(f"threshold {ONE} --maximize recall --at-most fpr=0.9 --save cut.json")
@@ -77,12 +77,12 @@ def test_no_output_has_another_level(cli, files, levels, command):
     for text in [one.out for one in ran] + written:
         assert not SAYS_95.search(" ".join(text.split()))
     assert "80%" in ran[0].out and "The analysis used cutline" in ran[0].out
-    assert levels <= {0.8}
+    assert levels <= {0.8, 1 - (1 - 0.8) / 3}  # the weakest of three groups is judged at Bonferroni's level
 
 
 @pytest.mark.parametrize("command", DRAWN + OTHERS[:-1])
 def test_each_report_names_its_methods(cli, files, command):
-    assert re.search(r"Method:\*\* Intervals: .*(wilson|validated|newcombe)", cli(f"{command} --markdown").out)
+    assert re.search(r"Method:\*\* Intervals: .*(wilson|validated|out-of-bag)", cli(f"{command} --markdown").out)
     printed = cli(command).out
     assert "Intervals: " in printed or printed.count("\n") <= 24
 

@@ -11,6 +11,9 @@ import cutline
 from cutline.render.model import Grid
 from cutline.render.view import View
 from cutline.render.wording import INTERVALS, REFERENCES, TESTS
+from cutline.stats.count_metric import CountMetric
+from cutline.stats.metric import declared
+from cutline.stats.ranking import RankingMetric
 
 MARKERS = (
     "compare study.csv --label ill --score crp --score albumin --direction higher --direction lower --missing drop"
@@ -107,6 +110,7 @@ def test_methods_follow_what_was_computed(preds):
     assert "Nadeau C" in cutline.evaluate_folds(y, preds["weak"], preds["country"]).methods()
     ev = cutline.evaluate(y, preds["weak"])
     assert "highest F2 with precision >= 0.4" in ev.best_threshold("f2", {"precision": 0.4}).methods()
+    assert "precision at the assumed prevalence" in ev.at(0.5).at_prevalence(0.1).methods()
     assert "chosen" not in ev.at(0.5).methods() and "DeLong" not in ev.at(0.5).methods()
     assert "binomial" not in ev.band("roc").methods() and "Jeffreys" in ev.band("roc").methods()
 
@@ -114,3 +118,11 @@ def test_methods_follow_what_was_computed(preds):
 def test_every_citation_has_its_reference():
     cited = re.findall(r"\((\w+ \d{4})\)", " ".join([*INTERVALS.values(), *TESTS.values()]))
     assert {*cited, "Holm 1979"} == REFERENCES.keys()
+
+
+@pytest.mark.parametrize("intervals", ["default", "classic"])
+def test_every_declared_metric_has_words_for_its_method(preds, intervals):
+    ev = cutline.evaluate(preds["y"], preds["weak"])
+    with cutline.reporting(intervals=intervals):
+        found = [*map(ev.estimate, declared(RankingMetric)), *map(ev.at(0.4).estimate, declared(CountMetric))]
+    assert {one.method for one in found} <= INTERVALS.keys()

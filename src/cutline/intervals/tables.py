@@ -69,8 +69,8 @@ class TableMeasure(Measure):
 
     @property
     def basis(self) -> Basis:
-        table = self.table
-        return Basis(self.metric.title, not np.array_equal(table.squares, table.counts.as_cells()), table.clustered)
+        table, title = self.table, self.metric.title + " at the assumed prevalence" * (self._prevalence is not None)
+        return Basis(title, not np.array_equal(table.squares, table.counts.as_cells()), table.clustered)
 
     def influence(self) -> Array:
         return padded_influence(self.table, self._read)[self.table.rows[1]]

@@ -62,8 +62,10 @@ def _of_design(found: Sequence[Estimate]) -> Iterator[str]:
         yield f"Confidence intervals are two-sided, at the {_and(levels)} level."
     if any(one.basis.weighted for one in found):
         yield f"Rows had sampling weights, which the intervals allow for by an adjustment that is {OWN}."
-    if any(one.basis.clustered for one in found):
-        yield f"Rows were clustered, and the intervals take the cluster as the unit, by an adjustment that is {OWN}."
+    if clustered := {_method(one) for one in found if one.basis.clustered}:
+        of_auc = "for AUC by Obuchowski's variance (Obuchowski 1997), and otherwise "
+        how = of_auc * bool(clustered & {"delong", "obuchowski-wilson"}) + f"by an adjustment that is {OWN}"
+        yield f"Rows were clustered, and the intervals take the cluster as the unit: {how}."
 
 
 def _of_intervals(found: Sequence[Estimate]) -> Iterator[str]:
@@ -83,10 +85,10 @@ def _method(estimate: Estimate) -> str:
 
 
 def _in_a_sentence(title: str) -> str:
-    first = title.partition(" ")[0]
+    """`Recall, macro mean` as `recall (macro mean)`."""
+    title, first = re.sub(", (.+)", r" (\1)", title), title.partition(" ")[0]
     return title[0].lower() + title[1:] if re.fullmatch("[A-Z][a-z-]+,?", first) and not _EPONYM.match(first) else title
 
 
 def _and(words: Sequence[str]) -> str:
-    comma = "; " if any("," in word for word in words) else ", "
-    return " and ".join(filter(None, [comma.join(words[:-1]), words[-1]]))
+    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))

@@ -288,7 +288,7 @@ class Comparison(Result):
             p = "Adjusted p" if len(self.pairs) > 1 else "p", [formatting.p_value(pair.p_adjusted) for pair in pairs]
             return Forest("Differences", [(pair.a, pair.b) for pair in pairs], pairs, axis, 0, [p])
 
-        with reporting(self.level):
+        with reporting(self.level, self._intervals):
             return plot_several(kind, lineup if self._scored else None, forest, **options)
 
     def table(self, metrics: Metrics = None, level: float | None = None) -> ResultTable:
