@@ -86,7 +86,11 @@ def test_a_floor_that_fails_in_one_group_is_found_only_by_group(cli, months):
     goal = "--maximize specificity --at-least recall=0.8 --at-most flagged=900"
     found = cli.json(f"threshold jan.csv {ONE} {goal} --by country --save cut.json")
     assert [(each["group"], each["recall"]["value"] >= 0.8) for each in found["groups"]] == [("KR", True), ("US", True)]
-    assert outcomes(cli, f"mar.csv {ONE} --at cut.json") == {"recall >= 0.8": True, "flagged <= 900": None}
+    assert "Name the groups with --by" in cli.refusal(f"check mar.csv {ONE} --at cut.json")
+    saved = cutline.load_cut("cut.json")
+    cutline.Rule(saved.threshold, "higher", 1).chosen(None, saved.floors).save("pooled.json")
+    assert outcomes(cli, f"mar.csv {ONE} --at pooled.json") == {"recall >= 0.8": True, "flagged <= 900": None}
+    assert "Not checked, being a total" in cli.text(f"check mar.csv {ONE} --at pooled.json")
     by_group = outcomes(cli, f"mar.csv {ONE} --at cut.json --by country", 1)
     assert [name for name, passed in by_group.items() if passed is False] == ["US: recall >= 0.8"]
     assert "Passed 2 of 2" in cli.text(f"check feb.csv {ONE} --at cut.json --by country --markdown")
