@@ -117,7 +117,7 @@ def plot_several(
         draw_trend(third, axes[-1])
     if heatmap:
         matrix = heatmap()
-        draw_counts(matrix, ax=axes[2], colorbar=False, include_values=len(matrix.labels) <= 12)
+        draw_counts(matrix, ax=axes[2], include_values=len(matrix.labels) <= 12)
     return figure
 
 
