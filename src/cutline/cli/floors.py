@@ -42,7 +42,7 @@ class SavedFloor(NamedTuple):
         if outcome.passed or outcome.reason:
             return outcome
         if math.isnan(found.low):
-            return outcome._replace(reason=f"{bound.metric.name} is past its floor, and has no interval to excuse that.")
+            return outcome._replace(reason=f"{bound.metric.name} is past its floor, with no interval to excuse that.")
         if bound.admits(found.low) or bound.admits(found.high):
             return outcome._replace(passed=True, notes=[f"{self.text} is missed, but by no more than chance explains."])
         return outcome._replace(reason=f"{bound.metric.name} is past its floor, by more than chance explains.")
@@ -78,7 +78,9 @@ def recheck(floors: list[SavedFloor], trial: Trial) -> Checks:
     if unchecked := [*dict.fromkeys(floor.text.removeprefix("own ") for floor in floors if not floor.is_checked)]:
         notes.append(f"Not checked, being a total or a metric of your own: {' and '.join(unchecked)}.")
     points = (result.at(floor.rule) for result, some in wholes for floor in some)
-    if all(one.passed is not False for one in outcomes) and any(not point.estimate("youden").low > 0 for point in points):
+    if all(one.passed is not False for one in outcomes) and any(
+        not point.estimate("youden").low > 0 for point in points
+    ):
         notes.append(
             "A useless model would pass too: these rows do not show that a cut is better than chance. "
             f"Check that as well, as with {option('require', 'macro_' * by_label + 'auc>=0.7')}."

@@ -207,11 +207,8 @@ class Cut(Point):
             notes.append("No cut beats chance on these rows.")
         elif not self.fn and not self.tn:
             notes.append("This cut flags every row.")
-        return (
-            notes
-            + self._pointer
-            + floor_notes(self.floors, self.confidence, self.evaluation.sample.clustered, self.where)
-        )
+        notes += floor_notes(self.floors, self.confidence, self.evaluation.sample.clustered, self.where)
+        return notes + self._pointer
 
     @property
     def _pointer(self) -> list[str]:
