@@ -34,8 +34,8 @@ def photograph_report() -> None:
         "report demo.csv --pos-label malignant --score logistic --html report.html",
     ):
         subprocess.run([*cutline, *arguments.split()], check=True, stdout=subprocess.DEVNULL)
-    with runpy.run_path(str(ROOT / "tests" / "browsers.py"))["launched"]("chromium") as browser:
-        page = browser.new_page(viewport={"width": 1100, "height": 800})
+    with runpy.run_path(str(ROOT / "tests" / "browsers.py"))["browsers"]() as launched:
+        page = launched("chromium").new_page(viewport={"width": 1100, "height": 800})
         page.goto(Path("report.html").resolve().as_uri())
         box = page.locator(".explorer").bounding_box()
         top = {"x": 0, "y": 0, "width": 1100, "height": box["y"] + box["height"] + 20}

@@ -1,7 +1,8 @@
 """The system's own Chromium and Firefox, headless, and making no connection of their own."""
 
 import shutil
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from functools import cache
 
 import pytest
 
@@ -19,8 +20,14 @@ OPTIONS = {
     "chromium": {"args": QUIET_CHROMIUM},
     "firefox": {"channel": "moz-firefox", "firefox_user_prefs": QUIET_FIREFOX},  # a stock build, over WebDriver BiDi
 }
-# In Firefox, Playwright cannot print, ask for dark mode or turn scripts off.
+# For printing, dark mode and turning scripts off, which Playwright cannot do in Firefox, and for mere variants.
 ONLY_CHROMIUM = pytest.mark.parametrize("browser", ["chromium"], indirect=True)
+
+
+def one_case_in_firefox(name, cases):
+    """Every case in Chromium, and the first in Firefox too, which is slower to drive."""
+    pairs = [*(("chromium", case) for case in cases), ("firefox", cases[0])]
+    return pytest.mark.parametrize(("browser", name), pairs, indirect=["browser"])
 
 
 def executable(name):
@@ -28,10 +35,15 @@ def executable(name):
 
 
 @contextmanager
-def launched(name):
+def browsers():
+    """A function that gives a browser by its name, and launches each only once."""
     from playwright.sync_api import sync_playwright
 
-    with sync_playwright() as playwright:
-        browser = getattr(playwright, name).launch(executable_path=executable(name), **OPTIONS[name])
-        yield browser
-        browser.close()
+    with sync_playwright() as playwright, ExitStack() as running:
+
+        @cache
+        def launched(name):
+            browser = getattr(playwright, name).launch(executable_path=executable(name), **OPTIONS[name])
+            return running.enter_context(browser)
+
+        yield launched

@@ -1,7 +1,7 @@
 import matplotlib
 import numpy as np
 import pytest
-from browsers import PROGRAMS, executable, launched
+from browsers import PROGRAMS, browsers, executable
 
 import cutline
 from cutline.render.html.page import as_page
@@ -70,13 +70,18 @@ def results_named():
     return make
 
 
-@pytest.fixture(scope="module", params=PROGRAMS)
-def browser(request):
+@pytest.fixture(scope="module")
+def launched():
     pytest.importorskip("playwright")
+    with browsers() as by_name:
+        yield by_name
+
+
+@pytest.fixture(params=PROGRAMS)
+def browser(request, launched):
     if executable(request.param) is None:
         pytest.skip(f"there is no {request.param} on the PATH")
-    with launched(request.param) as running:
-        yield running
+    return launched(request.param)
 
 
 @pytest.fixture

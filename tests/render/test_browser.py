@@ -7,13 +7,13 @@ import subprocess
 
 import numpy as np
 import pytest
-from browsers import ONLY_CHROMIUM
+from browsers import ONLY_CHROMIUM, one_case_in_firefox
 from PIL import Image
 
 import cutline
 
 MARKUP = ["</script><script>window.ran=1</script>", "<img src=x onerror='window.ran=1'>", '"{{7*7}}" $x_$ & \x1b[31m']
-KINDS = ["evaluation", "cut", "confusion", "multiclass", "multilabel", "groups", "comparison"]
+KINDS = ["cut", "evaluation", "confusion", "multiclass", "multilabel", "groups", "comparison"]
 
 
 def groups(count):
@@ -73,9 +73,7 @@ def test_hundreds_of_rows_fold_and_can_be_filtered(visit):
     assert len(names_on(page)) == 120
 
 
-@pytest.mark.parametrize(
-    ("browser", "kind"), [*(("chromium", kind) for kind in KINDS), ("firefox", "cut")], indirect=["browser"]
-)
+@one_case_in_firefox("kind", KINDS)
 def test_markup_in_names_stays_text_and_fits_a_phone(visit, results_named, kind):
     page = visit(results_named(MARKUP)[kind], width=360, source=MARKUP[1] + "\udc80")
     assert page.evaluate("window.ran") is None

@@ -8,7 +8,7 @@ import shlex
 import numpy as np
 import polars as pl
 import pytest
-from browsers import ONLY_CHROMIUM
+from browsers import ONLY_CHROMIUM, one_case_in_firefox
 from PIL import Image
 
 import cutline
@@ -41,7 +41,7 @@ def enter(page, selector, text):
     page.keyboard.press("Enter")
 
 
-@pytest.mark.parametrize("direction", ["higher", "lower"])
+@one_case_in_firefox("direction", ["higher", "lower"])
 def test_keys_buttons_and_typing_move_every_number(visit, direction):
     y, scores = [0, 0, 1, 0, 1, 0, 1, 1], np.float32([-1.5, 2, 2, 3.3, 4.1, 5, 6, 7])
     ev = cutline.evaluate(y, scores, direction=direction)
@@ -65,6 +65,7 @@ def test_keys_buttons_and_typing_move_every_number(visit, direction):
     assert "is not a number" in page.inner_text("#said") and page.input_value("#typed") == "4.5"
 
 
+@ONLY_CHROMIUM
 def test_among_many_scores_a_round_threshold_is_exact_and_another_is_said_not_to_be(visit):
     random = np.random.default_rng(0)
     scores = random.random(20_000)
@@ -92,7 +93,7 @@ def test_a_floor_gives_the_cut_that_python_chooses(visit, ev):
     assert "15% or 0.15" in page.inner_text("#said") and page.evaluate(CELLS) == cells_of(cut)
 
 
-@pytest.mark.parametrize("prevalence", [None, 0.05])
+@one_case_in_firefox("prevalence", [0.05, None])
 def test_prices_and_prevalence_give_pythons_figures(visit, ev, prevalence):
     def check(point, cost, prevalence):
         counts = point.at_prevalence(prevalence) if prevalence else point
@@ -126,6 +127,7 @@ def test_prices_and_prevalence_give_pythons_figures(visit, ev, prevalence):
     check_shows(page, ev.best_threshold(cost))
 
 
+@ONLY_CHROMIUM
 def test_the_metric_that_chose_the_cut_follows_the_slider(visit, ev):
     page = visit(ev.best_threshold("f2", at_least={"mcc": 0.1}))
     enter(page, "#typed", "0.8")
@@ -136,6 +138,7 @@ def test_the_metric_that_chose_the_cut_follows_the_slider(visit, ev):
     assert metrics_on(page)["MCC"] == [formatting.number(point.mcc), "in this sample"]
 
 
+@ONLY_CHROMIUM
 def test_a_cost_by_row_follows_the_slider(visit, ev):
     page = visit(ev.best_threshold(cost := cutline.cost(fn=np.arange(200.0), fp=7)))
     enter(page, "#typed", "0.8")
@@ -196,7 +199,7 @@ def test_pointing_at_a_plot_tries_a_cut_and_a_click_keeps_it(visit, ev):
     assert page.evaluate(CELLS) == pytest.approx(cells_of(ev.best_threshold("f1")), abs=1)
 
 
-@pytest.mark.parametrize(("browser", "width"), [("chromium", 375), ("firefox", 1280)], indirect=["browser"])
+@one_case_in_firefox("width", [1280, 375])
 def test_the_dots_lie_on_their_curves(visit, ev, width):
     page = visit(ev, width)
     for name in ("roc", "pr"):
