@@ -115,8 +115,8 @@ def test_details_of_method_are_at_the_foot(kind):
 
 def test_notes_keep_what_a_report_moves_to_its_foot():
     cut = evaluation().best_threshold("recall", at_least={"precision": 0.8})
-    assert "recall@precision=0.8" in cut.notes[0] and "coarsened" in cut.expected().note
-    assert cut.notes[0] in cut.report(View()).details and cut.notes[0] not in cut.report(View()).notes
+    assert "recall@precision=0.8" in cut.notes[-1] and "coarsened" in cut.expected().note
+    assert cut.notes[-1] in cut.report(View()).details and cut.notes[-1] not in cut.report(View()).notes
 
 
 def test_a_displayed_cut_explains_itself():
@@ -205,6 +205,20 @@ def test_a_part_of_the_matrix_keeps_every_mistake_off_the_diagonal():
     drawn = cm.heatmap()
     assert drawn.labels[:2] == [299, 150]
     assert (drawn.counts.sum(), np.trace(drawn.counts)) == (cm.rows, np.trace(cm.matrix))
+
+
+def test_a_class_that_others_are_taken_for_has_that_as_its_main_mistake():
+    true, predicted = ["cat", "cat", "dog", "dog", "fox", "fox"], ["cat", "fox", "dog", "fox", "fox", "dog"]
+    page = cutline.confusion(true, predicted, counts=[400, 100, 420, 80, 49, 1]).report(PAGE)
+    assert "weakest class is 'fox'" in page.finding and "20% of the class 'cat' is taken for it" in page.finding
+
+
+@pytest.mark.parametrize(("lead", "doubted"), [(1.5, True), (0.3, False)])
+def test_the_last_of_labels_that_are_alike_may_be_chance(lead, doubted):
+    random = np.random.default_rng(0)
+    y = random.random((600, 4)) < 0.4
+    scores = random.normal(size=y.shape) + y * [1.5, 1.5, 1.5, lead]
+    assert ("may be chance" in cutline.evaluate_multilabel(y, scores).report(PAGE).finding) == doubted
 
 
 def test_rare_mistakes_are_shaded():

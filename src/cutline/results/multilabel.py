@@ -125,8 +125,9 @@ class Multilabel(Evaluations):
         return Report("Multilabel report", facts, self.notes, self.sections(view), headlines, finding, metrics, MEANS)
 
     def _finding(self, view: View) -> str:
-        ranks = findings.of_ranking(self.estimate(AREAS[0]), None, f"on average over {self.counted}, ")
-        weakest = self.lowest_member(AREAS[0])
+        mean = self.estimate(AREAS[0])
+        ranks = findings.of_ranking(mean, None, f"on average over {self.counted}, ")
+        weakest = self.lowest_member(AREAS[0], mean.value)
         if view.at is None:
             return findings.sentences(ranks, weakest)
         return findings.sentences("; ".join(filter(None, [ranks, weakest])), self.at(view.at).what_they_do())

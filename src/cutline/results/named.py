@@ -14,7 +14,7 @@ from cutline.formatting import count, quoted
 from cutline.inputs.design import Design
 from cutline.inputs.labels import plain
 from cutline.inputs.matching import ClassIndex
-from cutline.intervals.convention import interval_title, reporting
+from cutline.intervals.convention import interval_title, read_level, reporting
 from cutline.intervals.interval import Estimate
 from cutline.objects import lazy
 from cutline.progress import track
@@ -198,11 +198,17 @@ class Named(Result, Generic[Member]):
             insort(judged, (math.inf if np.isnan(at_best) else at_best, merits[index], index))
         return [index for *_, index in judged[:most]]
 
-    def lowest_member(self, metric: Metric) -> str:
+    def _is_surely_worse(self, index: int, metric: Metric, whole: float) -> bool:
+        with reporting(1 - (1 - read_level()) / len(self)):  # Bonferroni's, since some member is always last
+            (wide,) = self._member_estimates(index, [metric])
+        return bool(max(metric.merit(wide.low), metric.merit(wide.high)) < metric.merit(whole))
+
+    def lowest_member(self, metric: Metric, whole: float) -> str:
         """A sentence on the class or label with the worst value, if any has one."""
         for index in self._weakest(metric, 1):
             found = figure(metric.title, self._member_estimates(index, [metric])[0])
-            return f"the weakest {self.members.noun} is {quoted(self.labels[index])}, with {found}"
+            doubt = "" if self._is_surely_worse(index, metric, whole) else ", which may be chance"
+            return f"the weakest {self.members.noun} is {quoted(self.labels[index])}, with {found}{doubt}"
         return ""
 
     def weakest_group(self, metric: Metric, whole: float) -> tuple[list[Headline], str]:
@@ -211,13 +217,11 @@ class Named(Result, Generic[Member]):
             (found,), name = self._member_estimates(index, [metric]), quoted(self.labels[index])
             if math.isnan(found.low):
                 break
-            with reporting(1 - (1 - found.level) / len(self)):  # Bonferroni's, since some group is always last
-                (wide,) = self._member_estimates(index, [metric])
             size = count(self.support[index].item())
             size = f"a weight of {size}" if self.support.dtype.kind == "f" else f"{size} rows"
             headline = Headline(f"{metric.title} of the weakest group", found, f"{name}, with {size}")
             said = f"{name}, with {figure(spoken(metric), found)}"
-            if max(metric.merit(wide.low), metric.merit(wide.high)) < metric.merit(whole):
+            if self._is_surely_worse(index, metric, whole):
                 return [headline], f"the group that is most surely weak is {said}"
             return [headline], f"the group likeliest to be weak is {said}, but among {len(self):,} that may be chance"
         return [], "no group has enough rows to say which is weakest"

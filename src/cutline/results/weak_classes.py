@@ -26,12 +26,12 @@ class WeakClass(NamedTuple):
 
 
 def weak_classes(cm: "Confusion", most: int) -> list[WeakClass]:
-    """Those with the lowest F1. The mistake is what one is most taken for or, if it is never missed, the reverse."""
+    """Those with the lowest F1. The mistake is the largest in a class's row or column, since F1 counts both alike."""
     wrong = (cm.cells.true != cm.cells.predicted) & (cm.cells.counts > 0)
     (true, predicted, counts), f1, found = (column[wrong] for column in cm.cells), cm.values("f1"), []
     flawed = np.intersect1d(np.concatenate([true, predicted]), np.flatnonzero(cm.support))
     for place in flawed[np.lexsort((-cm.support[flawed], f1[flawed]))][:most].tolist():
-        own = np.flatnonzero((true if place in true else predicted) == place)
+        own = np.concatenate([np.flatnonzero(side == place) for side in (true, predicted)])
         cell = own[counts[own].argmax()]
         found.append(WeakClass(place, int(true[cell]), int(predicted[cell]), counts[cell].item()))
     return found

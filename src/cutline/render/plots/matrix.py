@@ -62,10 +62,9 @@ def _off_diagonal(shades: Array) -> Array:
 
 
 def _draw_mistakes(ax: Axes, shades: Array) -> AxesImage:
-    """Even the least has a tint, and slight ones stay pale. On the diagonal's scale most would be white."""
+    """The worst is darkest, and the least still has a tint. On the diagonal's scale most would be white."""
     wrong, tints = _off_diagonal(shades), ListedColormap(colormaps["Oranges"](np.linspace(0.15, 0.8, 256)))
-    darkest = max(wrong.max(), 0.15 * np.nanmax(shades))
-    return ax.imshow(np.ma.masked_equal(wrong, 0), tints, vmin=0, vmax=darkest, aspect="auto")
+    return ax.imshow(np.ma.masked_equal(wrong, 0), tints, vmin=0, vmax=wrong.max(), aspect="auto")
 
 
 def draw_matrix(
