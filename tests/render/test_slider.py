@@ -139,6 +139,12 @@ def test_the_metric_that_chose_the_cut_follows_the_slider(visit, ev):
 
 
 @ONLY_CHROMIUM
+def test_no_button_raises_a_rate_past_its_floor(visit, ev):
+    page = visit(ev.best_threshold("recall", at_least={"precision": 0.6}))
+    assert page.is_visible("#goal") and not page.is_visible("#best")
+
+
+@ONLY_CHROMIUM
 def test_a_cost_by_row_follows_the_slider(visit, ev):
     page = visit(ev.best_threshold(cost := cutline.cost(fn=np.arange(200.0), fp=7)))
     enter(page, "#typed", "0.8")
@@ -164,7 +170,18 @@ def test_the_copied_command_gives_the_same_counts(visit, tmp_path, monkeypatch, 
     y = np.arange(90) % 3 == 0
     columns = {"the truth": np.where(y, "it's ill", "well"), "수치": np.arange(90) % 17 - 9.5 - 4 * y, "n": 1 + y}
     pl.DataFrame(columns).write_csv("my rows.csv")
-    flags = ["--label", "the truth", "--pos-label", "it's ill", "--counts", "n", "--direction", "lower"]
+    flags = [
+        "--label",
+        "the truth",
+        "--pos-label",
+        "it's ill",
+        "--counts",
+        "n",
+        "--direction",
+        "lower",
+        "--level",
+        "90%",
+    ]
     with pytest.raises(SystemExit, match="0"):
         run(["threshold", "my rows.csv", *flags, "--score", "수치", "--prevalence", "5%", "--html", "report.html"])
     page = visit()
@@ -179,7 +196,7 @@ def test_the_copied_command_gives_the_same_counts(visit, tmp_path, monkeypatch, 
         run([*shlex.split(command := page.evaluate("window.copied"))[1:], "--json"])
     fixed = json.loads(capsys.readouterr().out)["cuts"][-1]
     assert page.evaluate(CELLS) == [fixed[cell] for cell in ("tp", "fp", "fn", "tn")]
-    assert command.endswith("--at -3 --prevalence 0.05")
+    assert command.endswith("--level 90% --at -3 --prevalence 0.05")
 
 
 def test_pointing_at_a_plot_tries_a_cut_and_a_click_keeps_it(visit, ev):

@@ -10,8 +10,8 @@ from cutline.cli.options import Data
 
 def report_command(inputs: Inputs) -> str:
     """`cutline report` with the columns named, guessed or not. It is empty unless one file was typed."""
-    file = click.get_current_context().params.get("file")
-    if file is None:
+    typed = click.get_current_context().params
+    if (file := typed.get("file")) is None:
         return ""
     columns = {name: inputs.chosen.get(name, ()) for name in ("label", "score", "predicted")}
     usual = vars(Data())
@@ -20,4 +20,7 @@ def report_command(inputs: Inputs) -> str:
         if given != usual.get(name):
             for value in [given] if isinstance(given, str) else given:
                 words += [f"--{name.replace('_', '-')}", value]
+    for name in ("level", "intervals", "terms"):
+        if typed.get(name):
+            words += [f"--{name}", typed[name]]
     return shlex.join(words)

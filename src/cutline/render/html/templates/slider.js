@@ -72,6 +72,7 @@ function connectSlider(explorer) {
     for (const part of all("#goal, #best, figure.goal")) part.hidden = !goal;
     one("#rescaled").hidden = assumed.prevalence === null;
     if (goal) {
+      one("#best").hidden = Boolean(goal.needsFloor);
       one("#goal span").textContent = goal.title + goal.where;
       one("#best").textContent = `${goal.lowest ? "Lowest" : "Highest"} ${goal.title.replace("Cost", "cost")}`;
       drawGoal(one("figure.goal svg"), data, goal);
@@ -153,8 +154,8 @@ function inAThousand(stop, { prevalence }) {
   const total = dot([1, 1, 1, 1], stop.cells);
   const [tp, fp, fn] = rescaled(stop.cells, prevalence).map((cell) => (1000 * cell) / total);
   const cases = (count) => (count < 10 ? rounded(count, 2) : written(count, 0));
-  const where = prevalence === null ? "like these" : `at ${percent(prevalence)} prevalence`;
-  return `Of 1,000 cases ${where}: ${cases(tp)} found, ${cases(fn)} missed, and ${cases(fp)} flagged wrongly.`;
+  const where = prevalence === null ? "of these rows" : `cases at ${percent(prevalence)} prevalence`;
+  return `Per 1,000 ${where}: ${cases(tp)} found, ${cases(fn)} missed, and ${cases(fp)} flagged wrongly.`;
 }
 
 function besideChosen(data, goal, stop) {

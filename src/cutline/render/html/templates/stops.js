@@ -26,10 +26,10 @@ function goalOf(data, assumed) {
     return { title: "Cost", where: at, lowest: true, read };
   }
   if (data.goal === null) return null;
-  const { title, lowest, sides, withinClasses } = data.metrics[data.goal];
+  const { title, lowest, sides, withinClasses, raises } = data.metrics[data.goal];
   const where = withinClasses || !at ? "" : sides ? at : " in this sample";
   const read = (stop) => (sides ? valueOf(data.metrics[data.goal], stop, assumed) : (stop.goal ?? NaN));
-  return { title, where, lowest, read };
+  return { title, where, lowest, read, needsFloor: raises }; // alone, a rate is best at an end of the slider
 }
 
 // The place of the stop with the highest gain, and of several the one that flags least. Undefined if all are NaN.
