@@ -98,7 +98,7 @@ class Writer:
         if outputs.table is not None or outputs.methods:
             table = (result if tabled is None else tabled).tabulate(None, view)
             if outputs.methods:
-                methods = paragraphs(estimates_in([printed, table.grids, page]), result.procedure)
+                methods = paragraphs(estimates_in([printed, table.grids]), result.procedure)
             if outputs.table is not None:
                 table.save(outputs.table)
         if outputs.figure is not None:

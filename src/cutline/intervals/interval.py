@@ -24,6 +24,9 @@ class Basis(NamedTuple):
     clustered: bool = False
     chosen_for: str = ""  # the goal for which these very rows chose its threshold, if they did
     is_difference: bool = False  # then the method is that of a test
+    assumed: float | None = None  # the prevalence that it was restated at
+    chosen_at: float | None = None  # the sample's prevalence, if that differs and the choice of threshold rests on it
+    draws: tuple[int, int] | None = None  # the resamples and the seed of a bootstrap behind it, or behind its test
 
 
 @dataclass(frozen=True, repr=False)

@@ -81,8 +81,10 @@ def estimate(
     level, basis = read_level(level), measure.basis
     if method is None and not options and is_classic():
         refuse_classic(basis.weighted, basis.clustered)
-        return replace(_classic(measure, level), basis=basis)
-    return replace(_by_method(measure, level, method, options), basis=basis)
+        found = replace(_classic(measure, level), basis=basis)
+    else:
+        found = replace(_by_method(measure, level, method, options), basis=basis)
+    return Draws(**options).noted_in(found) if found.method == BOOTSTRAP else found
 
 
 def _classic(measure: Measure, level: float) -> Estimate:

@@ -76,7 +76,7 @@ class Optimism:
     """How much better a cut looks than it is, from resamples that all its metrics share."""
 
     def __init__(self, cut: AtThreshold, objective: CountMetric, conditions: Sequence[Condition], draws: Draws) -> None:
-        self._cut, self._objective, self._conditions, self._draws = cut, objective, conditions, draws
+        self._cut, self._objective, self._conditions, self.draws = cut, objective, conditions, draws
         self._resamples: dict[bool, _Resamples] = {}
 
     def expected(self, metric: CountMetric, level: float) -> Expected:
@@ -101,7 +101,7 @@ class Optimism:
             return f"fewer than two {name}"
         by_row = needs_rows(cut.sample, [metric, self._objective], self._conditions)
         if by_row not in self._resamples:
-            self._resamples[by_row] = _Resamples(cut, self._objective, self._conditions, self._draws, by_row)
+            self._resamples[by_row] = _Resamples(cut, self._objective, self._conditions, self.draws, by_row)
         found = self._resamples[by_row]
         if len(found.out.chosen) >= FEWEST_CUTS:
             return found

@@ -5,7 +5,9 @@ It is not stratified: the number of positives is sampled too, and holding it fix
 
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from numbers import Integral
+from typing import TypeVar
 
 import numpy as np
 
@@ -17,6 +19,7 @@ from cutline.intervals.interval import ROUNDING, Estimate, undefined
 from cutline.progress import track
 from cutline.threads import map_threads, spans, thread_count
 
+Found = TypeVar("Found", bound=Estimate)
 BOOTSTRAP = "bootstrap"
 BATCH_CELLS = 1 << 16  # resamples are taken in stacks of about this many numbers, which fit the cache
 ROWS_A_CELL = 24  # with more, one binomial draw a cell is quicker than one draw a row
@@ -35,6 +38,10 @@ class Draws:
         if not (isinstance(seed, Integral) and seed >= 0):
             raise InputError(f"seed is {seed!r}, but must be a whole number from 0.")
         self.resamples, self.seed = int(resamples), int(seed)
+
+    def noted_in(self, found: Found) -> Found:
+        """For a paragraph of methods."""
+        return replace(found, basis=found.basis._replace(draws=(self.resamples, self.seed)))
 
     def stream(self, number: int) -> "np.random.Generator":
         """Each stack of resamples has a stream of its own, so the threads change nothing."""

@@ -6,9 +6,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from cutline import __version__
 from cutline.formatting import percent
 from cutline.intervals.interval import Estimate
+from cutline.intervals.measure import NO_CLASSIC
 from cutline.render.model import Report, unique
 from cutline.render.wording import INTERVALS, OUT_OF_BAG, OWN, REFERENCES, TESTS, UNPUBLISHED
 
+CORRECTED = "out-of-bag"
 _EPONYM = re.compile("Brier|Gini|Jaccard")
 
 
@@ -37,9 +39,11 @@ def paragraphs(estimates: Iterable[Estimate], procedure: Sequence[str] = ()) -> 
     sentences = [
         f"The analysis used cutline {__version__}.",
         *_of_cuts(found),
+        *_of_prevalence(found),
         *_of_design(found),
         *_of_intervals([one for one in found if not one.basis.is_difference]),
         *unique([f"Differences were tested {TESTS[one.method]}." for one in found if one.basis.is_difference]),
+        *_of_draws("The bootstrap", [one for one in found if _method(one) != CORRECTED]),
         *procedure,
     ]
     text = " ".join(sentences)
@@ -57,6 +61,18 @@ def _of_cuts(found: Sequence[Estimate]) -> Iterator[str]:
         )
 
 
+def _of_prevalence(found: Sequence[Estimate]) -> Iterator[str]:
+    if assumed := unique([percent(one.basis.assumed) for one in found if one.basis.assumed]):
+        yield f"The assumed prevalence was {_and(assumed)}, and was taken as known."
+    if own := unique([percent(one.basis.chosen_at) for one in found if one.basis.chosen_at]):
+        yield f"The threshold was chosen at the sample's {_and(own)} prevalence, and not at the assumed one."
+
+
+def _of_draws(what: str, found: Sequence[Estimate]) -> Iterator[str]:
+    if draws := sorted({one.basis.draws for one in found if one.basis.draws}):
+        yield f"{what} took {_and([f'{resamples:,} resamples (seed {seed})' for resamples, seed in draws])}."
+
+
 def _of_design(found: Sequence[Estimate]) -> Iterator[str]:
     if levels := unique([percent(one.level) for one in found]):
         yield f"Confidence intervals are two-sided, at the {_and(levels)} level."
@@ -69,14 +85,22 @@ def _of_design(found: Sequence[Estimate]) -> Iterator[str]:
 
 
 def _of_intervals(found: Sequence[Estimate]) -> Iterator[str]:
-    titles: dict[str, list[str]] = {}
-    for one in found:
-        titles.setdefault(_method(one), []).append(_in_a_sentence(one.basis.title))
-    corrected = titles.pop("out-of-bag", None)
-    for method, some in titles.items():
-        yield f"{f'For {_and(unique(some))}, they' if any(some) else 'They'} use {INTERVALS[method]}."
-    if corrected:
+    titles: dict[tuple[str, bool], list[str]] = {}
+    for one in sorted(found, key=_stands_in):
+        if _method(one) != CORRECTED:
+            titles.setdefault((_method(one), _stands_in(one)), []).append(_in_a_sentence(one.basis.title))
+    for (method, stands_in), some in titles.items():
+        which = f"for {_and(unique(some))}, " if any(some) else ""
+        said = f"{which}{'where the classic interval is undefined, ' * stands_in}they use {INTERVALS[method]}."
+        yield said[0].upper() + said[1:]
+    if corrected := [one for one in found if _method(one) == CORRECTED]:
         yield OUT_OF_BAG
+        yield from _of_draws("The correction", corrected)
+
+
+def _stands_in(estimate: Estimate) -> bool:
+    """For a classic interval that was asked for."""
+    return NO_CLASSIC in (estimate.note or "")
 
 
 def _method(estimate: Estimate) -> str:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any, Self, Unpack, overload
@@ -49,6 +50,7 @@ SHOWN = [
 ]
 ALONG = [resolve(key, CountMetric) for key in ("recall", "fallout", "precision", "f1")]
 BY_PREVALENCE = (TwoByTwo.precision, TwoByTwo.npv)
+CHOSEN_HERE = "Measured on the rows that chose the cut, so it will be worse on new data."
 ENDS = 5  # rows shown at each end of a long grid
 
 
@@ -77,6 +79,8 @@ class Counts(TwoByTwo[V], Result):
     >>> Counts(tp=3, fp=1, fn=1, tn=5).recall
     0.75
     """
+
+    chosen_here = False  # whether these very rows chose the threshold
 
     @overload
     def __init__(self: "Counts[float]", *, tp: float, fp: float, fn: float, tn: float) -> None: ...
@@ -109,16 +113,45 @@ class Counts(TwoByTwo[V], Result):
     def estimate(
         self, metric: MetricLike, level: float | None = None, method: str | None = None, **draws: Unpack[DrawOptions]
     ) -> Estimate:
-        """`metric` with its interval. `method="bootstrap"` takes `resamples` and `seed`."""
+        """`metric` with its interval. `method="bootstrap"` takes `resamples` and `seed`.
+
+        The interval takes the threshold as fixed. The note says if these rows chose it.
+        """
+        return self.unmarked(metric, level, method, **draws).noting(*[CHOSEN_HERE] * self.chosen_here)
+
+    def unmarked(
+        self, metric: MetricLike, level: float | None = None, method: str | None = None, **draws: Unpack[DrawOptions]
+    ) -> Estimate:
+        """For a grid that says once which rows chose the cut."""
         if np.ndim(self.tp):  # type: ignore[arg-type]
             raise InputError("an interval is for one table, but these are many. Take one, such as .at(0.5), first.")
         found = estimate(self.measure(metric_of(metric, CountMetric)), level, method, **draws)
-        return replace(found, basis=found.basis._replace(chosen_for=self.chosen_for))
+        return replace(found, basis=found.basis._replace(**self._origins))
 
     @property
+    def _origins(self) -> dict[str, Any]:
+        """What it adds to the basis of its estimates."""
+        return {"chosen_for": self.chosen_for}
+
+    @lazy
     def chosen_for(self) -> str:
         """The goal for which these very rows chose the threshold, if they did."""
-        return ""
+        return "the goal of a cut made before" * self.chosen_here
+
+    @lazy
+    def chosen_at(self) -> float | None:
+        """The prevalence of the rows that chose the threshold, if that goal depends on it."""
+        return None
+
+    @property
+    def choice(self) -> dict[str, Any]:
+        """The fields that a table made from this one takes over."""
+        return attributes(self, "chosen_here", "chosen_for", "chosen_at")
+
+    def chosen_apart_from(self, prevalence: float | None) -> float | None:
+        """`chosen_at`, where figures are given at another prevalence."""
+        differs = prevalence is not None and self.chosen_at and percent(self.chosen_at) != percent(prevalence)
+        return self.chosen_at if differs else None
 
     @lazy
     def sampled(self) -> TableSample:
@@ -130,7 +163,7 @@ class Counts(TwoByTwo[V], Result):
     def at_prevalence(self, prevalence: float) -> "Counts[V]":
         """The table that the same recall and specificity give where this share of the rows is positive."""
         assumed = read_share(prevalence, "prevalence", "0.05 for 5%")
-        return AtPrevalence.of(self.rescaled(assumed), sampled=self.sampled, assumed=assumed)
+        return AtPrevalence.of(self.rescaled(assumed), sampled=self.sampled, assumed=assumed, **self.choice)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Counts) and all(np.array_equal(getattr(self, c), getattr(other, c)) for c in CELLS)
@@ -141,9 +174,19 @@ class Counts(TwoByTwo[V], Result):
     def statistics(self, metrics: Sequence[MetricLike] | None, view: View) -> Iterator[Statistic]:
         chosen = keyed(metrics or SHOWN, CountMetric)
         if not (shape := getattr(self.tp, "shape", ())):
-            return chain(statistics_of(self, chosen), () if metrics else self.prevalence_statistics(view))
+            return chain(self.marked(statistics_of(self, chosen)), () if metrics else self.prevalence_statistics(view))
         entries = ((", ".join(map(str, index)), Counts[float].of(self.entry(index))) for index in np.ndindex(*shape))
         return (statistic for name, entry in entries for statistic in statistics_of(entry, chosen, table=name))
+
+    def marked(self, statistics: Iterable[Statistic]) -> Iterator[Statistic]:
+        """A table has no notes, so its column of methods says if these rows chose the cut."""
+
+        def apparent(estimate: Callable[[float], Estimate], level: float) -> Estimate:
+            found = estimate(level)
+            return replace(found, method=f"{found.method}, on the rows that chose the cut")
+
+        for one in statistics:
+            yield one._replace(estimate=partial(apparent, one.estimate)) if one.estimate and self.chosen_here else one
 
     def fields(self, view: View, metrics: Iterable[CountMetric] | None = None) -> Fields:
         found = attributes(self, *CELLS) | estimates_of(self, declared(CountMetric) if metrics is None else metrics)
@@ -152,7 +195,7 @@ class Counts(TwoByTwo[V], Result):
     def prevalence_statistics(self, view: View) -> Iterator[Statistic]:
         """PPV and NPV at the view's prevalence, if it has one."""
         if view.prevalence is not None:
-            for one in statistics_of(self.at_prevalence(view.prevalence), by_key(BY_PREVALENCE)):
+            for one in self.marked(statistics_of(self.at_prevalence(view.prevalence), by_key(BY_PREVALENCE))):
                 yield one._replace(key=f"{one.key}_at_prevalence", variant=f"At {percent(view.prevalence)} prevalence")
 
     def prevalence_fields(self, view: View) -> Fields:
@@ -174,8 +217,10 @@ class Counts(TwoByTwo[V], Result):
         report = brief("Counts", self.cells_grid(), *self.metrics_grid(), *self.prevalence_grid(view))
         if not (view.page and self.positives and self.negatives):
             return report
-        finding = findings.sentences(findings.in_cases(self, view.prevalence, "the test"))
-        return report._replace(finding=finding, headlines=findings.at_prevalence(self, view.prevalence))
+        return report._replace(finding=self.finding(view), headlines=findings.at_prevalence(self, view.prevalence))
+
+    def finding(self, view: View) -> str:
+        return findings.sentences(findings.in_cases(self, view.prevalence, "the test"))
 
     def cells_grid(self: "Counts[Any]", classes: Sequence[Any] = ("positive", "negative"), corner: str = "") -> Grid:
         rows = zip(classes, (self.tp, self.fp), (self.fn, self.tn))
@@ -205,8 +250,25 @@ class AtPrevalence(Counts[V]):
         value = metric(self.sampled.counts if metric.within_classes else self)
         return TableMeasure(self.sampled, metric, value, by_row, self.assumed)
 
+    @property
+    def _origins(self) -> dict[str, Any]:
+        return super()._origins | {"assumed": self.assumed, "chosen_at": self.chosen_apart_from(self.assumed)}
+
+    def finding(self, view: View) -> str:
+        if not self.chosen_here:
+            return findings.sentences(findings.in_cases(self, self.assumed, "the test"))
+        return findings.sentences(
+            f"the cut was {self._chosen}", findings.BY_THESE_ROWS + findings.in_cases(self, self.assumed)
+        )
+
+    @property
+    def _chosen(self) -> str:
+        own = self.chosen_apart_from(self.assumed)
+        return f"chosen {f'{findings.at_the_samples(own)}, ' if own else ''}on these rows for {self.chosen_for}"
+
     def report(self, view: View) -> Report:
-        return super().report(view)._replace(facts=[("Prevalence", f"{percent(self.assumed)}, assumed")])
+        facts = [("Prevalence", f"{percent(self.assumed)}, assumed"), *[("Cut", self._chosen)] * self.chosen_here]
+        return super().report(view)._replace(facts=facts)
 
 
 def ends(size: int, row: Callable[[int], list[Cell]], whole: int = 2 * ENDS + 1) -> list[list[Cell]]:

@@ -7,13 +7,13 @@ from functools import partial
 from numbers import Real
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
-from cutline.errors import InputError, option
+from cutline.errors import ON_COMMAND_LINE, InputError, option
 from cutline.formatting import number, percent
 from cutline.inputs.labels import plain_number
 from cutline.intervals.convention import read_level
 from cutline.intervals.optimism import MOST_RESAMPLES, Expected, Optimism, usual_resamples
 from cutline.intervals.resampling import Draws
-from cutline.intervals.steady import steady_cut
+from cutline.intervals.steady import RESAMPLES, steady_cut
 from cutline.objects import lazy
 from cutline.render.model import (
     Block,
@@ -34,6 +34,7 @@ from cutline.results.counts import SHOWN, keyed, metric_of, reasons
 from cutline.results.explain import explain
 from cutline.results.point import Point
 from cutline.results.result import Fields
+from cutline.stats.costs import Cost
 from cutline.stats.count_metric import CountMetric
 from cutline.stats.counts import TwoByTwo
 from cutline.stats.guaranteed_search import check_confidence, floor_notes, search_guaranteed
@@ -49,6 +50,7 @@ if TYPE_CHECKING:
 
 Floors = Mapping[Any, float] | None
 MOST_TIES = 4  # shown
+PRICED = {"tp": "a positive found", "fp": "a false alarm", "fn": "a miss", "tn": "a negative left alone"}
 APPARENT, EXPECTED = "On these rows", "Expected on new data"
 
 
@@ -70,13 +72,34 @@ class Goal(NamedTuple):
             check_confidence(confidence, floors)
         return cls(objective, floors, confidence, bool(steady))
 
-    def __str__(self) -> str:
-        goal = f"{'highest' if self.objective.best == 'high' else 'lowest'} {self.objective.called}"
-        return goal + (f" with {' and '.join(floor.said for floor in self.floors)}" if self.floors else "")
+    def said(self, objective: str) -> str:
+        """With the prices of each cost, at its first mention."""
+        goal = f"{'highest' if self.objective.best == 'high' else 'lowest'} {objective}{_prices(self.objective)}"
+        floors = [floor.said + _prices(floor.metric) * (floor.metric is not self.objective) for floor in self.floors]
+        return goal + f" with {' and '.join(floors)}" * bool(floors)
+
+    @property
+    def depends_on_prevalence(self) -> bool:
+        """Tried on a table, since a user's function declares nothing."""
+        table = TwoByTwo(70.0, 20.0, 100.0, 100.0)
+        metrics = (self.objective, *(floor.metric for floor in self.floors))
+        return any(one.is_total or not math.isclose(one(table), one(table.rescaled(0.1))) for one in metrics)
 
     def fact(self, where: str = "") -> Fact:
         sure = f", at {percent(self.confidence)} confidence" if self.confidence else ""
-        return "Goal", f"{self}{where}{sure}{'; the steady cut' * self.steady}"
+        return "Goal", f"{self.said(self.objective.called)}{where}{sure}{'; the steady cut' * self.steady}"
+
+
+def _prices(metric: CountMetric) -> str:
+    """` (1 for a false alarm, 20 for a miss)`, for a cost."""
+    if not isinstance(metric, Cost):
+        return ""
+    each = [
+        f"{price:,.12g} for {PRICED[cell]}" if isinstance(price, float) else f"the row's own price for {PRICED[cell]}"
+        for cell, price in metric.prices.items()
+        if price
+    ]
+    return f" ({', '.join(each)})"
 
 
 def choose_cut(evaluation: "Evaluation", goal: Goal, sharing: Sharing = ALONE) -> "Cut":
@@ -139,12 +162,15 @@ class Cut(Point):
     def goal(self) -> Goal:
         return Goal(self.objective, self.floors, self.confidence, self.steady)
 
+    @lazy
+    def chosen_at(self) -> float | None:
+        return self.prevalence if self.goal.depends_on_prevalence else None
+
     @property
     def chosen_for(self) -> str:
-        goal = f"the {'highest' if self.objective.best == 'high' else 'lowest'} {findings.spoken(self.objective)}"
-        floors = f" with {' and '.join(floor.said for floor in self.floors)}{self.where}" * bool(self.floors)
+        goal = f"the {self.goal.said(findings.spoken(self.objective))}{self.where * bool(self.floors)}"
         sure = f" at {percent(self.confidence)} confidence" if self.confidence else ""
-        return goal + floors + sure + " (the median cut of bootstrap resamples)" * self.steady
+        return goal + sure + f" (the median cut of {RESAMPLES} bootstrap resamples)" * self.steady
 
     def counterpart(self) -> tuple[Optimum, float]:
         """The steady cut beside a plain one, and how much the resamples' cuts vary; or the plain beside the steady."""
@@ -166,7 +192,8 @@ class Cut(Point):
         """
         level = read_level(level)
         found = self.objective if metric is None else metric_of(metric, CountMetric)
-        return self.optimism(resamples, seed).expected(self._here(found), level)
+        optimism = self.optimism(resamples, seed)
+        return optimism.draws.noted_in(optimism.expected(self._here(found), level))
 
     def optimism(self, resamples: int | None, seed: int) -> Optimism:
         if resamples is None:
@@ -219,6 +246,20 @@ class Cut(Point):
         return [
             f"To report the model's {self.objective.called} at that rate, estimate the metric {key}: "
             "its interval allows for finding the cut."
+        ]
+
+    def _prevalence_notes(self, view: View) -> list[str]:
+        """A prevalence restates the figures. Weights move the choice, and these keep the size of the sample."""
+        if view.prevalence is None or not (own := self.chosen_apart_from(view.prevalence)):
+            return []
+        up, down = view.prevalence / own, (1 - view.prevalence) / (1 - own)
+        flag = option("weight" if ON_COMMAND_LINE.get() else "sample_weight")
+        how = f"give each positive a weight of {up:.4g} and each negative {down:.4g}, with {flag}"
+        if self.evaluation.tally.weighted:
+            how = f"multiply the weight of each positive by {up:.4g} and of each negative by {down:.4g}"
+        return [
+            f"The cut was chosen {findings.at_the_samples(own)}, and its goal depends on that. "
+            f"To choose it at {percent(view.prevalence)}, {how}."
         ]
 
     def explain(self) -> str:
@@ -280,7 +321,8 @@ class Cut(Point):
         }
 
     def fields(self, view: View, metrics: Iterable[CountMetric] | None = None) -> Fields:
-        found = self.evaluation.sample_fields() | {"notes": self.evaluation.notes + self.notes} | self.own_fields()
+        notes = self.evaluation.notes + self.notes + self._prevalence_notes(view)
+        found = self.evaluation.sample_fields() | {"notes": notes} | self.own_fields()
         found |= {"floors": [str(floor) for floor in self.floors], "confidence": self.confidence, "steady": self.steady}
         return found | self.prevalence_fields(view) | {"explanation": self.explain()}
 
@@ -295,8 +337,9 @@ class Cut(Point):
             grids.insert(0, Grid([f"At {percent(view.prevalence)} prevalence", "From these rows*"], rows))
         grids += self._more_blocks(view)
         remarks = reasons((metric, found) for metric, both in estimates.items() for found in both)
-        facts, details, explained = self._facts(), self._pointer + self.details, Paragraph(self.explain())
+        facts, details, explained = self._facts(view), self._pointer + self.details, Paragraph(self.explain())
         notes = [note for note in self.evaluation.notes + self.notes if note not in details]
+        notes += self._prevalence_notes(view)
         if not view.page:
             blocks = [*grids, self.confusion_grid(), remarks, explained]
             return brief("Threshold report", *blocks, facts=facts, notes=notes)._replace(details=details)
@@ -310,8 +353,11 @@ class Cut(Point):
     def _more_blocks(self, view: View) -> Sequence[Block]:
         return ()
 
-    def _facts(self) -> list[Fact]:
-        facts = [self.evaluation.fact, self.goal.fact(self.where), self.fact]
+    def _facts(self, view: View) -> list[Fact]:
+        label, goal = self.goal.fact(self.where if self.floors or not self.where else " on all rows together")
+        if own := self.chosen_apart_from(view.prevalence):
+            goal += f"; chosen {findings.at_the_samples(own)}"
+        facts = [self.evaluation.fact, (label, goal), self.fact]
         if self.tie_count:
             more = f" and {self.tie_count - MOST_TIES:,} more" if self.tie_count > MOST_TIES else ""
             tied = ", ".join(map(self.text_of, self.ties[:MOST_TIES]))

@@ -43,11 +43,17 @@ def of_ranking(auc: Bounded, name: str | None, where: str = "") -> str:
     return f"{said}, which these rows cannot tell from chance" if auc.low <= CHANCE else said
 
 
+def at_the_samples(prevalence: float) -> str:
+    return f"at the sample's {percent(prevalence)} prevalence"
+
+
 def of_cut(point: "Point", prevalence: float | None = None) -> str:
     """Which rows a cut flags, and what comes of that. A chosen cut speaks for new data, or else says that it cannot."""
+    own = point.chosen_apart_from(prevalence)
+    called = f"{point.called}, chosen {at_the_samples(own)}," if own else point.called
     if point.threshold is None:
-        return f"{point.called} flags nobody, so it misses every positive and raises no false alarm"
-    flags = f"{point.called} flags scores of {point.threshold_text} or {point.evaluation.direction}"
+        return f"{called} flags nobody, so it misses every positive and raises no false alarm"
+    flags = f"{called} flags scores of {point.threshold_text} or {point.evaluation.direction}"
     if not (point.positives and point.negatives):
         return f"{flags}, which is {percent(point.flagged_share)} of the rows"
     if prevalence is None and (expected := point.on_new_data()) is not None:

@@ -104,7 +104,9 @@ class GroupCut(Cut):
 
     def statistics(self, metrics: Sequence[MetricLike] | None, view: View) -> Iterator[Statistic]:
         yield from super().statistics(metrics, view)
-        yield from () if metrics else self.groups.statistics(self._of_each, view)
+        if not metrics:  # without the means over groups, as in the report
+            each = self.groups.statistics(self._of_each, view)
+            yield from (one for one in each if any(name is not None for name in one.names.values()))
 
     def own_fields(self) -> Fields:
         each = [{"group": label} | point.fields(View(), self._of_each) for label, point in self.groups.items()]

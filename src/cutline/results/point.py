@@ -1,10 +1,9 @@
 """The counts at one threshold of an evaluation."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -12,15 +11,14 @@ from cutline.errors import ON_COMMAND_LINE, InputError, listing, option
 from cutline.formatting import count, percent
 from cutline.inputs.two_classes import same_class
 from cutline.intervals.costs import RowCostMeasure
-from cutline.intervals.interval import Estimate
-from cutline.intervals.measure import DrawOptions, Measure
+from cutline.intervals.measure import Measure
 from cutline.intervals.table_samples import AtThreshold
 from cutline.objects import lazy
 from cutline.render.model import Fact, Grid, Report, Statistic, brief
 from cutline.render.series import Mark
 from cutline.render.view import View
 from cutline.results import findings
-from cutline.results.counts import SHOWN, Counts, keyed
+from cutline.results.counts import CHOSEN_HERE, SHOWN, Counts, keyed
 from cutline.results.fingerprint import Fingerprint
 from cutline.results.result import Fields
 from cutline.results.rule import LabelRules, Rule, ZoneRule
@@ -38,15 +36,12 @@ if TYPE_CHECKING:
     from cutline.results.evaluation import Evaluation
     from cutline.results.result import Drawn
 
-CHOSEN_HERE = "Measured on the rows that chose the cut, so it will be worse on new data."
-
 
 class Point(Counts[float]):
     """Every metric of `Counts` at `threshold`. A threshold of None flags nobody."""
 
     evaluation: "Evaluation"
     threshold: float | None
-    chosen_here = False  # whether these very rows chose the threshold
     where = ""  # its floors are to hold, if not on all the rows together
 
     @lazy
@@ -108,20 +103,6 @@ class Point(Counts[float]):
         here = self._here(metric)
         return RowCostMeasure(self.sampled, here) if isinstance(here, PricedRows) else super().measure(here, by_row)
 
-    def estimate(
-        self, metric: MetricLike, level: float | None = None, method: str | None = None, **draws: Unpack[DrawOptions]
-    ) -> Estimate:
-        """`metric` with its interval, which takes the threshold as fixed. The note says if these rows chose it."""
-        return super().estimate(metric, level, method, **draws).noting(*[CHOSEN_HERE] * self.chosen_here)
-
-    @property
-    def chosen_for(self) -> str:
-        return "the goal of a cut made before" * self.chosen_here
-
-    def unmarked(self, metric: CountMetric) -> Estimate:
-        """For a grid that says once which rows chose the cut."""
-        return super().estimate(metric)
-
     # What it reports
 
     @property
@@ -139,7 +120,14 @@ class Point(Counts[float]):
         return None
 
     def finding(self, view: View) -> str:
-        ranks = findings.of_ranking(self.evaluation.estimate(), self.evaluation.score_name)
+        """No cut is worth choosing on a score that points the wrong way."""
+        auc = self.evaluation.estimate()
+        ranks = findings.of_ranking(auc, self.evaluation.score_name)
+        if auc.high < findings.CHANCE:
+            other = "lower" if self.evaluation.direction == "higher" else "higher"
+            advice = f"if {other} scores mean positive, pass {option('direction', other)}"
+            given = not self.chosen_here
+            return findings.sentences(f"{ranks}; {advice}", findings.of_cut(self, view.prevalence) * given)
         return findings.sentences(ranks, findings.of_cut(self, view.prevalence))
 
     @property
@@ -168,19 +156,6 @@ class Point(Counts[float]):
             yield Statistic({}, "threshold", "Threshold", lambda: self.mark.shown, write=lambda _: self.threshold_text)
         yield from self.marked(statistics_of(self, keyed(metrics or self._usual, CountMetric)))
 
-    def marked(self, statistics: Iterable[Statistic]) -> Iterator[Statistic]:
-        """A table has no notes, so its column of methods says if these rows chose the cut."""
-
-        def apparent(estimate: Callable[[float], Estimate], level: float) -> Estimate:
-            found = estimate(level)
-            return replace(found, method=f"{found.method}, on the rows that chose the cut")
-
-        for one in statistics:
-            yield one._replace(estimate=partial(apparent, one.estimate)) if one.estimate and self.chosen_here else one
-
-    def prevalence_statistics(self, view: View) -> Iterator[Statistic]:
-        return self.marked(super().prevalence_statistics(view))
-
     @property
     def _usual(self) -> list[CountMetric]:
         return SHOWN
@@ -199,12 +174,13 @@ def point_at(ev: "Evaluation", threshold: object, chosen_here: bool = False) -> 
     """`chosen_here` is for rows that are a part of those that chose the cut."""
     refuse_several(threshold)
     chosen_here = chosen_here or was_chosen_on(ev, threshold)
+    choice = threshold.choice if chosen_here and isinstance(threshold, Point) else {"chosen_here": chosen_here}
     if hasattr(threshold, "threshold"):
         threshold = _threshold_of(ev, threshold._bare_rule if isinstance(threshold, Point) else threshold)
     typed = read_threshold(threshold)
     tp, fp = counts_at(ev.tally, [typed])
     counts = TwoByTwo(tp.item(), fp.item(), ev.positives, ev.negatives)
-    return Point.of(counts, evaluation=ev, threshold=typed, chosen_here=chosen_here)
+    return Point.of(counts, evaluation=ev, threshold=typed, **choice)
 
 
 def refuse_several(given: object) -> None:

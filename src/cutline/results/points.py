@@ -14,9 +14,9 @@ from cutline.render.model import Block, Facts, Notes, Report, Statistic, brief
 from cutline.render.series import Forest, Trend
 from cutline.render.view import View
 from cutline.results import findings
-from cutline.results.counts import Counts, metric_of
+from cutline.results.counts import CHOSEN_HERE, Counts, metric_of
 from cutline.results.counts_collection import CountsCollection
-from cutline.results.point import CHOSEN_HERE, Point
+from cutline.results.point import Point
 from cutline.stats.count_metric import CountMetric
 from cutline.stats.counts import TwoByTwo, for_average, of_cells
 from cutline.stats.keys import Averaged, MetricLike

@@ -18,9 +18,9 @@ from cutline.objects import lazy
 from cutline.render.model import Cell, Formatted, Grid, Report, Statistic, as_count, brackets, brief
 from cutline.render.view import View
 from cutline.results import findings
-from cutline.results.counts import Counts, reasons
+from cutline.results.counts import CHOSEN_HERE, Counts, reasons
 from cutline.results.cut import APPARENT, EXPECTED, Cut, Goal, choose_cut
-from cutline.results.point import CHOSEN_HERE, Point
+from cutline.results.point import Point
 from cutline.results.result import Fields, Result
 from cutline.results.rule import ZoneRule
 from cutline.stats.count_metric import CountMetric
