@@ -8,6 +8,7 @@ import polars as pl
 import pytest
 
 import cutline
+from cutline.render.characters import shorten_apart
 from cutline.render.model import Grid
 from cutline.render.view import View
 from cutline.render.wording import INTERVALS, REFERENCES, TESTS
@@ -78,6 +79,64 @@ def test_the_workbook_has_the_table_and_its_numbers(cli, study):
     assert (
         "exact" not in (method := numbers.filter(metric="recall")["method"][0]) and "rows that chose the cut" in method
     )
+
+
+def test_the_figure_and_the_tests_say_which_rows_they_use(study):
+    from matplotlib.figure import Figure
+
+    ill, columns = study
+    found = cutline.compare(ill, columns, direction={"crp": "higher", "albumin": "lower"}, missing="drop")
+    own, tests = found.markers().table().grids
+    auc = cutline.evaluate(ill[20:], columns["crp"][20:]).auc
+    assert "all of its own rows" in own.footnote
+    assert tests.footnote.startswith("The tests use the 180 rows that every marker has.")
+    assert f"AUC on those rows: {auc:.3f} for crp" in tests.footnote
+    whole = cutline.compare(ill, {"crp": columns["crp"], "rounded": columns["crp"].round()})
+    for one, said in ((found, ["On the 180 rows common to all"]), (whole, [])):
+        assert [text.get_text() for text in one.plot("roc", ax=Figure().subplots()).texts] == said
+    assert "rows" not in whole.markers().table().grids[1].footnote
+
+
+def test_the_table_says_what_was_tested_and_how(cli, study):
+    ill, columns = study
+    cli.text(f"{MARKERS} --at 10 --at 3.5 --table table.md")
+    f1 = cutline.evaluate(ill[20:], columns["albumin"][20:], direction="lower").at(3.5).f1
+    table = Path("table.md").read_text("utf-8")
+    assert "They compare F1 on those rows" in table and f"{f1:.3f} for albumin at ≤ 3.5." in table
+    assert "paired bootstrap resamples" in table and "Method:" not in table
+    groups = cutline.evaluate_groups(ill, columns["crp"], by=np.arange(200) % 2).compare()
+    footnote = groups.markers().table().grids[1].footnote
+    assert footnote.startswith("The unpaired differences in AUC") and "correlation" not in footnote
+
+
+def test_the_pages_name_the_models_and_open_with_the_verdict(study):
+    ill, columns = study
+    found = cutline.compare(ill, {"crp": columns["crp"], "rounded": columns["crp"].round()}, method="delong")
+    assert found.report(View(page=True)).subject == "crp vs rounded"
+    report = found.markers().report(View(page=True))
+    assert (report.subject, report.finding) == ("crp vs rounded", found.verdict)
+    assert found.markers().to_html().partition("<body>")[2].count("Table of markers") == 1
+    assert report.sections[1].blocks[0].footnote == (
+        "The paired differences in AUC were tested by DeLong's test (DeLong 1988)."
+    )
+    many = cutline.compare(ill, {f"m{place}": columns["crp"] + place * ill for place in range(6)})
+    assert many.report(View()).subject == "m5 vs 5 other models"
+
+
+def test_long_names_stay_apart_on_a_screen(study):
+    ill, columns = study
+    days = ("one", "two", "six")
+    models = {f"procalcitonin_day_{day}_corrected_for_weight": columns["crp"] - ill * n for n, day in enumerate(days)}
+    lines = str(cutline.compare(ill, models)).splitlines()
+    named = [re.findall("|".join(days), line) for line in lines if line.startswith(("1. ", "2. ", "3. ", "pro"))]
+    assert named == [["one"], ["two"], ["six"], ["one", "two"], ["one", "six"], ["two", "six"]]
+    assert max(map(len, lines)) <= 80
+
+
+def test_names_that_differ_in_several_places_stay_apart():
+    names = [f"{'a' * 20}{first}{'b' * 20}{second}{'c' * 20}" for first in "12" for second in "12"]
+    short = shorten_apart(names, 14)
+    assert len(set(short)) == 4 and max(map(len, short)) == 14
 
 
 def test_other_comparisons_keep_the_plain_table(cli, preds):

@@ -9,6 +9,7 @@ from scipy import stats
 
 import cutline
 from cutline import Counts, InputError
+from cutline.render.view import View
 
 
 def two_markers(rows=400, seed=0):
@@ -170,9 +171,24 @@ def test_a_pair_says_when_delongs_test_disagrees():
         models = {"a": random.normal(size=100) + 4.5 * y, "b": random.normal(size=100) + 2.7 * y}
         ours, delong = (cutline.compare(y, models, method=method).pairs[0] for method in (None, "delong"))
         if delong.p_value < 0.05 <= ours.p_value:
-            assert "DeLong's test gives p" in ours.note
+            assert "DeLong's test gives p" in ours.note and "the verdict depends on the test" in ours.note
+            assert cutline.compare(y, models).notes == [f"a and b: {ours.note}"]
             return
         assert ours.note is None
+    pytest.fail("the two tests never disagreed")
+
+
+def test_a_disagreement_that_leaves_the_verdict_is_a_detail():
+    random, y = np.random.default_rng(3), np.arange(100) < 50
+    for _ in range(40):
+        models = {name: random.normal(size=100) + lead * y for name, lead in {"a": 4.5, "b": 2.7, "c": 2.7}.items()}
+        found, delong = (cutline.compare(y, models, method=method) for method in (None, "delong"))
+        ours, theirs = found.pair("a", "b"), delong.pair("a", "b")
+        if theirs.p_value < 0.05 <= ours.p_value and found.verdict == delong.verdict:
+            said = f"DeLong's test gives p {theirs.p_value:.3f} and this one {ours.p_value:.3f}."
+            assert not found.notes and ours.note.startswith(said) and "misranked" not in ours.note
+            assert f"a and b: {ours.note}" in found.report(View()).details
+            return
     pytest.fail("the two tests never disagreed")
 
 

@@ -32,9 +32,9 @@ from cutline.render.methods import with_methods
 from cutline.render.model import Cell, Fact, Facts, Formatted, Grid, Paragraph, Report, Statistic, brief, unique
 from cutline.render.view import View
 from cutline.results.comparing import judged
-from cutline.results.comparison import Pair
-from cutline.results.counts import Counts
-from cutline.results.point import CHOSEN_HERE, was_chosen_on
+from cutline.results.counts import CHOSEN_HERE, Counts
+from cutline.results.pairs import Pair
+from cutline.results.point import was_chosen_on
 from cutline.results.result import Fields, Result
 from cutline.results.rule import ZoneRule
 from cutline.stats.keys import Averaged, MetricLike, resolve_any

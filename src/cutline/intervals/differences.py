@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cutline import formatting
 from cutline.arrays import Array
 from cutline.errors import InputError
 from cutline.inputs.design import Design
@@ -18,7 +17,6 @@ from cutline.intervals.resampling import BOOTSTRAP, Draws, percentile_estimate, 
 from cutline.intervals.significance import mcnemar, normal_p, normal_reach, student_reach, welch, z_at_zero
 
 MCNEMAR, INFLUENCE, NEWCOMBE, WALD = "mcnemar", "influence", "newcombe", "delong"
-DISAGREES = "DeLong's test gives p {}, but with few misranked rows it finds false differences too often."
 
 
 class Difference(NamedTuple):
@@ -31,6 +29,7 @@ class Difference(NamedTuple):
     z: float = math.nan
     p_value: float = math.nan
     note: str | None = None
+    delong_p: float = math.nan  # where DeLong's test could have been chosen, and was not
 
 
 class Rivals:
@@ -65,11 +64,12 @@ class Rivals:
     def estimate(self, member: int) -> Estimate:
         measure, interval = self.measures[member], self._interval(member)
         if measure.interval and is_classic():
-            return estimate(measure, self.level)
-        plain = self.method == WALD and not interval.note
-        return replace(
-            (measure.other_forms()[WALD](interval) if plain else interval).at(self.level), basis=measure.basis
-        )
+            found = estimate(measure, self.level)
+        else:
+            plain = self.method == WALD and not interval.note
+            shown = measure.other_forms()[WALD](interval) if plain else interval
+            found = replace(shown.at(self.level), basis=measure.basis)
+        return self._draws.noted_in(found) if member in self._resampled else found
 
     def why_untested(self, member: int) -> str | None:
         interval = self._interval(member)
@@ -141,9 +141,7 @@ class Paired(Rivals):
             correlation = max(correlation - _one_row(one, first) * _one_row(other, second) / scale, 0.0)
         found = self._joined(a, b, correlation, min(one.freedom, other.freedom))
         if self.method in self._closed_methods() and first is not None:
-            plain = self._wald(value, one.variance(first - second)).p_value
-            if plain < 1 - self.level <= found.p_value:
-                return found._replace(note=DISAGREES.format(formatting.p_value(plain)))
+            found = found._replace(delong_p=self._wald(value, one.variance(first - second)).p_value)
         if self.method == MCNEMAR:
             z, p = mcnemar(one.design, np.subtract(one.hits(), other.hits(), dtype=np.int8))  # type: ignore[arg-type]
             found = found._replace(z=z, p_value=p)

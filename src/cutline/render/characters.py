@@ -6,6 +6,8 @@ from itertools import takewhile
 from operator import eq
 
 WIDTH = 80
+MINUS = " - "
+SHORTEST_PAIR = 21  # with less room, each side would be mostly dots
 
 
 def visible(text: str) -> str:
@@ -38,15 +40,43 @@ def _shorten(text: str, room: int) -> str:
     return f"{_fitting(text, room - 2 - width(end))}..{end}"
 
 
-def shorten_apart(names: Sequence[str], room: int) -> list[str]:
-    """Names that would come out alike are shown from where they start to differ."""
+def _around(name: str, place: int, room: int) -> str:
+    """The start of a name, and what it has from just before `place`."""
+    start, rest = _fitting(name[: max(place - 2, 0)], (room - 4) // 3), name[max(place - 2, 0) :]
+    room -= width(start) + 2
+    return f"{start}..{rest}" if width(rest) <= room else f"{start}..{_fitting(rest, room - 2)}.."
+
+
+def _apart(names: Sequence[str], room: int) -> dict[str, str]:
+    """Names that would come out alike show where they start to differ, and are numbered if that is not enough."""
     short = {name: _shorten(name, room) for name in names}
-    for name, shown in list(short.items()):
-        if twins := [other for other in names if other != name and _shorten(other, room) == shown]:
-            alike = min(sum(1 for _ in takewhile(bool, map(eq, name, twin))) for twin in twins)
-            rest = name[max(alike - 2, 0) :]
-            short[name] = f"..{rest}" if width(rest) <= room - 2 else f"..{_fitting(rest, room - 4)}.."
-    return [short[name] for name in names]
+    for twins in _twins(short):
+        alike = sum(takewhile(bool, map(eq, min(twins), max(twins))))
+        short |= {name: _around(name, alike, room) for name in twins}
+    for twins in _twins(short):
+        for name in twins:
+            number = f" #{[*short].index(name) + 1}"
+            short[name] = _shorten(name, room - len(number)) + number
+    return short
+
+
+def _twins(short: dict[str, str]) -> list[list[str]]:
+    alike: dict[str, list[str]] = {}
+    for name, shown in short.items():
+        alike.setdefault(shown, []).append(name)
+    return [names for names in alike.values() if len(names) > 1]
+
+
+def shorten_apart(labels: Sequence[str], room: int) -> list[str]:
+    """Different names stay different: also after their ranks, as in `1. a`, and on each side of `a - b`."""
+    ranks = [rank[0] if (rank := re.match(r"\d+\. ", label)) else "" for label in labels]
+    names = [label.removeprefix(rank) for label, rank in zip(labels, ranks)]
+    left = room - max(map(len, ranks), default=0)
+    pairs = {name: name.split(MINUS) for name in names if name.count(MINUS) == 1 and left >= SHORTEST_PAIR}
+    sides = _apart([side for pair in pairs.values() for side in pair], (left - len(MINUS)) // 2)
+    short = _apart([name for name in names if name not in pairs], left)
+    short |= {name: MINUS.join(sides[side] for side in pair) for name, pair in pairs.items()}
+    return [label if width(label) <= room else rank + short[name] for label, rank, name in zip(labels, ranks, names)]
 
 
 def wrap(text: str, room: int = WIDTH) -> list[str]:

@@ -2,24 +2,17 @@
 
 import math
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
 from functools import partial
-from itertools import combinations
 from typing import TYPE_CHECKING, Any
 
 from cutline import formatting
 from cutline.errors import ON_COMMAND_LINE, InputError, listing, option, plural
-from cutline.inputs.labels import plain
 from cutline.intervals.convention import CONVENTION, Family, reporting
-from cutline.intervals.differences import Difference, Rivals
-from cutline.intervals.interval import Basis, Estimate
-from cutline.intervals.significance import holm
+from cutline.intervals.differences import NEWCOMBE, WALD, Rivals
+from cutline.intervals.interval import Estimate
 from cutline.objects import lazy
-from cutline.render.frames import as_lists
 from cutline.render.model import (
-    Cell,
     Fact,
-    Formatted,
     Grid,
     Headline,
     Pictures,
@@ -27,14 +20,15 @@ from cutline.render.model import (
     Section,
     Statistic,
     as_count,
-    unique,
     value_and_bounds,
 )
 from cutline.render.series import MOST_INTERVALS, Forest, Lineup, Series
 from cutline.render.view import View
+from cutline.render.wording import TESTS
 from cutline.results.counts import keyed
 from cutline.results.evaluation import Evaluation
-from cutline.results.markers import Marker, Markers, Tests
+from cutline.results.markers import Marker, Markers, Tests, cut_text
+from cutline.results.pairs import Pair, each_pair, pairs_grid
 from cutline.results.point import point_at
 from cutline.results.result import Fields, Metrics, Result, attributes, listed
 from cutline.results.table import ResultTable
@@ -49,64 +43,12 @@ if TYPE_CHECKING:
 
 MOST_COMPARED = 100  # the pairs grow with the square
 MOST_ON_A_SCREEN = 8
+MOST_IN_A_TITLE = 5
 REVERSED = "it ranks the rows worse than chance, so its direction may be the other one."
 TERMS = [
     ("p", "How often a difference this large would appear by chance, if there were none."),
     ("Adjusted p", "The same, allowing for the number of pairs that were tested."),
 ]
-
-
-@dataclass(frozen=True, repr=False)
-class Pair:
-    """`value` is `a` minus `b`. `p_adjusted` is Holm's over all the pairs; the interval is for this pair alone."""
-
-    a: Any
-    b: Any
-    value: float
-    low: float
-    high: float
-    se: float
-    z: float
-    p_value: float
-    p_adjusted: float
-    level: float
-    method: str
-    note: str | None = None
-
-    def reversed(self) -> "Pair":
-        """`b` minus `a`."""
-        value, low, high, z = (0 - number for number in (self.value, self.high, self.low, self.z))  # never -0.0
-        return replace(self, a=self.b, b=self.a, value=value, low=low, high=high, z=z)
-
-    @property
-    def estimate(self) -> Estimate:
-        """The difference without its test."""
-        return Estimate(
-            self.value,
-            self.low,
-            self.high,
-            self.se,
-            self.level,
-            self.method,
-            self.note,
-            basis=Basis(is_difference=True),
-        )
-
-    def to_dict(self) -> dict[str, Any]:
-        return asdict(self) | dict(zip("ab", as_lists({"names": [plain(self.a), plain(self.b)]})["names"]))
-
-    def __float__(self) -> float:
-        return float(self.value)
-
-    def __format__(self, spec: str) -> str:
-        return formatting.in_format(self, spec) if spec else repr(self)
-
-    def __repr__(self) -> str:
-        p, adjusted = map(formatting.p_value, (self.p_value, self.p_adjusted))
-        test = f"{formatting.percent(self.level)} interval, {self.method}; p {p}" + f", adjusted {adjusted}" * (
-            adjusted != p
-        )
-        return f"{self.a} - {self.b}: {formatting.with_bounds(self)} ({test})" + (f". {self.note}" if self.note else "")
 
 
 def check_count(rivals: int, nouns: str) -> None:
@@ -137,6 +79,7 @@ class Comparison(Result):
     alone: dict[Any, tuple[Any, Estimate]]  # where models lack different rows: each one's result on all of its own
     maybe_reversed: list[Any]  # those that rank worse than chance, and whose direction was not given
     _at: dict[Any, object]  # each one's cut, if it has one
+    _details: Sequence[str] = ()
     _intervals: Family
     _shared: Fields  # what all have in common
 
@@ -155,30 +98,13 @@ class Comparison(Result):
         names, values = list(models), [measure.value for measure in rivals.measures]
         order = sorted(range(len(names)), key=lambda place: (math.isnan(values[place]), -metric.merit(values[place])))
         whys = [REVERSED if name in maybe_reversed else rivals.why_untested(place) for place, name in enumerate(names)]
-        untested = [why and f"No test for {name!r}: {why}" for name, why in zip(names, whys)]
-        places = list(combinations(order, 2))
-        differences = [
-            Difference(values[a] - values[b], note=why)
-            if (why := untested[a] or untested[b])
-            else rivals.difference(a, b)
-            for a, b in places
-        ]
-        pairs = [
-            Pair(names[a], names[b], p_adjusted=p, level=rivals.level, method=rivals.method, **found._asdict())
-            for (a, b), found, p in zip(places, differences, holm([found.p_value for found in differences]))
-        ]
-        notes = notes + unique(
-            [
-                pair.note if pair.note in untested else f"{pair.a} and {pair.b}: {pair.note}"
-                for pair in pairs
-                if pair.note
-            ]
-        )
+        pairs, of_pairs, details = each_pair(rivals, names, order, whys)
+        notes = notes + of_pairs
         vars(self).update(models=models, metric=metric, ranking=[names[place] for place in order], pairs=pairs)
         vars(self).update(estimates={name: rivals.estimate(place) for place, name in enumerate(names)})
         vars(self).update(method=rivals.method, level=rivals.level, notes=notes, noun=noun, _shared=shared or {})
         vars(self).update(_at=dict(zip(names, at)), alone=alone or {}, maybe_reversed=[*maybe_reversed])
-        vars(self).update(_intervals=CONVENTION.get().intervals)
+        vars(self).update(_intervals=CONVENTION.get().intervals, _details=details)
 
     def pair(self, a: object, b: object) -> Pair:
         """`a` minus `b`."""
@@ -229,10 +155,29 @@ class Comparison(Result):
         cuts = self._at if at is None else dict(zip(self.models, for_each(at, self.models, "at")))
         with reporting(self.level, self._intervals):
             rows = [self._marker(name, cuts.get(name)) for name in self.models]
-        grid = self._pairs_grid(self.pairs)
-        grid = grid._replace(header=["Pair", f"Difference in {self.metric.title}", *grid.header[2:]])
-        tests = Tests(grid, [*self._pair_statistics()], self.procedure, self.notes)
-        return Markers(rows, tests, self.noun, self.level)
+        grid = pairs_grid(self.pairs, len(self.pairs) > 1, f"Difference in {self.metric.title}", self._for_a_paper())
+        about = self.verdict, self._subject, self._details
+        tests = Tests(grid, [*self._pair_statistics()], self.procedure, self.notes, *about)
+        return Markers(rows, tests, self.noun, self.level, bool(self.alone))
+
+    def _for_a_paper(self) -> str:
+        """What was tested, on which rows and how; with the values tested, where no column of the markers has them."""
+        title, how = self.metric.title, "paired" if self.noun == "model" else "unpaired"
+        said = [f"The tests use {self._common_rows} that every marker has."] if self.alone else []
+        if self.alone or self.metric.name != "auc":
+            values = ", ".join(map(self._tested_value, self.models))
+            said.append(f"They compare {title} on those rows" if self.alone else f"The tests compare {title}")
+            said[-1] += f": {values}."
+        test = TESTS[self.method if how == "paired" or self.method == WALD else NEWCOMBE]  # groups: no paired rows
+        said.append(f"The {how} differences in {title} were tested {test}.")
+        return " ".join(said) + self._adjustment
+
+    def _tested_value(self, name: object) -> str:
+        said = f"{formatting.value(self.estimates[name])} for {name}"
+        if not isinstance(self.metric, CountMetric):
+            return said
+        at = self.metric.default_threshold if self._at[name] is None else self._at[name]
+        return f"{said} at {cut_text(point_at(self.models[name], at))}"
 
     def _marker(self, name: object, at: object) -> Marker:
         ev = self.alone[name][0] if self.alone else self.models[name]
@@ -258,6 +203,22 @@ class Comparison(Result):
         return self._scored and all(model.positives and model.negatives for model in self.models.values())
 
     @property
+    def _common_rows(self) -> str:
+        """`the 269 rows`. With several labels a row, the models may lack only some labels of it."""
+        rows = self._shared["rows"]
+        return f"the {plural(rows, 'row')}" if any(own.rows > rows for own, _ in self.alone.values()) else "the labels"
+
+    @property
+    def _subject(self) -> str:
+        if len(self.models) <= MOST_IN_A_TITLE:
+            return " vs ".join(map(str, self.models))
+        return f"{self.ranking[0]} vs {plural(len(self.models) - 1, f'other {self.noun}')}"
+
+    @property
+    def _adjustment(self) -> str:
+        return f" Holm's adjustment allows for testing {len(self.pairs):,} pairs." * (len(self.pairs) > 1)
+
+    @property
     def _scored(self) -> bool:
         return all(isinstance(model, Evaluation) for model in self.models.values())
 
@@ -269,6 +230,7 @@ class Comparison(Result):
 
     def plot(self, kind: str | None = None, *, cut: object = None, **options: Any) -> "Drawn":
         """An overview, the curves together in one plot such as `"roc"`, or with `"intervals"` the differences."""
+        from cutline.render.plots.canvas import subtitle
         from cutline.render.plots.figures import plot_several
 
         def lineup() -> Lineup:
@@ -289,7 +251,10 @@ class Comparison(Result):
             return Forest("Differences", [(pair.a, pair.b) for pair in pairs], pairs, axis, 0, [p])
 
         with reporting(self.level, self._intervals):
-            return plot_several(kind, lineup if self._scored else None, forest, **options)
+            drawn = plot_several(kind, lineup if self._scored else None, forest, **options)
+        if self.alone:  # the table of markers, which may stand beside it, has each on its own rows
+            subtitle(drawn, f"On {self._common_rows} common to all")
+        return drawn
 
     def table(self, metrics: Metrics = None, level: float | None = None) -> ResultTable:
         """Each model's estimate and each pair's test, at the comparison's level; or other `metrics` of each model."""
@@ -342,14 +307,10 @@ class Comparison(Result):
         if not view.page and len(self.ranking) > MOST_ON_A_SCREEN:
             shown = shown[: MOST_ON_A_SCREEN - 1]
         ranking, pairs = self._ranking_grid(view), self._pairs_grid(shown)
+        report = Report("Comparison report", facts, self.notes, [], finding=self.verdict)
+        report = report._replace(subject=self._subject, details=self._details)
         if not view.page:
-            return Report(
-                "Comparison report",
-                facts,
-                self.notes,
-                [Section("", [*self._own_grids(), ranking, pairs])],
-                finding=self.verdict,
-            )
+            return report._replace(sections=[Section("", [*self._own_grids(), ranking, pairs])])
         lead, title = self.pairs[0], self.metric.title
         test = f"p {formatting.p_value(lead.p_value)}"
         test += f", adjusted {formatting.p_value(lead.p_adjusted)}" if len(self.pairs) > 1 else ""
@@ -363,12 +324,12 @@ class Comparison(Result):
         if self.of_markers:
             sections.append(Section("Each at its cut", [self.markers(view.at).grid]))
         metrics = [self.metric, *AREAS * self._scored]
-        return Report("Comparison report", facts, self.notes, sections, headlines, self.verdict, metrics, TERMS)
+        return report._replace(sections=sections, headlines=headlines, metrics=metrics, terms=TERMS)
 
     def _own_grids(self) -> list[Grid]:
         rows = [[str(name), as_count(one.rows), *value_and_bounds(found)] for name, (one, found) in self.alone.items()]
         header = ["On its own rows", "Rows", self.metric.title, f"{formatting.percent(self.level)} interval"]
-        return [Grid(header, rows, "The ranking and the tests use the rows that all have.")] if rows else []
+        return [Grid(header, rows, f"The ranking and the tests use {self._common_rows} that all have.")] if rows else []
 
     def _ranking_grid(self, view: View) -> Grid:
         shown = self.ranking if view.page else self.ranking[:MOST_ON_A_SCREEN]
@@ -377,21 +338,5 @@ class Comparison(Result):
         return Grid(["Ranking", self.metric.title, f"{formatting.percent(self.level)} interval"], rows, more)
 
     def _pairs_grid(self, shown: Sequence[Pair]) -> Grid:
-        tests = ["p_value", "p_adjusted"][: len(self.pairs)]
-        rows: list[list[Cell]] = [
-            [
-                f"{pair.a} - {pair.b}",
-                *value_and_bounds(pair),
-                *(Formatted(getattr(pair, test), formatting.p_value) for test in tests),
-            ]
-            for pair in shown
-        ]
-        header = [
-            "Pair",
-            "Difference",
-            f"{formatting.percent(self.level)} interval",
-            *["p", "Adjusted p"][: len(tests)],
-        ]
-        adjusted = f" Holm's adjustment allows for testing {len(self.pairs):,} pairs." if len(tests) > 1 else ""
         some = f" Shown: the best against the next {len(shown)}." * (len(shown) < len(self.pairs))
-        return Grid(header, rows, f"Method: {self.method}.{adjusted}{some}")
+        return pairs_grid(shown, len(self.pairs) > 1, "Difference", f"Method: {self.method}.{self._adjustment}{some}")

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from cutline import formatting
 from cutline.errors import InputError
 from cutline.intervals.interval import Estimate
-from cutline.render.model import Cell, Formatted, Grid, Report, Statistic, as_count, brief
+from cutline.render.model import Cell, Formatted, Grid, Report, Section, Statistic, as_count, brief
 from cutline.render.view import View
 from cutline.results.counts import keyed
 from cutline.results.point import Point
@@ -18,6 +18,10 @@ from cutline.stats.keys import MetricLike
 
 AT_THE_CUT = keyed(["recall", "specificity", "precision", "npv", "lr+", "lr-"], CountMetric)
 TITLES = ("Sensitivity", "Specificity", "PPV", "NPV", "LR+", "LR-")
+
+
+def cut_text(point: Point) -> str:
+    return point.condition.replace(">=", "≥").replace("<=", "≤")
 
 
 class Marker(NamedTuple):
@@ -35,7 +39,7 @@ class Marker(NamedTuple):
     def cells(self) -> list[Cell]:
         point, ev = self.point, self.point.evaluation
         sizes = map(as_count, (ev.rows, ev.positives))
-        cut = point.condition.replace(">=", "≥").replace("<=", "≤") + "*" * point.chosen_here
+        cut = cut_text(point) + "*" * point.chosen_here
         return [str(self.name), ev.direction, *sizes, self.auc, Formatted(cut, str), *self.at_the_cut]
 
     def statistics(self, noun: str) -> Iterator[Statistic]:
@@ -55,6 +59,9 @@ class Tests(NamedTuple):
     statistics: list[Statistic]
     procedure: list[str]
     notes: list[str]
+    verdict: str
+    subject: str
+    details: Sequence[str]
 
 
 class Markers(Result):
@@ -64,9 +71,10 @@ class Markers(Result):
     _markers: list[Marker]
     _tests: Tests
     _noun: str
+    _rows_differ: bool
 
-    def __init__(self, markers: list[Marker], tests: Tests, noun: str, level: float) -> None:
-        vars(self).update(_markers=markers, _tests=tests, _noun=noun, level=level)
+    def __init__(self, markers: list[Marker], tests: Tests, noun: str, level: float, rows_differ: bool) -> None:
+        vars(self).update(_markers=markers, _tests=tests, _noun=noun, level=level, _rows_differ=rows_differ)
 
     @property
     def grid(self) -> Grid:
@@ -77,6 +85,7 @@ class Markers(Result):
         remarks = [
             f"The positive class is {formatting.quoted(evaluations[0].pos_label)}.",
             f"Brackets hold {formatting.percent(self.level)} intervals.",
+            *["Each marker is described on all of its own rows."] * self._rows_differ,
             *self._of_chosen_cuts(),
             *self._notes(),
         ]
@@ -115,4 +124,10 @@ class Markers(Result):
         return ResultTable(self.statistics(metrics, view), self.level, self._grids)
 
     def report(self, view: View) -> Report:
-        return brief("Table of markers", *self._grids)
+        title, tests = "Table of markers", self._tests
+        if not view.page:
+            return brief(title, *self._grids)
+        sections = [Section("Each at its cut", [self.grid]), Section("Differences", [tests.grid])]
+        return Report(
+            title, [], tests.notes, sections, finding=tests.verdict, subject=tests.subject, details=tests.details
+        )

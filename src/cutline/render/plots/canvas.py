@@ -101,6 +101,14 @@ def dress(ax: Axes, title: str, x: str, y: str) -> None:
     ax.set_axisbelow(True)
 
 
+def subtitle(drawn: Axes | Figure, text: str) -> None:
+    """Words of our own under the title of each plot."""
+    for ax in drawn.axes if isinstance(drawn, Figure) else [drawn]:
+        if title := ax.get_title():
+            ax.title.set_text(f"{title}\n")  # the empty line makes the room
+        ax.annotate(text, (0.5, 1), (0, 5), "axes fraction", "offset points", ha="center", fontsize=SMALL)
+
+
 def ink() -> str:
     """The colour of text, which stands out on a dark style too."""
     return mpl.rcParams["text.color"]
