@@ -31,7 +31,7 @@ TESTS = {
     "delong": "by DeLong's test (DeLong 1988)",
     "mcnemar": f"by McNemar's exact test (McNemar 1947), with a square-and-add interval (Newcombe 1998) "
     f"in a form that is {OWN}",
-    "delong-wilson": f"{_JOINED}, with DeLong's correlation where they share rows (DeLong 1988)",
+    "delong-wilson": f"{_JOINED}, with DeLong's correlation if the scores are paired (DeLong 1988)",
     "obuchowski-wilson": f"{_JOINED}, with Obuchowski's correlation for clusters (Obuchowski 1997)",
     "bootstrap": f"{_JOINED}, with their correlation in paired bootstrap resamples",
     "influence": f"{_JOINED}, with the correlation of their influence functions",
