@@ -43,3 +43,20 @@ def as_polars(columns: Columns) -> "pl.DataFrame":
         return as_lists({"": column})[""] if members else column
 
     return pl.DataFrame({name: kept(column) for name, column in columns.items()}, strict=False)
+
+
+class Tabular:
+    """Gives its `_columns` in each of those forms."""
+
+    @property
+    def _columns(self) -> Columns:
+        raise NotImplementedError
+
+    def to_dict(self) -> dict[str, list[Any]]:
+        return as_lists(self._columns)
+
+    def to_pandas(self) -> "pd.DataFrame":
+        return as_pandas(self._columns)
+
+    def to_polars(self) -> "pl.DataFrame":
+        return as_polars(self._columns)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -23,10 +23,6 @@ from cutline.stats.keys import MetricLike
 from cutline.stats.probabilities import require_probabilities
 from cutline.stats.terms import worded
 from cutline.stats.thresholds import counts_at
-
-if TYPE_CHECKING:
-    import pandas as pd
-    import polars as pl
 
 MOST_POINTS = 10_000
 
@@ -55,7 +51,7 @@ KINDS = {
 }
 
 
-class Band(Result):
+class Band(frames.Tabular, Result):
     """Arrays with one entry a point: `at`, and there the curve's `value` with its interval from `low` to `high`.
 
     Each interval holds its own point with the chance `level`. The band holds the whole curve less often.
@@ -89,15 +85,6 @@ class Band(Result):
         return {KINDS[self._kind].along: self.at, KINDS[self._kind].metric: self.value} | attributes(
             self, "low", "high"
         )
-
-    def to_dict(self) -> dict[str, list[Any]]:
-        return frames.as_lists(self._columns)
-
-    def to_pandas(self) -> "pd.DataFrame":
-        return frames.as_pandas(self._columns)
-
-    def to_polars(self) -> "pl.DataFrame":
-        return frames.as_polars(self._columns)
 
     def _estimate(self, index: int) -> Estimate:
         value, low, high, se = (column.item(index) for column in (self.value, self.low, self.high, self._se))

@@ -4,7 +4,7 @@ import math
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from cutline.errors import InputError
 from cutline.formatting import percent
@@ -18,15 +18,11 @@ from cutline.render.text import as_text
 from cutline.stats.keys import by_key
 from cutline.stats.metric import Metric
 
-if TYPE_CHECKING:
-    import pandas as pd
-    import polars as pl
-
 SUFFIXES = (".csv", ".md", ".parquet", ".xlsx")
 COLUMNS = ("metric", "value", "low", "high", "method")
 
 
-class ResultTable:
+class ResultTable(frames.Tabular):
     """A row for each figure: the columns that name its model, class, group or cut, and then `COLUMNS`."""
 
     def __init__(
@@ -55,15 +51,6 @@ class ResultTable:
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
         return (dict(zip(self._columns, row)) for row in zip(*self._columns.values()))
-
-    def to_dict(self) -> dict[str, list[Any]]:
-        return frames.as_lists(self._columns)
-
-    def to_pandas(self) -> "pd.DataFrame":
-        return frames.as_pandas(self._columns)
-
-    def to_polars(self) -> "pl.DataFrame":
-        return frames.as_polars(self._columns)
 
     @lazy
     def grids(self) -> list[Grid]:
